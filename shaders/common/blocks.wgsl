@@ -1,0 +1,16 @@
+// The pyramid holds a box for each whole, aligned block of 2, 4, 8, … leaves.
+// The including kernel declares `params`, `nodes` and `pyramid`.
+
+// Where the pyramid keeps the box of the 2^level leaves from `block << level`, for levels from 1.
+fn pyramid_place(level: u32, block: u32) -> u32 {
+    return (block << level) + (1u << (level - 1u)) - 1u;
+}
+
+// The box of the 2^level leaves from `block << level`.
+fn block_box(level: u32, block: u32) -> Aabb {
+    if level == 0u {
+        let leaf = params.node_base + leaf_node(block);
+        return Aabb(nodes[leaf].lo, nodes[leaf].hi);
+    }
+    return pyramid[pyramid_place(level, block)];
+}

@@ -1,0 +1,43 @@
+// Morton keys, computed from the bits of the positions with integers alone.
+
+// The exponent field of an `ordered` float; subnormals share that of the least normal number.
+fn exponent(value: vec3<i32>) -> vec3<i32> {
+    return max(abs(value) >> vec3(23u), vec3(1));
+}
+
+// An `ordered` float in whole cells, modulo 2^32: differences are right however far from zero.
+fn fixed_point(value: vec3<i32>, cell: vec3<i32>) -> vec3<u32> {
+    let mantissa = vec3<u32>(abs(value) - ((exponent(value) - 1) << vec3(23u)));
+    let shift = exponent(value) - cell;
+    let distance = vec3<u32>(abs(shift));
+    let shifted = select(mantissa << distance, mantissa >> distance, shift < vec3(0));
+    let size = select(shifted, vec3(0u), distance > vec3(31u));
+    return select(size, vec3(0u) - size, value < vec3(0));
+}
+
+fn cell_of(grid: Grid, position: vec3<f32>) -> vec3<u32> {
+    let clamped = clamp(ordered(position), grid.lo, grid.hi);
+    let cell = fixed_point(clamped, vec3(grid.cell)) - fixed_point(grid.lo, vec3(grid.cell));
+    return min(cell, vec3((1u << AXIS_BITS) - 1u));
+}
+
+// Interleaves ten bits of each axis, x highest.
+fn interleave(cell: vec3<u32>) -> u32 {
+    var bits = (cell | (cell << vec3(16u))) & vec3(0x030000ffu);
+    bits = (bits | (bits << vec3(8u))) & vec3(0x0300f00fu);
+    bits = (bits | (bits << vec3(4u))) & vec3(0x030c30c3u);
+    bits = (bits | (bits << vec3(2u))) & vec3(0x09249249u);
+    return (bits.x << 2u) | (bits.y << 1u) | bits.z;
+}
+
+// The key of the cell midway between two corners, in the leading `grid.key_bits` bits.
+fn morton_key(grid: Grid, corners: Aabb) -> Wide {
+    let cell = (cell_of(grid, corners.lo) + cell_of(grid, corners.hi)) >> vec3(1u);
+    let coarse = interleave(cell >> vec3(10u));
+    let fine = interleave(cell & vec3(1023u));
+    let key = Wide(fine << 4u, (coarse << 2u) | (fine >> 28u));
+    let kept = Wide(max(grid.key_bits, 32u) - 32u, min(grid.key_bits, 32u));
+    return key & select(Wide(0xffffffffu) << (Wide(32u) - kept), Wide(0u), kept == Wide(0u));
+}
+
+const_assert AXIS_BITS == 20u;

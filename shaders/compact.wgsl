@@ -1,0 +1,60 @@
+// The part of `walk.wgsl` through which a workgroup reserves output and reports its work.
+// Every invocation must call these functions.
+
+struct Room {
+    first: u32,
+    // Whether the workgroup should run another batch.
+    go_on: bool,
+}
+
+var<workgroup> group_pairs: atomic<u32>;
+var<workgroup> group_busy: atomic<u32>;
+var<workgroup> group_room: Room;
+var<workgroup> group_steps: atomic<u32>;
+var<workgroup> group_tests: atomic<u32>;
+var<workgroup> group_borderline: atomic<u32>;
+
+// Returns where `count` pairs go within the room, which `group_room` gives after the next barrier.
+fn claim_room(lane: u32, count: u32, busy: bool) -> u32 {
+    let offset = atomicAdd(&group_pairs, count);
+    if busy {
+        atomicStore(&group_busy, 1u);
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        let total = atomicExchange(&group_pairs, 0u);
+        var room = Room(0u, atomicExchange(&group_busy, 0u) == 1u);
+        if total > 0u {
+            room.first = atomicAdd(&status.pairs, total);
+        }
+        // Stopping keeps a mistaken query short, and the count far from wrapping.
+        if room.first + total > params.stop_above {
+            atomicOr(&status.flags, STOPPED);
+            room.go_on = false;
+        }
+        group_room = room;
+    }
+    return offset;
+}
+
+fn report_work(lane: u32, steps: u32) {
+    atomicAdd(&group_steps, steps);
+    atomicAdd(&group_tests, pair_tests);
+    atomicAdd(&group_borderline, borderline_pairs);
+    workgroupBarrier();
+    if lane != 0u {
+        return;
+    }
+    let visited = atomicLoad(&group_steps);
+    if atomicAdd(&status.nodes_visited[0], visited) > ~visited {
+        atomicAdd(&status.nodes_visited[1], 1u);
+    }
+    let tests = atomicLoad(&group_tests);
+    if atomicAdd(&status.pair_tests[0], tests) > ~tests {
+        atomicAdd(&status.pair_tests[1], 1u);
+    }
+    let borderline = atomicLoad(&group_borderline);
+    if borderline > 0u {
+        atomicAdd(&status.borderline, borderline);
+    }
+}

@@ -1,0 +1,30 @@
+// Reads the elements and the grid. Writes the keys, and the items for the sort's first pass.
+// One invocation takes one element.
+
+@group(0) @binding(0) var<uniform> params: BuildParams;
+@group(0) @binding(1) var<uniform> forest: Forest;
+@group(0) @binding(2) var<storage> elements: array<Element>;
+@group(0) @binding(3) var<storage, read_write> keys: array<Wide>;
+@group(0) @binding(4) var<storage, read_write> even_items: array<SortItem>;
+@group(0) @binding(5) var<storage, read_write> odd_items: array<SortItem>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let index = invocation_index(group, lane);
+    if index >= params.count {
+        return;
+    }
+    let grid = forest[params.tree].grid;
+    let key = morton_key(grid, element_corners(elements[params.element_base + index]));
+    var item = SortItem(key.y, index);
+    // A key of one word travels whole in its item.
+    if grid.key_bits > 32u {
+        keys[index] = key;
+        item.x = key.x;
+    }
+    if first_pass(grid) % 2u == 0u {
+        even_items[index] = item;
+    } else {
+        odd_items[index] = item;
+    }
+}

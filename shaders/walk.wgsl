@@ -1,0 +1,123 @@
+// Reads the trees. Appends the keys of contacts, and work items for what is left undone.
+// One invocation walks one leaf of the first tree over a run of the target tree's leaves.
+//
+// It works in batches: collect leaves, test them, write the pairs. Neighbouring invocations then
+// run the same loop, and a workgroup reserves its output with one global atomic a batch.
+//
+// Every loop has a budget, since a driver may end long loops silently or reset the device. A run of
+// LEAF_BUDGET leaves always fits, and a longer one that does not is split for the next round.
+
+@group(0) @binding(0) var<uniform> params: SearchParams;
+@group(0) @binding(1) var<uniform> forest: Forest;
+@group(0) @binding(2) var<uniform> plan: Plan;
+@group(0) @binding(3) var<storage> nodes: array<Node>;
+@group(0) @binding(4) var<storage> sorted_elements: array<Element>;
+@group(0) @binding(5) var<storage> ids: array<u32>;
+@group(0) @binding(6) var<storage, read_write> status: Status;
+@group(0) @binding(7) var<storage, read_write> work: array<WorkItem>;
+@group(0) @binding(8) var<storage, read_write> pairs: array<Wide>;
+
+const BATCH = 32u;
+// A run of n leaves has fewer than 2n nodes, and a way down of at most 96.
+const STEP_BUDGET = 4u * LEAF_BUDGET;
+
+struct Walk {
+    aabb: Aabb,
+    node: u32,
+    // The first leaf that has been neither met nor ruled out.
+    next: u32,
+    end: u32,
+    steps: u32,
+}
+
+var<private> met: array<u32, BATCH>;
+
+fn work_item(index: u32) -> WorkItem {
+    if params.round > 0u {
+        return work[(params.round - 1u) * params.work_capacity + index];
+    }
+    let query = params.query_begin + index;
+    // Within one set, a leaf meets only itself and later leaves, so that each pair comes once.
+    let begin = max(params.target_begin, select(0u, query, params.target_tree == 0u));
+    return WorkItem(query, begin, min(params.target_end, forest[params.target_tree].leaf_count));
+}
+
+fn start_walk(item: WorkItem) -> Walk {
+    let query = nodes[forest[0].node_base + leaf_node(item.query)];
+    var root = 0u;
+    if item.begin > 0u && item.begin < item.end {
+        root = nodes[forest[params.target_tree].node_base + leaf_node(item.begin - 1u)].escape;
+    }
+    return Walk(grow(Aabb(query.lo, query.hi), params.box_margin), root, item.begin, item.end, 0u);
+}
+
+// Fills `met` with the next leaves that the walk's box reaches, and returns how many there are.
+fn collect_leaves(walk: ptr<function, Walk>) -> u32 {
+    let base = forest[params.target_tree].node_base;
+    var count = 0u;
+    while walk.next < walk.end && count < BATCH && walk.steps < STEP_BUDGET {
+        let node = nodes[base + walk.node];
+        let reached = all((walk.aabb.lo <= node.hi) & (node.lo <= walk.aabb.hi));
+        let is_leaf = (walk.node & 1u) == 1u;
+        if reached && is_leaf {
+            met[count] = walk.node / 2u;
+            count++;
+        }
+        let descend = reached && !is_leaf;
+        walk.node = select(node.escape, node.link, descend);
+        walk.next = select(node.escape / 2u, walk.next, descend);
+        walk.steps++;
+    }
+    return count;
+}
+
+fn split_remainder(query: u32, begin: u32, end: u32) {
+    if params.round == SPLIT_ROUNDS {
+        atomicOr(&status.flags, UNFINISHED);
+        return;
+    }
+    let size = max(div_ceil(end - begin, params.fan_out), LEAF_BUDGET);
+    let pieces = div_ceil(end - begin, size);
+    let first = atomicAdd(&status.work[params.round], pieces);
+    if first > params.work_capacity || pieces > params.work_capacity - first {
+        atomicOr(&status.flags, WORK_OVERFLOW);
+        return;
+    }
+    for (var piece = 0u; piece < pieces; piece++) {
+        let start = begin + piece * size;
+        work[params.round * params.work_capacity + first + piece] = WorkItem(query, start, min(start + size, end));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    var items = plan.work_count;
+    if params.round == 0u {
+        items = min(params.query_end, forest[0].leaf_count) - params.query_begin;
+    }
+    if invocation_index(group, 0u) >= items {
+        return;
+    }
+    // Spare invocations stay for the barriers, with nothing to walk.
+    let index = invocation_index(group, lane);
+    var item = work_item(min(index, items - 1u));
+    if index >= items || (atomicLoad(&status.flags) & STOPPED) != 0u {
+        item.end = 0u;
+    }
+    var walk = start_walk(item);
+    let own = load_leaf(item.query);
+
+    for (var batch = 0u; batch < LEAF_BUDGET / BATCH; batch++) {
+        let found = test_leaves(own, collect_leaves(&walk));
+        let offset = claim_room(lane, found, walk.next < walk.end && walk.steps < STEP_BUDGET);
+        let room = workgroupUniformLoad(&group_room);
+        write_pairs(own, room.first + offset, found);
+        if !room.go_on {
+            break;
+        }
+    }
+    if walk.next < walk.end {
+        split_remainder(item.query, walk.next, walk.end);
+    }
+    report_work(lane, walk.steps);
+}

@@ -1,0 +1,51 @@
+//! Why a command failed, and its exit status.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use tangency::Error;
+use tangency::io::FileError;
+
+use crate::report;
+
+#[derive(Debug)]
+pub struct Failure {
+    status: u8,
+    message: String,
+}
+
+impl Failure {
+    pub fn check(message: String) -> Self {
+        Self { status: 1, message }
+    }
+
+    pub fn input(message: String) -> Self {
+        Self { status: 2, message }
+    }
+
+    pub fn in_file(self, path: &Path) -> Self {
+        Self { message: format!("{}: {}", path.display(), self.message), ..self }
+    }
+
+    pub fn exit(self) -> ExitCode {
+        report::to_stderr("error", &self.message);
+        ExitCode::from(self.status)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let hint = match error {
+            Error::TooManyContacts { .. } => " with --max-contacts",
+            Error::NoAdapter { .. } => "; or use --backend cpu",
+            _ => "",
+        };
+        Self { status: if error.is_device_failure() { 3 } else { 2 }, message: format!("{error}{hint}") }
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Self::input(error.to_string())
+    }
+}

@@ -1,0 +1,60 @@
+//! `tangency generate`: benchmark scenes as files.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tangency::generate::{Generator, Preset};
+use tangency::io::OutputFile;
+
+use crate::failure::Failure;
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The kind of scene; each has about two contacts for every particle
+    #[arg(value_parser = preset())]
+    scene: Preset,
+
+    /// How many particles
+    #[arg(long, value_name = "N")]
+    count: usize,
+
+    /// A .csv or .npy file; with --frames, a folder
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+
+    /// Write K frames of drifting particles, as frame_0000.npy and so on
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+
+    /// The format of the frames [default: npy]
+    #[arg(long, requires = "frames", value_parser = ["npy", "csv"])]
+    format: Option<String>,
+
+    /// Picks another scene of the same kind
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+}
+
+fn preset() -> impl TypedValueParser<Value = Preset> {
+    PossibleValuesParser::new(Preset::all().map(Preset::name))
+        .try_map(|name| Preset::all().find(|preset| preset.name() == name).ok_or("unknown scene"))
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let generator = Generator::new(args.scene, args.count).seed(args.seed);
+    let (count, out) = (args.count, args.out.display());
+    let Some(frames) = args.frames else {
+        OutputFile::new(&args.out)?.write_body(&generator.frame(0)?)?;
+        return report::to_stdout(&format!("wrote {count} particles to {out}"));
+    };
+
+    std::fs::create_dir_all(&args.out)
+        .map_err(|error| Failure::input(error.to_string()).in_file(&args.out))?;
+    let extension = args.format.as_deref().unwrap_or("npy");
+    for frame in 0..frames {
+        OutputFile::new(args.out.join(format!("frame_{frame:04}.{extension}")))?
+            .write_body(&generator.frame(frame)?)?;
+    }
+    report::to_stdout(&format!("wrote {frames} frames of {count} particles to {out}"))
+}

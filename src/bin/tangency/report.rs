@@ -1,0 +1,108 @@
+//! What the commands print. Unlike `println!`, nothing here panics on a closed pipe.
+
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use tangency::{Contacts, Engine, Stage};
+
+use crate::failure::Failure;
+
+pub fn to_stdout(text: &str) -> Result<(), Failure> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::input(format!("standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn to_stderr(label: &str, text: &str) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(std::io::stderr(), "{label}: {text}");
+}
+
+/// The times of one run.
+pub struct Times {
+    pub total: Duration,
+    pub stages: Vec<(Stage, Option<Duration>)>,
+}
+
+pub struct Summary<'a> {
+    pub engine: &'a Engine,
+    pub vertices: usize,
+    pub contacts: &'a Contacts,
+    pub times: &'a Times,
+    /// The engine that was found to agree.
+    pub verified_on: Option<&'a Engine>,
+}
+
+impl Summary<'_> {
+    pub fn json(&self) -> String {
+        let stats = self.contacts.stats();
+        let mut ms = Map::from_iter([("total".into(), milliseconds(self.times.total).into())]);
+        ms.extend(
+            self.times
+                .stages
+                .iter()
+                .map(|(stage, time)| (stage.name().into(), time.map(milliseconds).into())),
+        );
+        let mut object = json!({
+            "backend": self.engine.backend().to_string(),
+            "device": self.engine.device_name(),
+            "vertices": self.vertices,
+            "triangles": 0,
+            "contacts": self.contacts.len(),
+            "pair_tests": stats.pair_tests(),
+            "nodes_visited": stats.nodes_visited(),
+            "borderline_pairs": stats.borderline_pairs(),
+            "dispatches": stats.dispatches(),
+            "device_waits": stats.device_waits(),
+            "bytes_read_back": stats.bytes_read_back(),
+            "ms": ms,
+        });
+        if let Some(other) = self.verified_on {
+            object["verified_on"] = Value::from(other.device_name());
+        }
+        object.to_string()
+    }
+
+    pub fn text(&self) -> String {
+        let stats = self.contacts.stats();
+        let stages: Vec<_> = self
+            .times
+            .stages
+            .iter()
+            .filter_map(|(stage, time)| Some((stage, time.filter(|time| !time.is_zero())?)))
+            .map(|(stage, time)| format!("{} {:.2}", stage.name(), milliseconds(time)))
+            .collect();
+        let mut lines = vec![
+            format!("contacts  {} among {} particles", self.contacts.len(), self.vertices),
+            format!("backend   {} ({})", self.engine.backend(), self.engine.device_name()),
+            format!("time      {:.2} ms ({})", milliseconds(self.times.total), stages.join(", ")),
+            format!(
+                "work      {} nodes visited, {} pair tests, {} borderline pairs",
+                stats.nodes_visited(),
+                stats.pair_tests(),
+                stats.borderline_pairs()
+            ),
+        ];
+        if self.engine.adapter().is_some() {
+            let (dispatches, waits, bytes) =
+                (stats.dispatches(), stats.device_waits(), stats.bytes_read_back());
+            lines.push(format!("device    {dispatches} dispatches, {waits} waits, {bytes} bytes read back"));
+        }
+        if let Some(other) = self.verified_on {
+            lines.push(format!(
+                "verified  the same contacts on {} ({})",
+                other.backend(),
+                other.device_name()
+            ));
+        }
+        lines.join("\n")
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}

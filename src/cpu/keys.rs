@@ -1,0 +1,93 @@
+//! Morton keys, computed from the bits of the positions with integers alone.
+
+use bytemuck::Zeroable;
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::{BLOCK, Shape};
+use crate::geometry::aabb::Aabb;
+use crate::structure::{AXIS_BITS, Grid};
+
+/// An element's key and its place in the input.
+#[repr(C, packed(4))]
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct Keyed {
+    pub key: u64,
+    pub index: u32,
+}
+
+pub(super) fn compute<const W: usize, S: Shape<W>>(
+    level: Level,
+    grid: &Grid,
+    elements: &[[f32; W]],
+    keyed: &mut [Keyed],
+) {
+    let blocks = keyed.par_chunks_mut(BLOCK).zip(elements.par_chunks(BLOCK));
+    blocks.enumerate().for_each(|(block, (keyed, elements))| {
+        dispatch!(level, _ => compute_block::<W, S>(*grid, elements, (block * BLOCK) as u32, keyed));
+    });
+}
+
+#[inline(always)]
+fn compute_block<const W: usize, S: Shape<W>>(
+    grid: Grid,
+    elements: &[[f32; W]],
+    first: u32,
+    keyed: &mut [Keyed],
+) {
+    for (offset, (keyed, element)) in keyed.iter_mut().zip(elements).enumerate() {
+        *keyed = Keyed { key: morton_key(&grid, S::corners(element)), index: first + offset as u32 };
+    }
+}
+
+/// The key of the cell midway between two corners, in the leading `grid.key_bits` bits.
+#[inline(always)]
+pub(super) fn morton_key(grid: &Grid, [lo, hi]: Aabb) -> u64 {
+    const HALF: u32 = AXIS_BITS / 2;
+    let (mut coarse, mut fine) = (0, 0);
+    for axis in 0..3 {
+        let cell = (cell_on_axis(grid, axis, lo[axis]) + cell_on_axis(grid, axis, hi[axis])) / 2;
+        coarse = coarse << 1 | spread(cell >> HALF);
+        fine = fine << 1 | spread(cell & ((1 << HALF) - 1));
+    }
+    let key = (u64::from(coarse) << (3 * HALF) | u64::from(fine)) << (u64::BITS - 3 * AXIS_BITS);
+    key & u64::MAX << (u64::BITS - grid.key_bits)
+}
+
+#[inline(always)]
+fn cell_on_axis(grid: &Grid, axis: usize, position: f32) -> u32 {
+    let clamped = ordered(position).max(grid.lo[axis]).min(grid.hi[axis]);
+    let cell = fixed_point(clamped, grid.cell).wrapping_sub(fixed_point(grid.lo[axis], grid.cell));
+    cell.min((1 << AXIS_BITS) - 1)
+}
+
+/// An integer that compares as the float does. Its size is the float's bits without the sign.
+#[inline(always)]
+pub(super) fn ordered(value: f32) -> i32 {
+    let size = value.abs().to_bits() as i32;
+    if value.is_sign_negative() { -size } else { size }
+}
+
+/// The exponent field of an [`ordered`] float; subnormals share that of the least normal number.
+#[inline(always)]
+pub(super) fn exponent(value: i32) -> i32 {
+    (value.abs() >> 23).max(1)
+}
+
+/// An [`ordered`] float in whole cells, modulo 2^32: differences are right however far from zero.
+#[inline(always)]
+pub(super) fn fixed_point(value: i32, cell: i32) -> u32 {
+    let mantissa = (value.abs() - ((exponent(value) - 1) << 23)) as u32;
+    let shift = exponent(value) - cell;
+    let size = mantissa.unbounded_shl(shift.max(0) as u32).unbounded_shr((-shift).max(0) as u32);
+    if value < 0 { size.wrapping_neg() } else { size }
+}
+
+/// Moves each of ten bits to three times its place.
+#[inline(always)]
+fn spread(mut bits: u32) -> u32 {
+    bits = (bits | bits << 16) & 0x0300_00ff;
+    bits = (bits | bits << 8) & 0x0300_f00f;
+    bits = (bits | bits << 4) & 0x030c_30c3;
+    (bits | bits << 2) & 0x0924_9249
+}

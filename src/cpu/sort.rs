@@ -1,0 +1,127 @@
+//! A stable radix sort: one parallel split on the top digit, then each bucket within the cache.
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use crate::{Result, memory};
+
+/// The most items that are sorted without a split. Two copies of them fit in a core's own cache.
+const LOCAL_LIMIT: usize = 1 << 15;
+/// The bucket size that a split aims for.
+const BUCKET_TARGET: usize = 1 << 12;
+/// Below this a comparison sort is faster than clearing the counts.
+const RADIX_THRESHOLD: usize = 96;
+const MAX_DIGIT_BITS: u32 = 11;
+const MAX_DIGITS: usize = 1 << MAX_DIGIT_BITS;
+/// Bounds the table of slices that a split makes, however many threads there are.
+const MAX_SPLIT_TASKS: usize = 64;
+
+/// Sorts the items of all `parts` into `sorted` by `rank`, whose values differ only in the low `bits`.
+pub(super) fn sort_into<T, R>(parts: &[&[T]], sorted: &mut [T], bits: u32, rank: &R) -> Result<()>
+where
+    T: Copy + Send + Sync + Zeroable,
+    R: Fn(&T) -> u64 + Sync,
+{
+    if sorted.len() <= LOCAL_LIMIT {
+        concatenate(parts, sorted);
+        return sort_bucket(sorted, &mut Vec::new(), rank);
+    }
+    let digit_bits = (sorted.len() / BUCKET_TARGET).ilog2().min(MAX_DIGIT_BITS).min(bits);
+    let digit = |item: &T| (rank(item) >> (bits - digit_bits)) as usize & ((1 << digit_bits) - 1);
+    split(parts, sorted, 1 << digit_bits, digit)
+        .into_par_iter()
+        .try_for_each_init(Vec::new, |spare, bucket| sort_bucket(bucket, spare, rank))
+}
+
+pub(super) fn concatenate<T: Copy>(parts: &[&[T]], mut whole: &mut [T]) {
+    for part in parts {
+        take(&mut whole, part.len()).copy_from_slice(part);
+    }
+}
+
+/// Deals the items into `whole` by digit, and returns each digit's bucket.
+fn split<'a, T: Copy + Send + Sync>(
+    parts: &[&[T]],
+    mut whole: &'a mut [T],
+    digits: usize,
+    digit: impl Fn(&T) -> usize + Sync,
+) -> Vec<&'a mut [T]> {
+    let task_count = (4 * rayon::current_num_threads()).min(MAX_SPLIT_TASKS);
+    let tasks: Vec<_> = parts.chunks(parts.len().div_ceil(task_count)).collect();
+    let counts: Vec<Vec<usize>> = tasks
+        .par_iter()
+        .map(|task| {
+            let mut counts = vec![0; digits];
+            task.iter().copied().flatten().for_each(|item| counts[digit(item)] += 1);
+            counts
+        })
+        .collect();
+
+    let mut places: Vec<_> = tasks.iter().map(|_| Vec::with_capacity(digits)).collect();
+    let mut rest = &mut *whole;
+    for digit in 0..digits {
+        for (places, counts) in places.iter_mut().zip(&counts) {
+            places.push(take(&mut rest, counts[digit]).iter_mut());
+        }
+    }
+    tasks.par_iter().zip(places).for_each(|(task, mut places)| {
+        task.iter().copied().flatten().for_each(|item| {
+            *places[digit(item)].next().expect("every item was counted") = *item;
+        });
+    });
+
+    (0..digits).map(|digit| take(&mut whole, counts.iter().map(|counts| counts[digit]).sum())).collect()
+}
+
+fn sort_bucket<T, R>(items: &mut [T], spare: &mut Vec<T>, rank: &R) -> Result<()>
+where
+    T: Copy + Send + Sync + Zeroable,
+    R: Fn(&T) -> u64 + Sync,
+{
+    if items.len() < RADIX_THRESHOLD {
+        items.sort_by_key(rank);
+        return Ok(());
+    }
+    let first = rank(&items[0]);
+    let bits = u64::BITS - items.iter().fold(0, |varying, item| varying | rank(item) ^ first).leading_zeros();
+    if bits == 0 {
+        return Ok(());
+    }
+    memory::resize_for_overwrite(spare, items.len())?;
+    if items.len() > LOCAL_LIMIT {
+        spare.copy_from_slice(items);
+        return sort_into(&spare.chunks(super::BLOCK).collect::<Vec<_>>(), items, bits, rank);
+    }
+
+    let passes = bits.div_ceil(items.len().ilog2().min(MAX_DIGIT_BITS));
+    let digit_bits = bits.div_ceil(passes);
+    let (mut from, mut to) = (items, spare.as_mut_slice());
+    for pass in 0..passes {
+        let mask = (MAX_DIGITS - 1) >> (MAX_DIGIT_BITS - digit_bits);
+        deal(from, to, mask + 1, |item| (rank(item) >> (pass * digit_bits)) as usize & mask);
+        std::mem::swap(&mut from, &mut to);
+    }
+    if passes % 2 == 1 {
+        to.copy_from_slice(from);
+    }
+    Ok(())
+}
+
+/// One counting-sort pass.
+fn deal<T: Copy>(from: &[T], to: &mut [T], digits: usize, digit: impl Fn(&T) -> usize) {
+    let mut places = [0u32; MAX_DIGITS];
+    from.iter().for_each(|item| places[digit(item)] += 1);
+    let mut total = 0;
+    for place in &mut places[..digits] {
+        total += std::mem::replace(place, total);
+    }
+    for item in from {
+        let place = &mut places[digit(item)];
+        to[*place as usize] = *item;
+        *place += 1;
+    }
+}
+
+fn take<'a, T>(slice: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+    slice.split_off_mut(..len).expect("the parts add up to the whole")
+}

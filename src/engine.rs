@@ -1,0 +1,179 @@
+//! Choosing where the work is done.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::query::Shape;
+use crate::runner::Runner;
+use crate::{Broadphase, Result, Scene, cpu, gpu};
+
+/// Which implementation of the pipeline an [`Engine`] runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Threads and SIMD.
+    Cpu,
+    /// WGSL kernels, on a hardware or software adapter.
+    Gpu,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Cpu => "cpu",
+            Self::Gpu => "gpu",
+        })
+    }
+}
+
+/// A backend and its device. Clones share the device and its compiled kernels.
+#[derive(Clone)]
+pub struct Engine {
+    gpu: Option<(Arc<gpu::Device>, AdapterInfo)>,
+}
+
+impl Engine {
+    /// A hardware GPU if there is one, and otherwise the CPU backend, which beats a software adapter.
+    ///
+    /// # Errors
+    /// If there is a hardware GPU but it cannot be opened.
+    pub fn auto() -> Result<Self> {
+        match gpu::adapter::choose() {
+            Ok(adapter) if !is_software(&adapter.get_info()) => Self::on_adapter(&adapter),
+            _ => Ok(Self::cpu()),
+        }
+    }
+
+    /// The GPU backend on the best adapter, hardware or software.
+    ///
+    /// It honours `WGPU_BACKEND`, `WGPU_ADAPTER_NAME`, `WGPU_POWER_PREF` and wgpu's other variables.
+    ///
+    /// # Errors
+    /// If there is no adapter, or it cannot be opened.
+    pub fn gpu() -> Result<Self> {
+        Self::on_adapter(&gpu::adapter::choose()?)
+    }
+
+    /// The CPU backend. It runs on the current `rayon` pool.
+    pub fn cpu() -> Self {
+        Self { gpu: None }
+    }
+
+    /// The GPU backend on the caller's device, whose error and device-lost handlers it leaves alone.
+    ///
+    /// `wgpu::Limits::default()` is enough. Kernel stages are timed if the device has
+    /// `wgpu::Features::TIMESTAMP_QUERY`.
+    ///
+    /// # Errors
+    /// If the device's limits are too low for the kernels.
+    pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        let info =
+            AdapterInfo { info: device.adapter_info(), limits: device.limits(), features: device.features() };
+        Ok(Self { gpu: Some((Arc::new(gpu::Device::new(device, queue)?), info)) })
+    }
+
+    fn on_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
+        let (device, queue) = gpu::adapter::open(adapter)?;
+        Self::from_wgpu(device, queue)
+    }
+
+    /// The adapters on this machine, in the order in which [`gpu`](Self::gpu) prefers them.
+    pub fn adapters() -> Vec<AdapterInfo> {
+        let describe = |adapter: &wgpu::Adapter| AdapterInfo {
+            info: adapter.get_info(),
+            limits: adapter.limits(),
+            features: adapter.features(),
+        };
+        gpu::adapter::adapters().iter().map(describe).collect()
+    }
+
+    /// An empty scene.
+    pub fn scene(&self) -> Scene {
+        Scene::new(self.runner())
+    }
+
+    /// The broadphase by itself, for the caller's own boxes.
+    pub fn broadphase(&self) -> Broadphase {
+        Broadphase::new(self.runner())
+    }
+
+    /// Which backend this is.
+    pub fn backend(&self) -> Backend {
+        if self.gpu.is_some() { Backend::Gpu } else { Backend::Cpu }
+    }
+
+    /// The GPU backend's adapter, with the limits of the device that was opened on it.
+    pub fn adapter(&self) -> Option<&AdapterInfo> {
+        self.gpu.as_ref().map(|(_, info)| info)
+    }
+
+    /// The device, described for people. A software adapter is labelled as one.
+    pub fn device_name(&self) -> String {
+        self.adapter().map_or_else(cpu::description, AdapterInfo::to_string)
+    }
+
+    fn runner(&self) -> Runner {
+        Runner::new(self.gpu.as_ref().map(|(device, _)| Arc::clone(device)))
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Engine").field(&self.device_name()).finish()
+    }
+}
+
+/// A GPU, and how much it can hold.
+#[derive(Clone, Debug)]
+pub struct AdapterInfo {
+    info: wgpu::AdapterInfo,
+    limits: wgpu::Limits,
+    features: wgpu::Features,
+}
+
+impl AdapterInfo {
+    /// The name that the driver gives it.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// The graphics API: `vulkan`, `metal` or `dx12`.
+    pub fn api(&self) -> &'static str {
+        self.info.backend.to_str()
+    }
+
+    /// The driver's name and version.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
+    }
+
+    /// Whether it is emulated on the CPU, so that its times say nothing about a GPU's.
+    pub fn is_software(&self) -> bool {
+        is_software(&self.info)
+    }
+
+    /// Whether it can time the stages.
+    pub fn has_timestamps(&self) -> bool {
+        self.features.contains(wgpu::Features::TIMESTAMP_QUERY)
+    }
+
+    /// The most bytes that a kernel can bind as one buffer. Output beyond that is paged.
+    pub fn max_binding_bytes(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size
+    }
+
+    /// The most particles in one scene.
+    pub fn max_particles(&self) -> u64 {
+        gpu::max_elements(&self.limits, Shape::Spheres)
+    }
+}
+
+impl fmt::Display for AdapterInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.name(), if self.is_software() { ", software" } else { "" })
+    }
+}
+
+fn is_software(info: &wgpu::AdapterInfo) -> bool {
+    info.device_type == wgpu::DeviceType::Cpu
+}

@@ -1,0 +1,28 @@
+//! Axis-aligned boxes, rounded outwards.
+
+use super::sphere::BOX_GROWTH;
+
+/// The lower corner, then the upper.
+pub(crate) type Aabb = [[f32; 3]; 2];
+
+/// Exceeds all that a driver can lose from a box by flushing subnormal numbers (2^-126 each).
+const FLUSH_ALLOWANCE: f32 = 1e-36;
+
+/// The margin to grow a query's box by, so that it meets the box of anything within `margin`.
+pub(crate) fn box_margin(margin: f32) -> f32 {
+    margin * BOX_GROWTH + FLUSH_ALLOWANCE
+}
+
+/// Grows a box by `margin`, and by one float more to undo a rounding.
+#[inline(always)]
+pub(crate) fn grow([lo, hi]: Aabb, margin: f32) -> Aabb {
+    [lo.map(|x| (x - margin).next_down()), hi.map(|x| (x + margin).next_up())]
+}
+
+#[inline(always)]
+pub(crate) fn union(a: Aabb, b: Aabb) -> Aabb {
+    [
+        std::array::from_fn(|axis| a[0][axis].min(b[0][axis])),
+        std::array::from_fn(|axis| a[1][axis].max(b[1][axis])),
+    ]
+}

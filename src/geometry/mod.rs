@@ -1,0 +1,8 @@
+//! Pure functions on shapes. `shaders/shapes/` holds their WGSL twins.
+
+pub(crate) mod aabb;
+pub(crate) mod referee;
+pub(crate) mod sphere;
+
+/// The largest size of a coordinate, radius or margin. Squared distances then stay finite in `f32`.
+pub const MAX_COORDINATE: f32 = 1e18;

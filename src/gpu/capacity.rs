@@ -1,0 +1,109 @@
+//! How much fits on a device, and how much room to make.
+
+use super::kernels::{SCAN_BLOCK, WIDE_WORKGROUP};
+use super::layout::{SPLIT_ROUNDS, WorkItem};
+use crate::query::Shape;
+use crate::structure::{Node, node_count};
+use crate::{ContactGeometry, ContactKey, Error, Result};
+
+/// The most elements, pairs in a page or work items on any device. It keeps a scan to one row of
+/// workgroups, a dispatch within its rows, and the ranking of a bucket within the loop budget.
+const MAX_ITEMS: u64 = 1 << 27;
+const _: () = assert!(MAX_ITEMS / (SCAN_BLOCK as u64) < 65_535);
+
+/// Holds the smallest scan buffers and a recording's parameters.
+const MIN_BINDING: u64 = 1 << 17;
+
+pub(super) fn binding_limit(limits: &wgpu::Limits) -> u64 {
+    // Shaders find a buffer's length in 32 bits.
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 256 * 256
+}
+
+pub(crate) fn max_elements(limits: &wgpu::Limits, shape: Shape) -> u64 {
+    (binding_limit(limits) / shape.element_size()).min(MAX_ITEMS)
+}
+
+pub(super) fn check_limits(limits: &wgpu::Limits) -> Result<()> {
+    let needs = [
+        ("bytes in a storage binding", binding_limit(limits), MIN_BINDING),
+        ("storage buffers a stage", limits.max_storage_buffers_per_shader_stage.into(), 8),
+        (
+            "invocations a workgroup",
+            limits.max_compute_invocations_per_workgroup.into(),
+            WIDE_WORKGROUP.into(),
+        ),
+        ("invocations along a workgroup", limits.max_compute_workgroup_size_x.into(), WIDE_WORKGROUP.into()),
+        ("bytes of workgroup memory", limits.max_compute_workgroup_storage_size.into(), 16_384),
+        ("workgroups a dimension", limits.max_compute_workgroups_per_dimension.into(), 65_535),
+    ];
+    match needs.into_iter().find(|(_, offered, needed)| offered < needed) {
+        Some((what, offered, needed)) => {
+            Err(Error::Device { reason: format!("it allows {offered} {what}, and {needed} are needed") })
+        }
+        None => Ok(()),
+    }
+}
+
+/// Room in a search's buffers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Capacity {
+    pub pairs: u32,
+    /// For each round.
+    pub work: u32,
+}
+
+impl Capacity {
+    /// The most that one page can have.
+    pub fn limit(limits: &wgpu::Limits, geometry: bool) -> Self {
+        let fitting = |size: usize| (binding_limit(limits) / size as u64).min(MAX_ITEMS) as u32;
+        Self {
+            pairs: fitting(if geometry { size_of::<ContactGeometry>() } else { size_of::<ContactKey>() }),
+            work: fitting(size_of::<[WorkItem; SPLIT_ROUNDS]>()),
+        }
+    }
+
+    /// Enough for most scenes of `count` elements.
+    pub fn guess(count: usize) -> Self {
+        Self { pairs: 3 * count as u32 + 1024, work: count as u32 / 32 + 1024 }
+    }
+
+    pub fn with_headroom(self) -> Self {
+        self.zip(self, |needed, _| needed.saturating_add(needed / 4))
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        self.zip(other, u32::max)
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        self.zip(other, u32::min)
+    }
+
+    pub fn holds(self, needed: Self) -> bool {
+        needed.pairs <= self.pairs && needed.work <= self.work
+    }
+
+    /// How many times this much it takes to hold `needed`.
+    pub fn times_to_hold(self, needed: Self) -> u32 {
+        needed.pairs.div_ceil(self.pairs).max(needed.work.div_ceil(self.work))
+    }
+
+    fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
+        Self { pairs: combine(self.pairs, other.pairs), work: combine(self.work, other.work) }
+    }
+}
+
+/// Room for the leaves of trees over `counts` elements, which last needed `needed`.
+pub(super) fn leaf_capacities(limits: &wgpu::Limits, counts: &[u32], needed: &[u32]) -> Result<Vec<u32>> {
+    let spare_nodes = counts.len() * node_count(0);
+    let limit = (binding_limit(limits) / size_of::<Node>() as u64 - spare_nodes as u64) / 2;
+    let needed: Vec<_> = counts.iter().zip(needed).map(|(&count, &needed)| needed.clamp(1, count)).collect();
+    let total = needed.iter().copied().map(u64::from).sum();
+    let Some(spare) = limit.checked_sub(total) else {
+        return Err(Error::TooLarge { what: "tree leaves", needed: total, limit });
+    };
+    let share = (spare / counts.len() as u64) as u32;
+    // Scattered elements come to between five and six a leaf.
+    let wanted = |count: u32, needed: u32| (count / 4 + 1024).max(needed + needed / 8).min(count);
+    Ok(counts.iter().zip(needed).map(|(&count, needed)| wanted(count, needed).min(needed + share)).collect())
+}

@@ -1,0 +1,79 @@
+//! A device, its compiled kernels, and its failures turned into errors.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::capacity;
+use super::kernels::{self, Kernel};
+use super::poller::Poller;
+use crate::query::Shape;
+use crate::{Error, Result};
+
+pub(crate) struct Device {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    pub(super) poller: Poller,
+    compiled: Mutex<HashMap<(&'static str, Option<Shape>), wgpu::ComputePipeline>>,
+}
+
+/// The compiled kernels for one kind of element, by name.
+pub(super) type Pipelines = HashMap<&'static str, wgpu::ComputePipeline>;
+
+impl Device {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        let limits = device.limits();
+        capacity::check_limits(&limits)?;
+        Ok(Self { poller: Poller::start(device.clone())?, device, queue, limits, compiled: Mutex::default() })
+    }
+
+    /// Compiles the kernels for `shape` on first use.
+    pub(super) fn pipelines(&self, shape: Shape) -> Result<Pipelines> {
+        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pipelines = Pipelines::new();
+        for kernel in kernels::ALL.iter().filter(|kernel| kernel.serves(shape)) {
+            let key = (kernel.name, kernel.variant(shape));
+            let pipeline = match compiled.get(&key) {
+                Some(pipeline) => pipeline.clone(),
+                None => self.guarded(|| self.compile(kernel, shape))?,
+            };
+            compiled.insert(key, pipeline.clone());
+            pipelines.insert(kernel.name, pipeline);
+        }
+        Ok(pipelines)
+    }
+
+    fn compile(&self, kernel: &Kernel, shape: Shape) -> wgpu::ComputePipeline {
+        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(kernel.name),
+            source: wgpu::ShaderSource::Wgsl(kernel.source(shape).into()),
+        });
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(kernel.name),
+            layout: None,
+            module: &module,
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            cache: None,
+        })
+    }
+
+    pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("tangency") })
+    }
+
+    /// Runs `work` in error scopes, so that its faults reach neither a panic nor the caller's handler.
+    pub(super) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        // Innermost first. A failed allocation outranks the validation errors that follow from it.
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        match errors.first() {
+            None => Ok(result),
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { memory: "GPU" }),
+            Some(error) => Err(Error::Device { reason: error.to_string() }),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Output beyond one binding: how a search is cut into pages, and how they are joined again.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::ops::Range;
+
+use crate::query::Found;
+use crate::{Result, memory};
+
+/// The pairs between a run of query leaves and a run of target leaves.
+#[derive(Clone, Debug)]
+pub(super) struct Page {
+    pub queries: Range<u32>,
+    pub targets: Range<u32>,
+}
+
+impl Page {
+    pub const WHOLE: Self = Self { queries: 0..u32::MAX, targets: 0..u32::MAX };
+
+    /// Cuts the page into about `parts`. Two leaves' pairs fit anywhere, so cutting comes to an end.
+    pub fn split(&self, parts: u32, query_leaves: u32, target_leaves: u32) -> Vec<Self> {
+        let queries = self.queries.start..self.queries.end.min(query_leaves);
+        let targets = self.targets.start..self.targets.end.min(target_leaves);
+        if queries.len() > 1 {
+            cut(queries, parts).map(|queries| Self { queries, targets: targets.clone() }).collect()
+        } else {
+            cut(targets, parts).map(|targets| Self { queries: queries.clone(), targets }).collect()
+        }
+    }
+}
+
+fn cut(run: Range<u32>, parts: u32) -> impl Iterator<Item = Range<u32>> {
+    let size = (run.end - run.start).div_ceil(parts);
+    run.clone().step_by(size as usize).map(move |start| start..run.end.min(start + size))
+}
+
+/// Merges the sorted `pages` that lie one after the other in `found`.
+pub(super) fn merge(found: &mut Found, pages: &[Range<usize>]) -> Result<()> {
+    let (mut keys, mut geometry) = (Vec::new(), Vec::new());
+    memory::reserve(&mut keys, found.keys.len())?;
+    memory::reserve(&mut geometry, found.geometry.len())?;
+    let mut heads: BinaryHeap<_> = pages
+        .iter()
+        .filter(|page| !page.is_empty())
+        .map(|page| Reverse((found.keys[page.start], page.start, page.end)))
+        .collect();
+    while let Some(mut head) = heads.peek_mut() {
+        let Reverse((key, place, end)) = *head;
+        keys.push(key);
+        geometry.extend(found.geometry.get(place));
+        if place + 1 < end {
+            *head = Reverse((found.keys[place + 1], place + 1, end));
+        } else {
+            PeekMut::pop(head);
+        }
+    }
+    (found.keys, found.geometry) = (keys, geometry);
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! A thread that waits for the device, so that futures finish without the caller polling it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+
+use futures_intrusive::channel::shared::{OneshotSender, oneshot_channel};
+
+use crate::{Error, Result};
+
+type Request = (wgpu::SubmissionIndex, OneshotSender<Result<()>>);
+
+/// The thread ends when this is dropped.
+pub(super) struct Poller(mpsc::Sender<Request>);
+
+impl Poller {
+    pub fn start(device: wgpu::Device) -> Result<Self> {
+        let (sender, requests) = mpsc::channel::<Request>();
+        let serve = move || {
+            for (submission, reply) in requests {
+                // Nobody listens if the query was dropped.
+                drop(reply.send(wait_for(&device, submission)));
+            }
+        };
+        match std::thread::Builder::new().name("tangency-poller".into()).spawn(serve) {
+            Ok(_) => Ok(Self(sender)),
+            Err(error) => Err(Error::Device { reason: format!("cannot start a thread: {error}") }),
+        }
+    }
+
+    /// Resolves once a submission has run and the maps that waited for it have been made.
+    pub async fn finished(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let (reply, answer) = oneshot_channel();
+        // If the thread is gone, `reply` is dropped with the request and the answer is `None`.
+        drop(self.0.send((submission, reply)));
+        answer.receive().await.unwrap_or_else(|| Err(lost("nothing polls it any more")))
+    }
+}
+
+fn wait_for(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<()> {
+    let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+    // wgpu panics here when the driver reports a failure.
+    match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+        Ok(Ok(_)) => Ok(()),
+        Ok(Err(error)) => Err(lost(error)),
+        Err(panic) => {
+            Err(lost(panic.downcast_ref::<String>().map_or("waiting for it failed", String::as_str)))
+        }
+    }
+}
+
+pub(super) fn lost(reason: impl std::fmt::Display) -> Error {
+    Error::DeviceLost { reason: reason.to_string() }
+}

@@ -1,0 +1,65 @@
+//! Submits commands and brings buffers back to the host.
+
+use futures_intrusive::channel::shared::oneshot_channel;
+use wgpu::BufferUsages;
+
+use super::Device;
+use super::buffer::Growing;
+use super::poller::lost;
+use crate::{Result, Stats};
+
+/// Buffers that the host can map, one for each that is fetched at a time.
+#[derive(Default)]
+pub(super) struct Staging(Vec<Growing>);
+
+impl Staging {
+    /// Runs `encoder`, and passes the first bytes of each source to `read`. It costs one wait.
+    pub async fn fetch<T>(
+        &mut self,
+        device: &Device,
+        mut encoder: wgpu::CommandEncoder,
+        sources: &[(&Growing, usize)],
+        stats: &mut Stats,
+        read: impl FnOnce(&[&[u8]]) -> T,
+    ) -> Result<T> {
+        if self.0.len() < sources.len() {
+            self.0.resize_with(sources.len(), Growing::default);
+        }
+        let submission = device.guarded(|| {
+            for (staging, &(source, size)) in self.0.iter_mut().zip(sources) {
+                staging.fit(device, stats, size as u64, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+                encoder.copy_buffer_to_buffer(source.get(), 0, staging.get(), 0, size as u64);
+                stats.bytes_read_back += size as u64;
+            }
+            device.queue.submit([encoder.finish()])
+        })?;
+        let submission = submission.ok_or_else(|| lost("it accepts no more work"))?;
+
+        let slices: Vec<_> = self
+            .0
+            .iter()
+            .zip(sources)
+            .map(|(staging, &(_, size))| staging.get().slice(..size as u64))
+            .collect();
+        let maps: Vec<_> = device.guarded(|| {
+            let map = |slice: &wgpu::BufferSlice<'_>| {
+                let (sender, receiver) = oneshot_channel();
+                slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
+                receiver
+            };
+            slices.iter().map(map).collect()
+        })?;
+        stats.device_waits += 1;
+        device.poller.finished(submission).await?;
+        for map in maps {
+            map.receive().await.ok_or_else(|| lost("a readback was abandoned"))?.map_err(lost)?;
+        }
+
+        let views: Vec<_> =
+            slices.iter().map(wgpu::BufferSlice::get_mapped_range).collect::<Result<_, _>>().map_err(lost)?;
+        let result = read(&views.iter().map(|view| &**view).collect::<Vec<_>>());
+        drop(views);
+        device.guarded(|| slices.iter().for_each(|slice| slice.buffer().unmap()))?;
+        Ok(result)
+    }
+}

@@ -1,0 +1,185 @@
+//! Records stages into a command encoder, with their buffers, parameters and timestamps.
+
+use bytemuck::Pod;
+use wgpu::BufferUsages;
+
+use super::Device;
+use super::buffer::{Growing, STORAGE};
+use super::device::Pipelines;
+use super::kernels::{DISPATCH_WIDTH, Kernel, WORKGROUP};
+use crate::{Stage, Stats};
+
+/// The most sets of parameters, and the most timed stages, in one recording.
+const MAX_PARAMS: u64 = 64;
+pub(super) const MAX_TIMED_STAGES: usize = 16;
+
+/// The parameters and timestamps of one recording. Recordings that share a submit each need their
+/// own, since the queue writes all parameters before any commands run.
+#[derive(Default)]
+pub(super) struct Slot {
+    params: Growing,
+    queries: Option<wgpu::QuerySet>,
+    /// A start and an end for each of `timed`, once the recording has run.
+    pub timestamps: Growing,
+    pub timed: Vec<Stage>,
+}
+
+pub(super) struct Recorder<'a> {
+    pub device: &'a Device,
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    pipelines: &'a Pipelines,
+    slot: &'a mut Slot,
+    params: Vec<u8>,
+    stats: &'a mut Stats,
+}
+
+impl<'a> Recorder<'a> {
+    /// Lets `record` add commands to `encoder`. Nothing is submitted and nothing waited for.
+    pub fn record(
+        device: &'a Device,
+        pipelines: &'a Pipelines,
+        encoder: &'a mut wgpu::CommandEncoder,
+        slot: &'a mut Slot,
+        stats: &'a mut Stats,
+        record: impl FnOnce(&mut Self),
+    ) {
+        slot.timed.clear();
+        let params_size = MAX_PARAMS * params_stride(device);
+        slot.params.fit(device, stats, params_size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        if !device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            stats.kernels_untimed = true;
+        } else if slot.queries.is_none() {
+            let count = 2 * MAX_TIMED_STAGES as u32;
+            let descriptor =
+                wgpu::QuerySetDescriptor { label: Some("tangency"), ty: wgpu::QueryType::Timestamp, count };
+            slot.queries = Some(device.device.create_query_set(&descriptor));
+            let size = u64::from(count * wgpu::QUERY_SIZE);
+            slot.timestamps.fit(device, stats, size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+        }
+
+        let mut recorder = Self { device, encoder, pipelines, slot, params: Vec::new(), stats };
+        record(&mut recorder);
+
+        let Self { encoder, slot, params, .. } = recorder;
+        device.queue.write_buffer(slot.params.get(), 0, &params);
+        if let Some(queries) = &slot.queries {
+            encoder.resolve_query_set(queries, 0..2 * slot.timed.len() as u32, slot.timestamps.get(), 0);
+        }
+    }
+
+    /// Makes a storage buffer hold `count` values of type `T`. Its contents are lost if it grows.
+    pub fn fit<T>(&mut self, buffer: &mut Growing, count: u32) {
+        self.fit_as(buffer, u64::from(count) * size_of::<T>() as u64, BufferUsages::empty());
+    }
+
+    /// As [`fit`](Self::fit), in bytes and with further uses.
+    pub fn fit_as(&mut self, buffer: &mut Growing, size: u64, usage: BufferUsages) {
+        buffer.fit(self.device, self.stats, size, usage | STORAGE);
+    }
+
+    pub fn params<P: Pod>(&mut self, params: P) -> Params {
+        let offset = (self.params.len() as u64).next_multiple_of(params_stride(self.device));
+        self.params.resize(offset as usize, 0);
+        self.params.extend_from_slice(bytemuck::bytes_of(&params));
+        Params { buffer: self.slot.params.get().clone(), offset, size: size_of::<P>() as u64 }
+    }
+
+    /// Opens a compute pass whose time counts towards `stage`.
+    pub fn stage(&mut self, stage: Stage) -> Pass<'_> {
+        let timestamp_writes = self.slot.queries.as_ref().map(|query_set| {
+            let start = 2 * self.slot.timed.len() as u32;
+            self.slot.timed.push(stage);
+            wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(start),
+                end_of_pass_write_index: Some(start + 1),
+            }
+        });
+        let descriptor = wgpu::ComputePassDescriptor { label: Some(stage.name()), timestamp_writes };
+        Pass {
+            pass: self.encoder.begin_compute_pass(&descriptor),
+            device: &self.device.device,
+            pipelines: self.pipelines,
+            dispatches: &mut self.stats.dispatches,
+        }
+    }
+}
+
+fn params_stride(device: &Device) -> u64 {
+    u64::from(device.limits.min_uniform_buffer_offset_alignment).max(256)
+}
+
+/// One set of parameters in a [`Slot`].
+pub(super) struct Params {
+    buffer: wgpu::Buffer,
+    offset: u64,
+    size: u64,
+}
+
+/// Anything that a kernel can bind.
+pub(super) trait Bind {
+    fn resource(&self) -> wgpu::BindingResource<'_>;
+}
+
+impl Bind for Growing {
+    fn resource(&self) -> wgpu::BindingResource<'_> {
+        self.get().as_entire_binding()
+    }
+}
+
+impl Bind for Params {
+    fn resource(&self) -> wgpu::BindingResource<'_> {
+        let size = wgpu::BufferSize::new(self.size);
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.buffer, offset: self.offset, size })
+    }
+}
+
+/// How many workgroups a dispatch has.
+#[derive(Clone, Copy)]
+pub(super) enum Size<'a> {
+    /// In one row.
+    Row(u32),
+    /// In as many rows as they need.
+    Groups(u32),
+    /// Enough for this many invocations.
+    Threads(u32),
+    /// As a buffer says at this offset.
+    Indirect(&'a Growing, usize),
+}
+
+pub(super) struct Pass<'a> {
+    pass: wgpu::ComputePass<'a>,
+    device: &'a wgpu::Device,
+    pipelines: &'a Pipelines,
+    dispatches: &'a mut u64,
+}
+
+impl Pass<'_> {
+    /// `bindings` are in the order of the shader's declarations.
+    pub fn dispatch(&mut self, kernel: &Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
+        let pipeline = &self.pipelines[kernel.name];
+        let entries: Vec<_> = (0..)
+            .zip(bindings)
+            .map(|(binding, bound)| wgpu::BindGroupEntry { binding, resource: bound.resource() })
+            .collect();
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(kernel.name),
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        });
+        self.pass.set_pipeline(pipeline);
+        self.pass.set_bind_group(0, &group, &[]);
+        *self.dispatches += 1;
+
+        let rows = |groups: u32| (groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH));
+        let (width, height) = match size {
+            Size::Row(groups) => (groups, 1),
+            Size::Groups(groups) => rows(groups),
+            Size::Threads(threads) => rows(threads.div_ceil(WORKGROUP)),
+            Size::Indirect(buffer, offset) => {
+                return self.pass.dispatch_workgroups_indirect(buffer.get(), offset as u64);
+            }
+        };
+        self.pass.dispatch_workgroups(width, height, 1);
+    }
+}

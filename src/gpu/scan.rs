@@ -1,0 +1,36 @@
+//! An exclusive prefix sum in place.
+
+use super::buffer::Growing;
+use super::kernels::{SCAN_APPLY, SCAN_BLOCK, SCAN_SUM};
+use super::recorder::{Pass, Recorder, Size};
+
+/// Counts, which a scan turns into the places where their runs start.
+#[derive(Default)]
+pub(super) struct Counts {
+    pub values: Growing,
+    block_sums: Growing,
+    blocks: u32,
+}
+
+impl Counts {
+    /// Makes room for `len` counts and, after them, the total that the scan gives.
+    pub fn fit(&mut self, recorder: &mut Recorder<'_>, len: u32) {
+        self.blocks = (len + 1).div_ceil(SCAN_BLOCK);
+        recorder.fit::<u32>(&mut self.values, self.blocks * SCAN_BLOCK);
+        recorder.fit::<u32>(&mut self.block_sums, self.blocks);
+    }
+
+    pub fn clear(&self, recorder: &mut Recorder<'_>) {
+        let size = u64::from(self.blocks * SCAN_BLOCK) * size_of::<u32>() as u64;
+        recorder.encoder.clear_buffer(self.values.get(), 0, Some(size));
+    }
+
+    pub fn scan(&self, pass: &mut Pass<'_>) {
+        self.scan_blocks(pass, Size::Row(self.blocks));
+    }
+
+    pub fn scan_blocks(&self, pass: &mut Pass<'_>, blocks: Size<'_>) {
+        pass.dispatch(&SCAN_SUM, blocks, &[&self.values, &self.block_sums]);
+        pass.dispatch(&SCAN_APPLY, blocks, &[&self.block_sums, &self.values]);
+    }
+}

@@ -1,0 +1,80 @@
+//! Which of a table's columns hold the particles.
+
+use super::Fault;
+use crate::BodyData;
+
+pub(super) const NAMES: [&str; 4] = ["x", "y", "z", "radius"];
+
+/// The places of `x`, `y`, `z` and, if there is one, `radius`.
+pub(super) struct Columns(Vec<usize>);
+
+impl Columns {
+    /// For a table without names.
+    pub fn in_order(count: usize) -> Result<Self, Fault> {
+        if !(3..=4).contains(&count) {
+            return Err(Fault::new(format!(
+                "{count} unnamed columns: give x,y,z or x,y,z,radius, or name the columns"
+            )));
+        }
+        Ok(Self((0..count).collect()))
+    }
+
+    /// `None` unless `x`, `y` and `z` are all among the headings, in any case and with any unit.
+    pub fn named<S: AsRef<str>>(headings: &[S]) -> Result<Option<Self>, Fault> {
+        let (names, units): (Vec<_>, Vec<_>) =
+            headings.iter().map(|heading| name_and_unit(heading.as_ref())).unzip();
+        let has = |name: &str| names.iter().any(|other| other == name);
+        if !NAMES[..3].iter().all(|name| has(name)) {
+            return Ok(None);
+        }
+        // Beside `g` and `b` it is a colour.
+        let r_is_radius = !(has("radius") || has("g") && has("b"));
+        let is_named = |place: usize, wanted: &str| match names[place].as_str() {
+            "radii" | "rad" => wanted == "radius",
+            "r" => wanted == "radius" && r_is_radius,
+            name => name == wanted,
+        };
+
+        let mut places = Vec::new();
+        for wanted in NAMES {
+            let mut matches = (0..names.len()).filter(|&place| is_named(place, wanted));
+            places.extend(matches.next());
+            if matches.next().is_some() {
+                return Err(Fault::new(format!("more than one column gives {wanted}")));
+            }
+        }
+        let mut stated = places.iter().map(|&place| units[place]).filter(|unit| !unit.is_empty());
+        if let Some(first) = stated.next()
+            && let Some(other) = stated.find(|&unit| unit != first)
+        {
+            return Err(Fault::new(format!(
+                "the columns mix the units {first} and {other}: convert them to one"
+            )));
+        }
+        Ok(Some(Self(places)))
+    }
+
+    pub fn empty_body(&self) -> BodyData {
+        BodyData { positions: Vec::new(), radii: (self.0.len() == NAMES.len()).then(Vec::new) }
+    }
+
+    /// Adds a particle to `body`. `value` is given each column's place and name.
+    pub fn push_row(
+        &self,
+        body: &mut BodyData,
+        mut value: impl FnMut(usize, &str) -> Result<f32, Fault>,
+    ) -> Result<(), Fault> {
+        let mut column = |column: usize| value(self.0[column], NAMES[column]);
+        body.positions.push([column(0)?, column(1)?, column(2)?]);
+        if let Some(radii) = &mut body.radii {
+            radii.push(column(3)?);
+        }
+        Ok(())
+    }
+}
+
+/// Splits a heading such as `X (mm)`.
+fn name_and_unit(heading: &str) -> (String, &str) {
+    let (name, unit) = heading.split_once(['(', '[']).unwrap_or((heading, ""));
+    (name.trim().to_lowercase(), unit.trim().trim_end_matches([')', ']']))
+}

@@ -1,0 +1,62 @@
+//! What is wrong with a file, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A file could not be read or written.
+#[derive(Debug)]
+pub struct FileError {
+    path: PathBuf,
+    fault: Fault,
+}
+
+impl FileError {
+    /// The file at fault.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The line at fault, from 1, if the file is text and one line is.
+    pub fn line(&self) -> Option<usize> {
+        self.fault.line
+    }
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        if let Some(line) = self.fault.line {
+            write!(f, ", line {line}")?;
+        }
+        write!(f, ": {}", self.fault.message)
+    }
+}
+
+impl std::error::Error for FileError {}
+
+/// A [`FileError`] that does not know its file yet.
+#[derive(Debug)]
+pub(super) struct Fault {
+    line: Option<usize>,
+    message: String,
+}
+
+impl Fault {
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self { line: None, message: message.to_string() }
+    }
+
+    pub fn on_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub fn in_file(self, path: &Path) -> FileError {
+        FileError { path: path.to_owned(), fault: self }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error)
+    }
+}

@@ -1,0 +1,118 @@
+//! Reads particle tables from NumPy files: plain arrays of 3 or 4 columns, or structured ones.
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+
+use super::Fault;
+use super::columns::Columns;
+use crate::BodyData;
+
+pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
+    let (header, data) = split_header(file)?;
+    let dtype = header.dtype();
+    let item_size = dtype.num_bytes().ok_or_else(|| Fault::new("the array holds objects, not numbers"))?;
+    let promised = header.shape().iter().try_fold(item_size as u64, |size, &len| size.checked_mul(len));
+    if promised != Some(data.len() as u64) {
+        let (shape, found) = (header.shape(), data.len());
+        return Err(Fault::new(format!(
+            "the header promises an array of shape {shape:?} at {item_size} bytes an item, but {found} bytes follow"
+        )));
+    }
+
+    let (rows, columns, cells) = match (&dtype, header.shape()) {
+        (DType::Plain(_), &[rows, width]) => {
+            let columns = Columns::in_order(width as usize)?;
+            let (row_step, column_step) = match header.order() {
+                Order::C => (width as usize * item_size, item_size),
+                Order::Fortran => (item_size, rows as usize * item_size),
+            };
+            let cells = (0..width as usize).map(|column| Cells::new(&dtype, column * column_step, row_step));
+            (rows, columns, cells.collect::<Vec<_>>())
+        }
+        (DType::Record(fields), &[rows]) => {
+            let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
+            let columns = Columns::named(&names)?;
+            let columns = columns
+                .ok_or_else(|| Fault::new(format!("the fields {names:?} do not include x, y and z")))?;
+            let mut end = 0;
+            let cells = fields.iter().map(|field| {
+                let start = end;
+                end += field.dtype.num_bytes().unwrap_or(0);
+                Cells::new(&field.dtype, start, item_size)
+            });
+            (rows, columns, cells.collect())
+        }
+        (_, shape) => {
+            return Err(Fault::new(format!(
+                "the array has shape {shape:?}: give N × 3, N × 4, or N records with the fields x, y and z"
+            )));
+        }
+    };
+
+    let mut body = columns.empty_body();
+    for row in 0..rows as usize {
+        columns.push_row(&mut body, |place, name| {
+            let cells = cells[place].as_ref();
+            let value = cells
+                .ok_or_else(|| Fault::new(format!("{name} is not of type f32, f64 or an integer")))?
+                .get(data, row);
+            if value.is_finite() && (value as f32).is_infinite() {
+                return Err(Fault::new(format!(
+                    "particle {row}: {name} is {value:e}, beyond the range of f32"
+                )));
+            }
+            Ok(value as f32)
+        })?;
+    }
+    Ok(body)
+}
+
+fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
+    let not_npy = |reason: &dyn std::fmt::Display| Fault::new(format!("not a valid NumPy file: {reason}"));
+    // The parser allocates the length that the header claims.
+    let claimed = match *file {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, a, b, ..] => u32::from_le_bytes([a, b, 0, 0]),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', _, _, a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]),
+        _ => return Err(not_npy(&"it does not start as one")),
+    };
+    if claimed as usize > file.len() {
+        return Err(not_npy(&"its header is cut short"));
+    }
+    let mut data = file;
+    let header = NpyHeader::from_reader(&mut data).map_err(|error| not_npy(&error))?;
+    Ok((header, data))
+}
+
+/// Where one column's numbers lie, and how they are written.
+struct Cells {
+    start: usize,
+    step: usize,
+    size: usize,
+    kind: TypeChar,
+    big_endian: bool,
+}
+
+impl Cells {
+    /// `None` for a type that is not read.
+    fn new(dtype: &DType, start: usize, step: usize) -> Option<Self> {
+        let DType::Plain(scalar) = dtype else {
+            return None;
+        };
+        let (kind, size) = (scalar.type_char(), scalar.num_bytes()?);
+        let known =
+            matches!((kind, size), (TypeChar::Float, 4 | 8) | (TypeChar::Int | TypeChar::Uint, 1..=8));
+        known.then_some(Self { start, step, size, kind, big_endian: scalar.endianness() == Endianness::Big })
+    }
+
+    fn get(&self, data: &[u8], row: usize) -> f64 {
+        let bytes = &data[self.start + row * self.step..][..self.size];
+        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        let bits = if self.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
+        let unused = 64 - 8 * self.size;
+        match (self.kind, self.size) {
+            (TypeChar::Float, 4) => f32::from_bits(bits as u32).into(),
+            (TypeChar::Float, _) => f64::from_bits(bits),
+            (TypeChar::Int, _) => ((bits << unused) as i64 >> unused) as f64,
+            _ => bits as f64,
+        }
+    }
+}

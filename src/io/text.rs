@@ -1,0 +1,64 @@
+//! Text as editors and spreadsheets save it: encodings, line ends and numbers.
+
+use std::borrow::Cow;
+
+use super::Fault;
+
+/// Decodes UTF-8 or UTF-16, and ends every line with `\n` or `\r\n`. Other encodings garble only
+/// their letters beyond ASCII, which no number has.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=0xff, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=0xff, ..] => utf16(bytes, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    };
+    if text.match_indices('\r').any(|(at, _)| !text[at + 1..].starts_with('\n')) {
+        return Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
+    }
+    text
+}
+
+/// Reads the numbers of one file, which may use decimal points or decimal commas but not both.
+#[derive(Default)]
+pub(super) struct Numbers {
+    saw_point: bool,
+    saw_comma: bool,
+}
+
+impl Numbers {
+    pub fn parse(&mut self, field: &str, name: &str) -> Result<f32, Fault> {
+        let value = match parse(field) {
+            None if field.is_empty() => return Err(Fault::new(format!("{name} is missing"))),
+            None => return Err(Fault::new(format!("{name} is {:?}, which is not a number", excerpt(field)))),
+            Some(value) => value,
+        };
+        if value.is_infinite() && field.contains(|c: char| c.is_ascii_digit()) {
+            return Err(Fault::new(format!("{name} is {}, beyond the range of f32", excerpt(field))));
+        }
+        self.saw_point |= field.contains('.');
+        self.saw_comma |= field.contains(',');
+        if self.saw_point && self.saw_comma {
+            return Err(Fault::new(format!(
+                "{name} is {field}, but other numbers use another decimal mark: use one, and no thousands separators"
+            )));
+        }
+        Ok(value)
+    }
+}
+
+pub(super) fn parse(field: &str) -> Option<f32> {
+    // Spreadsheets write decimal commas, typesetting the minus sign, and Fortran D for an exponent.
+    let respelled = || field.replace(',', ".").replace('\u{2212}', "-").replace(['D', 'd'], "e").parse().ok();
+    field.parse().ok().or_else(respelled)
+}
+
+/// The start of a text, short enough to quote.
+pub(super) fn excerpt(text: &str) -> String {
+    text.chars().take(60).collect()
+}

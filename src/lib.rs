@@ -1,0 +1,51 @@
+//! Collision detection for large particle scenes, with the same contacts on any GPU and on the CPU.
+//!
+//! An [`Engine`] picks the backend, a [`Scene`] holds the bodies, and a [`ContactQuery`] gives
+//! [`Contacts`]. The [`Broadphase`] pairs the caller's own boxes.
+//!
+//! ```
+//! use tangency::{ContactQuery, Engine, Particles};
+//!
+//! let engine = Engine::auto()?;
+//! let mut scene = engine.scene();
+//! let mut centres = [[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [0.0, 5.0, 0.0]];
+//! let sand = scene.add(Particles::new(&centres).radius(0.5))?;
+//!
+//! centres[1][0] = 0.75;
+//! scene.set_positions(sand, &centres)?;
+//! let contacts = scene.contacts(&ContactQuery::new().margin(0.01))?;
+//!
+//! assert_eq!(contacts.len(), 1);
+//! for contact in &contacts {
+//!     assert_eq!((contact.a().index(), contact.b().index()), (0, 1));
+//!     assert!(contact.gap().is_some_and(|gap| (gap + 0.25).abs() < 1e-6));
+//! }
+//! # Ok::<(), tangency::Error>(())
+//! ```
+//!
+//! The library prints nothing, and bad input is an [`Error`], never a panic.
+
+mod broadphase;
+mod cpu;
+mod engine;
+mod error;
+pub mod generate;
+mod geometry;
+mod gpu;
+pub mod io;
+mod memory;
+mod query;
+mod runner;
+mod scene;
+mod structure;
+
+pub use broadphase::Broadphase;
+pub use engine::{AdapterInfo, Backend, Engine};
+pub use error::{Element, Error, Result};
+pub use geometry::MAX_COORDINATE;
+pub use query::{
+    Contact, ContactGeometry, ContactIter, ContactKey, ContactKind, ContactQuery, Contacts, Feature,
+    PairQuery, Pairs, Pending, Stage, Stats,
+};
+pub use scene::{Body, BodyData, BodyId, Particles, Scene};
+pub use {glam, wgpu};

@@ -1,0 +1,77 @@
+//! What to ask of a scene or of the broadphase.
+
+use super::Output;
+
+/// Options for [`Scene::contacts`](crate::Scene::contacts).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ContactQuery {
+    pub(crate) margin: f32,
+    pub(crate) geometry: bool,
+    pub(crate) output: Output,
+}
+
+impl ContactQuery {
+    /// Asks for every pair that touches or overlaps, in order and with its geometry.
+    pub fn new() -> Self {
+        Self { margin: 0.0, geometry: true, output: Output::default() }
+    }
+
+    /// Also reports pairs whose gap is at most `margin`, which may not be negative. Default 0.
+    pub fn margin(mut self, margin: f32) -> Self {
+        self.margin = margin;
+        self
+    }
+
+    /// Whether to compute gaps, normals and weights. Default `true`.
+    pub fn geometry(mut self, geometry: bool) -> Self {
+        self.geometry = geometry;
+        self
+    }
+
+    /// Whether to sort the contacts. Default `true`; without it their order varies from run to run.
+    pub fn ordered(mut self, ordered: bool) -> Self {
+        self.output.ordered = ordered;
+        self
+    }
+
+    /// Fails early with [`Error::TooManyContacts`](crate::Error::TooManyContacts) if there are more
+    /// than `limit`. The default of 100 million stops a mistaken radius from exhausting memory.
+    pub fn max_contacts(mut self, limit: u64) -> Self {
+        self.output.limit = limit;
+        self
+    }
+}
+
+impl Default for ContactQuery {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Options for the [`Broadphase`](crate::Broadphase).
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct PairQuery {
+    pub(crate) output: Output,
+}
+
+impl PairQuery {
+    /// Asks for every pair of boxes that touch or overlap, in order.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to sort the pairs. Default `true`; without it their order varies from run to run.
+    pub fn ordered(mut self, ordered: bool) -> Self {
+        self.output.ordered = ordered;
+        self
+    }
+
+    /// Fails early with [`Error::TooManyContacts`](crate::Error::TooManyContacts) if there are more
+    /// than `limit`. Default 100 million.
+    pub fn max_pairs(mut self, limit: u64) -> Self {
+        self.output.limit = limit;
+        self
+    }
+}

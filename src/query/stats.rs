@@ -1,0 +1,139 @@
+//! Stage times and work counts.
+
+use std::time::{Duration, Instant};
+
+/// A step of the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Copying the input to the GPU's queue.
+    Upload,
+    /// Fitting a grid to the scene.
+    Bounds,
+    /// Computing Morton keys.
+    Keys,
+    /// Sorting the keys.
+    Sort,
+    /// Building the tree's leaves, topology and boxes.
+    Tree,
+    /// Walking the tree, testing pairs and compacting the contacts.
+    Traversal,
+    /// Sorting the contacts.
+    Order,
+    /// Computing gaps and normals.
+    Geometry,
+    /// Copying results from the GPU, settling borderline pairs and merging pages.
+    Readback,
+}
+
+const STAGES: [Stage; 9] = [
+    Stage::Upload,
+    Stage::Bounds,
+    Stage::Keys,
+    Stage::Sort,
+    Stage::Tree,
+    Stage::Traversal,
+    Stage::Order,
+    Stage::Geometry,
+    Stage::Readback,
+];
+
+impl Stage {
+    /// Every stage, in the order in which they run.
+    pub fn all() -> impl Iterator<Item = Self> {
+        STAGES.into_iter()
+    }
+
+    /// The name in lower case, as JSON output has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Upload => "upload",
+            Self::Bounds => "bounds",
+            Self::Keys => "keys",
+            Self::Sort => "sort",
+            Self::Tree => "tree",
+            Self::Traversal => "traversal",
+            Self::Order => "order",
+            Self::Geometry => "geometry",
+            Self::Readback => "readback",
+        }
+    }
+}
+
+/// The time and work that a query took.
+///
+/// Times, dispatches, waits and bytes include attempts that were repeated with larger buffers.
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    times: [Duration; STAGES.len()],
+    /// Set on a GPU without timestamp queries.
+    pub(crate) kernels_untimed: bool,
+    pub(crate) nodes_visited: u64,
+    pub(crate) pair_tests: u64,
+    pub(crate) borderline_pairs: u64,
+    pub(crate) dispatches: u64,
+    pub(crate) device_waits: u64,
+    pub(crate) bytes_read_back: u64,
+    pub(crate) buffers_allocated: u64,
+    pub(crate) pages: u64,
+}
+
+impl Stats {
+    /// How long a stage took: zero if it did not run, and `None` if it ran on a GPU that offers no
+    /// timestamp queries.
+    pub fn time(&self, stage: Stage) -> Option<Duration> {
+        let timed = !self.kernels_untimed || matches!(stage, Stage::Upload | Stage::Readback);
+        timed.then_some(self.times[stage as usize])
+    }
+
+    /// Tree nodes that walks fetched. A GPU walk carries one leaf, and a CPU walk sixteen.
+    pub fn nodes_visited(&self) -> u64 {
+        self.nodes_visited
+    }
+
+    /// Pairs whose own boxes come within the margin.
+    pub fn pair_tests(&self) -> u64 {
+        self.pair_tests
+    }
+
+    /// Pairs that `f32` could not decide, and that were settled in `f64`.
+    pub fn borderline_pairs(&self) -> u64 {
+        self.borderline_pairs
+    }
+
+    /// Kernel dispatches recorded, those that turned out to have no work included. 0 on the CPU.
+    pub fn dispatches(&self) -> u64 {
+        self.dispatches
+    }
+
+    /// How often the host waited for the GPU.
+    pub fn device_waits(&self) -> u64 {
+        self.device_waits
+    }
+
+    /// Bytes copied from the GPU to the host.
+    pub fn bytes_read_back(&self) -> u64 {
+        self.bytes_read_back
+    }
+
+    /// GPU buffers created. 0 once a scene's buffers have grown to fit it.
+    pub fn buffers_allocated(&self) -> u64 {
+        self.buffers_allocated
+    }
+
+    /// How many pages the GPU's output came in. 0 on the CPU.
+    pub fn pages(&self) -> u64 {
+        self.pages
+    }
+
+    pub(crate) fn add_time(&mut self, stage: Stage, time: Duration) {
+        self.times[stage as usize] += time;
+    }
+
+    pub(crate) fn timed<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.add_time(stage, start.elapsed());
+        result
+    }
+}

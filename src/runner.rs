@@ -1,0 +1,123 @@
+//! Hands jobs to a backend, and keeps their working memory for the next.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_intrusive::channel::shared::oneshot_channel;
+
+use crate::query::{Found, Job, MAX_FEATURES, Shape};
+use crate::{Error, Pending, Result, cpu, gpu};
+
+pub(crate) struct Runner {
+    workspaces: Workspaces,
+    recycled: Found,
+}
+
+enum Workspaces {
+    Cpu(Pool<cpu::Workspace>),
+    Gpu(Arc<gpu::Device>, Pool<gpu::Workspace>),
+}
+
+impl Runner {
+    pub fn new(device: Option<Arc<gpu::Device>>) -> Self {
+        let workspaces = match device {
+            Some(device) => Workspaces::Gpu(device, Pool::default()),
+            None => Workspaces::Cpu(Pool::default()),
+        };
+        Self { workspaces, recycled: Found::default() }
+    }
+
+    pub fn check_fits(&self, shape: Shape, count: usize) -> Result<()> {
+        let limit = match &self.workspaces {
+            Workspaces::Cpu(_) => MAX_FEATURES,
+            Workspaces::Gpu(device, _) => gpu::max_elements(&device.limits, shape),
+        };
+        let what = match shape {
+            Shape::Spheres => "particles",
+            Shape::Boxes => "boxes",
+        };
+        if count as u64 > limit {
+            return Err(Error::TooLarge { what, needed: count as u64, limit });
+        }
+        Ok(())
+    }
+
+    pub fn recycle(&mut self, found: Found) {
+        self.recycled = found;
+    }
+
+    pub fn run(&mut self, job: Result<Job>) -> Result<Found> {
+        match (&self.workspaces, job) {
+            // Staying on this thread keeps the work in the caller's rayon pool.
+            (Workspaces::Cpu(pool), Ok(job)) if !job.is_trivial() => {
+                run_on_cpu(pool, &job, std::mem::take(&mut self.recycled))
+            }
+            (_, job) => self.start(job).wait(),
+        }
+    }
+
+    pub fn start(&mut self, job: Result<Job>) -> Pending<Found> {
+        let job = match job {
+            Ok(job) if !job.is_trivial() => job,
+            settled => return Pending::start(std::future::ready(settled.map(|_| Found::default()))),
+        };
+        let recycled = std::mem::take(&mut self.recycled);
+        match &self.workspaces {
+            Workspaces::Cpu(pool) => {
+                let pool = pool.clone();
+                Pending::start(on_own_thread(move || run_on_cpu(&pool, &job, recycled)))
+            }
+            Workspaces::Gpu(device, pool) => {
+                let (device, pool) = (Arc::clone(device), pool.clone());
+                Pending::start(async move {
+                    let mut workspace = pool.take();
+                    // After a failure the workspace may hold invalid buffers, so it is dropped.
+                    let found = gpu::run(&device, &mut workspace, &job, recycled).await?;
+                    pool.put(workspace);
+                    Ok(found)
+                })
+            }
+        }
+    }
+}
+
+fn run_on_cpu(pool: &Pool<cpu::Workspace>, job: &Job, recycled: Found) -> Result<Found> {
+    let mut workspace = pool.take();
+    let found = cpu::run(&mut workspace, job, recycled)?;
+    pool.put(workspace);
+    Ok(found)
+}
+
+/// Not a rayon task: a caller who waited from the pool's only thread would wait for ever.
+async fn on_own_thread(work: impl FnOnce() -> Result<Found> + Send + 'static) -> Result<Found> {
+    let (sender, receiver) = oneshot_channel();
+    std::thread::Builder::new()
+        .name("tangency-query".into())
+        .spawn(move || drop(sender.send(work())))
+        .map_err(|error| Error::Device { reason: format!("cannot start a thread: {error}") })?;
+    let result = receiver.receive().await;
+    result.unwrap_or_else(|| Err(Error::Device { reason: "the query's thread panicked".into() }))
+}
+
+/// Idle workspaces: as many as there have been queries in flight at once.
+#[derive(Default)]
+struct Pool<W>(Arc<Mutex<Vec<W>>>);
+
+impl<W: Default> Pool<W> {
+    fn take(&self) -> W {
+        self.idle().pop().unwrap_or_default()
+    }
+
+    fn put(&self, workspace: W) {
+        self.idle().push(workspace);
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<W>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<W> Clone for Pool<W> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
