@@ -1,6 +1,6 @@
 """Times PyPI's neighbour searches beside the tangency binary, on the same spheres.
 
-Run it through scripts/peers, which installs what it needs.
+Run it as `scripts/bench peers`, which installs what it needs.
 """
 
 import argparse

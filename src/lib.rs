@@ -38,6 +38,8 @@ mod query;
 mod runner;
 mod scene;
 mod structure;
+#[cfg(test)]
+mod structure_tests;
 
 pub use broadphase::Broadphase;
 pub use engine::{AdapterInfo, Backend, Engine};

@@ -1,7 +1,7 @@
 //! Fits the grid to a sample of the scene, leaving outliers aside.
 
 use super::Shape;
-use super::keys::{exponent, fixed_point, morton_key, ordered};
+use super::keys::{RUN, exponent, fixed_point, morton_keys, ordered};
 use crate::structure::{AXIS_BITS, DIGIT_BITS, Grid, OUTLIER_OCTAVES, sample_count, unsampled_bits};
 
 /// The octave of a span of zero: below that of any two distinct floats.
@@ -9,11 +9,14 @@ const NO_SPAN: i32 = -64;
 
 pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> Grid {
     let samples: Vec<_> = (0..sample_count(elements.len()))
-        .map(|sample| S::corners(&elements[hash(sample) as usize % elements.len()]))
+        .map(|sample| elements[hash(sample) as usize % elements.len()])
         .collect();
     let sorted: [Vec<i32>; 3] = std::array::from_fn(|axis| {
-        let mut values: Vec<_> =
-            samples.iter().enumerate().map(|(sample, corners)| ordered(corners[sample % 2][axis])).collect();
+        let mut values: Vec<_> = samples
+            .iter()
+            .enumerate()
+            .map(|(sample, element)| ordered(S::corners(element)[sample % 2][axis]))
+            .collect();
         values.sort_unstable();
         values
     });
@@ -33,7 +36,7 @@ pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> Gr
     let mut grid = Grid { lo, hi, cell: octave - AXIS_BITS as i32, key_bits: u64::BITS };
 
     // Bits that tell all samples apart leave about one element to a cell in the whole scene.
-    let mut keys: Vec<_> = samples.iter().map(|&corners| morton_key(&grid, corners)).collect();
+    let mut keys: Vec<_> = samples.chunks(RUN).flat_map(|run| morton_keys::<W, S>(&grid, run)).collect();
     keys.sort_unstable();
     let differences = keys.windows(2).map(|pair| pair[0] ^ pair[1]).filter(|&bits| bits != 0);
     let shared = differences.map(u64::leading_zeros).max().unwrap_or(0);

@@ -5,13 +5,15 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::{BLOCK, Shape};
-use crate::geometry::aabb::Aabb;
 use crate::structure::{AXIS_BITS, Grid};
+
+/// Divides every sample count.
+pub(super) const RUN: usize = 64;
 
 /// An element's key and its place in the input.
 #[repr(C, packed(4))]
 #[derive(Clone, Copy, Zeroable)]
-pub(crate) struct Keyed {
+pub(super) struct Keyed {
     pub key: u64,
     pub index: u32,
 }
@@ -35,23 +37,41 @@ fn compute_block<const W: usize, S: Shape<W>>(
     first: u32,
     keyed: &mut [Keyed],
 ) {
-    for (offset, (keyed, element)) in keyed.iter_mut().zip(elements).enumerate() {
-        *keyed = Keyed { key: morton_key(&grid, S::corners(element)), index: first + offset as u32 };
+    let mut indices = first..;
+    for (keyed, elements) in keyed.chunks_mut(RUN).zip(elements.chunks(RUN)) {
+        for ((keyed, key), index) in
+            keyed.iter_mut().zip(morton_keys::<W, S>(&grid, elements)).zip(&mut indices)
+        {
+            *keyed = Keyed { key, index };
+        }
     }
 }
 
-/// The key of the cell midway between two corners, in the leading `grid.key_bits` bits.
+/// For up to [`RUN`] elements, the key of the cell midway between their corners, in the leading
+/// `grid.key_bits` bits. It takes one axis at a time, so that the compiler vectorises over elements.
 #[inline(always)]
-pub(super) fn morton_key(grid: &Grid, [lo, hi]: Aabb) -> u64 {
+pub(super) fn morton_keys<const W: usize, S: Shape<W>>(grid: &Grid, elements: &[[f32; W]]) -> [u64; RUN] {
     const HALF: u32 = AXIS_BITS / 2;
-    let (mut coarse, mut fine) = (0, 0);
-    for axis in 0..3 {
-        let cell = (cell_on_axis(grid, axis, lo[axis]) + cell_on_axis(grid, axis, hi[axis])) / 2;
-        coarse = coarse << 1 | spread(cell >> HALF);
-        fine = fine << 1 | spread(cell & ((1 << HALF) - 1));
+    let (mut coarse, mut fine) = ([0; RUN], [0; RUN]);
+    let (mut lo, mut hi) = ([[0.0; RUN]; 3], [[0.0; RUN]; 3]);
+    for (i, element) in elements.iter().enumerate().take(RUN) {
+        [[lo[0][i], lo[1][i], lo[2][i]], [hi[0][i], hi[1][i], hi[2][i]]] = S::corners(element);
     }
-    let key = (u64::from(coarse) << (3 * HALF) | u64::from(fine)) << (u64::BITS - 3 * AXIS_BITS);
-    key & u64::MAX << (u64::BITS - grid.key_bits)
+    for axis in 0..3 {
+        for i in 0..RUN {
+            let mut cell = cell_on_axis(grid, axis, lo[axis][i]);
+            if !S::CORNERS_COINCIDE {
+                cell = (cell + cell_on_axis(grid, axis, hi[axis][i])) / 2;
+            }
+            coarse[i] = coarse[i] << 1 | spread(cell >> HALF);
+            fine[i] = fine[i] << 1 | spread(cell & ((1 << HALF) - 1));
+        }
+    }
+    let mut keys = [u64::MAX << (u64::BITS - grid.key_bits); RUN];
+    for (key, (coarse, fine)) in keys.iter_mut().zip(coarse.into_iter().zip(fine)) {
+        *key &= (u64::from(coarse) << (3 * HALF) | u64::from(fine)) << (u64::BITS - 3 * AXIS_BITS);
+    }
+    keys
 }
 
 #[inline(always)]

@@ -13,7 +13,7 @@ use crate::structure::{MAX_LEAF_SIZE, Node};
 /// A leaf's elements, one to a lane. Spare lanes repeat the last element.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Zeroable)]
-pub(crate) struct Leaf<const W: usize> {
+pub(super) struct Leaf<const W: usize> {
     pub columns: [[f32; MAX_LEAF_SIZE]; W],
     pub ids: [u32; MAX_LEAF_SIZE],
 }

@@ -8,13 +8,15 @@ mod narrowphase;
 mod order;
 mod shapes;
 mod sort;
+#[cfg(test)]
+pub(crate) mod tests;
 mod topology;
-pub(crate) mod tree;
+mod tree;
 mod walk;
 
 use fearless_simd::Level;
 
-pub(crate) use shapes::{Boxes, Shape, Spheres};
+use shapes::{Boxes, Shape, Spheres};
 use tree::{BuildScratch, Tree};
 
 use crate::query::{Elements, Found, Job};
@@ -44,19 +46,23 @@ pub(crate) fn description() -> String {
     format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" })
 }
 
-pub(crate) fn run(workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
+pub(crate) fn run(workspace: &mut Workspace, job: &Job, found: Found) -> Result<Found> {
+    run_at(Level::new(), workspace, job, found)
+}
+
+fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
     let Workspace { spheres: sphere_trees, boxes: box_trees, scratch } = workspace;
     found.stats = Stats::default();
     match &job.elements {
         Elements::Spheres(spheres) => {
-            find_pairs::<4, Spheres>(spheres, job, sphere_trees, scratch, &mut found)?;
+            find_pairs::<4, Spheres>(level, spheres, job, sphere_trees, scratch, &mut found)?;
             if job.geometry {
                 let Found { keys, geometry, stats } = &mut found;
                 stats.timed(Stage::Geometry, || geometry::compute(spheres, job.margin, keys, geometry))?;
             }
         }
         Elements::Boxes(boxes) => {
-            find_pairs::<6, Boxes>(bytemuck::cast_slice(boxes), job, box_trees, scratch, &mut found)?;
+            find_pairs::<6, Boxes>(level, bytemuck::cast_slice(boxes), job, box_trees, scratch, &mut found)?;
         }
     }
     if !job.geometry {
@@ -66,13 +72,13 @@ pub(crate) fn run(workspace: &mut Workspace, job: &Job, mut found: Found) -> Res
 }
 
 fn find_pairs<const W: usize, S: Shape<W>>(
+    level: Level,
     elements: &[[f32; W]],
     job: &Job,
     trees: &mut [Tree<W>; 2],
     scratch: &mut Scratch,
     Found { keys, stats, .. }: &mut Found,
 ) -> Result<()> {
-    let level = Level::new();
     for (tree, set) in trees.iter_mut().zip(&job.sets) {
         tree.build::<S>(level, &elements[set.clone()], MAX_LEAF_SIZE, &mut scratch.build, stats)?;
     }

@@ -69,9 +69,10 @@ impl Queue {
     #[inline(always)]
     fn push<V: Simd>(&mut self, simd: V, lanes: u32, varying: u32x16<V>, shared: u32) {
         let kept = varying.compress(mask32x16::from_bitmask(simd, u64::from(lanes)));
-        kept.store_slice(&mut self.varying[self.len..self.len + LANES]);
-        u32x16::splat(simd, shared).store_slice(&mut self.shared[self.len..self.len + LANES]);
-        self.len += lanes.count_ones() as usize;
+        let len = self.len;
+        kept.store_slice(&mut self.varying[len..len + LANES]);
+        u32x16::splat(simd, shared).store_slice(&mut self.shared[len..len + LANES]);
+        self.len = len + lanes.count_ones() as usize;
     }
 
     #[inline(always)]

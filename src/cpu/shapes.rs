@@ -7,10 +7,10 @@ use crate::geometry::referee;
 use crate::geometry::sphere::{self, ABSOLUTE_ALLOWANCE, BOX_GROWTH, RELATIVE_ALLOWANCE};
 
 /// One box in each lane.
-pub(crate) type LaneBoxes<V> = [[f32x16<V>; 3]; 2];
+pub(super) type LaneBoxes<V> = [[f32x16<V>; 3]; 2];
 
 /// What `f32` arithmetic shows about the pair in each lane.
-pub(crate) struct Verdict<V: Simd> {
+pub(super) struct Verdict<V: Simd> {
     /// The pair's own boxes come within the margin, so it counts as a pair test.
     pub near: mask32x16<V>,
     /// It is not proven to be clear.
@@ -20,7 +20,10 @@ pub(crate) struct Verdict<V: Simd> {
 }
 
 /// A kind of element, given by `W` numbers.
-pub(crate) trait Shape<const W: usize> {
+pub(super) trait Shape<const W: usize> {
+    /// Whether the two [`corners`](Self::corners) are one point, which halves the work on keys.
+    const CORNERS_COINCIDE: bool;
+
     /// Two points that are read without arithmetic, and whose midpoint gives the element its key.
     fn corners(element: &[f32; W]) -> Aabb;
 
@@ -33,9 +36,11 @@ pub(crate) trait Shape<const W: usize> {
     fn referee(a: [f32; W], b: [f32; W], margin: f32) -> bool;
 }
 
-pub(crate) struct Spheres;
+pub(super) struct Spheres;
 
 impl Shape<4> for Spheres {
+    const CORNERS_COINCIDE: bool = true;
+
     #[inline(always)]
     fn corners(&[x, y, z, _]: &[f32; 4]) -> Aabb {
         [[x, y, z]; 2]
@@ -63,9 +68,11 @@ impl Shape<4> for Spheres {
     }
 }
 
-pub(crate) struct Boxes;
+pub(super) struct Boxes;
 
 impl Shape<6> for Boxes {
+    const CORNERS_COINCIDE: bool = false;
+
     #[inline(always)]
     fn corners(element: &[f32; 6]) -> Aabb {
         bytemuck::cast(*element)

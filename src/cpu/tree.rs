@@ -10,7 +10,7 @@ use crate::structure::{Grid, Node, leaf_node, node_count};
 use crate::{Result, Stage, Stats};
 
 #[derive(Default)]
-pub(crate) struct Tree<const W: usize> {
+pub(super) struct Tree<const W: usize> {
     pub grid: Grid,
     pub nodes: Vec<Node>,
     pub leaves: Vec<Leaf<W>>,
@@ -18,7 +18,7 @@ pub(crate) struct Tree<const W: usize> {
 
 /// Memory that is needed only while a tree is built.
 #[derive(Default)]
-pub(crate) struct BuildScratch {
+pub(super) struct BuildScratch {
     keyed: Vec<Keyed>,
     pub sorted: Vec<Keyed>,
     cuts: Cuts,
@@ -34,11 +34,14 @@ impl<const W: usize> Tree<W> {
         BuildScratch { keyed, sorted, cuts }: &mut BuildScratch,
         stats: &mut Stats,
     ) -> Result<()> {
-        resize_for_overwrite(keyed, elements.len())?;
-        resize_for_overwrite(sorted, elements.len())?;
         self.grid = stats.timed(Stage::Bounds, || bounds::fit_grid::<W, S>(elements));
-        stats.timed(Stage::Keys, || keys::compute::<W, S>(level, &self.grid, elements, keyed));
+        stats.timed(Stage::Keys, || {
+            resize_for_overwrite(keyed, elements.len())?;
+            keys::compute::<W, S>(level, &self.grid, elements, keyed);
+            Ok(())
+        })?;
         stats.timed(Stage::Sort, || {
+            resize_for_overwrite(sorted, elements.len())?;
             let (parts, bits) = (keyed.chunks(BLOCK).collect::<Vec<_>>(), self.grid.key_bits);
             sort::sort_into(&parts, sorted, bits, &move |keyed: &Keyed| keyed.key >> (u64::BITS - bits))
         })?;

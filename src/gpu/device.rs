@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::capacity;
 use super::kernels::{self, Kernel};
-use super::poller::Poller;
+use super::poller::{Poller, lost};
 use crate::query::Shape;
 use crate::{Error, Result};
 
@@ -64,16 +64,30 @@ impl Device {
 
     /// Runs `work` in error scopes, so that its faults reach neither a panic nor the caller's handler.
     pub(super) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        self.scoped(work).map_err(|error| match error {
+            wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory { memory: "GPU" },
+            _ if self.is_lost() => lost("it makes no more buffers"),
+            _ => Error::Device { reason: error.to_string() },
+        })
+    }
+
+    fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let result = work();
         // Innermost first. A failed allocation outranks the validation errors that follow from it.
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        match errors.first() {
-            None => Ok(result),
-            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { memory: "GPU" }),
-            Some(error) => Err(Error::Device { reason: error.to_string() }),
-        }
+        errors.into_iter().next().map_or(Ok(result), Err)
+    }
+
+    /// The device-lost callback is the caller's, so this goes by the symptom: a lost device hands out
+    /// invalid buffers without complaint.
+    fn is_lost(&self) -> bool {
+        let usage = wgpu::BufferUsages::COPY_DST;
+        let probe =
+            wgpu::BufferDescriptor { label: Some("tangency"), size: 4, usage, mapped_at_creation: false };
+        let written = self.scoped(|| self.queue.write_buffer(&self.device.create_buffer(&probe), 0, &[0; 4]));
+        matches!(written, Err(wgpu::Error::Validation { .. }))
     }
 }

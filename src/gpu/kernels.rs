@@ -16,7 +16,7 @@ pub(super) const SORT_TILE: u32 = 32 * WORKGROUP;
 pub(super) const SCAN_BLOCK: u32 = 32 * WIDE_WORKGROUP;
 pub(super) const PYRAMID_LEVELS: u32 = WORKGROUP.ilog2() + 1;
 /// The elements that an invocation of the walk keeps in registers.
-pub(crate) const LEAF_SIZE: usize = 8;
+pub(super) const LEAF_SIZE: usize = 8;
 /// The most leaves that one walk tests. With this, all its loops together run under 30,000 times
 /// for any 8 invocations; lavapipe 22 silently ends them at 65,535.
 pub(super) const LEAF_BUDGET: u32 = 256;

@@ -19,7 +19,7 @@ pub(super) const UNFINISHED: u32 = 4;
 /// What the build leaves on the device about one tree.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct Tree {
+pub(super) struct Tree {
     pub grid: Grid,
     /// Where the tree's elements and nodes start in the shared buffers. Links are relative to these.
     pub element_base: u32,

@@ -16,6 +16,10 @@ mod readback;
 mod recorder;
 mod scan;
 mod search;
+#[cfg(test)]
+mod shader_tests;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tree;
 
 pub(crate) use capacity::max_elements;

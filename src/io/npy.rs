@@ -68,18 +68,34 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
 
 fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
     let not_npy = |reason: &dyn std::fmt::Display| Fault::new(format!("not a valid NumPy file: {reason}"));
-    // The parser allocates the length that the header claims.
-    let claimed = match *file {
-        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, a, b, ..] => u32::from_le_bytes([a, b, 0, 0]),
-        [0x93, b'N', b'U', b'M', b'P', b'Y', _, _, a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]),
+    let (claimed, rest) = match *file {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, a, b, ref rest @ ..] => ([a, b, 0, 0], rest),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', _, _, a, b, c, d, ref rest @ ..] => ([a, b, c, d], rest),
         _ => return Err(not_npy(&"it does not start as one")),
     };
-    if claimed as usize > file.len() {
-        return Err(not_npy(&"its header is cut short"));
-    }
+    let text = rest
+        .get(..u32::from_le_bytes(claimed) as usize)
+        .ok_or_else(|| not_npy(&"its header is cut short"))?;
+    check_header_text(&String::from_utf8_lossy(text)).map_err(|reason| not_npy(&reason))?;
     let mut data = file;
     let header = NpyHeader::from_reader(&mut data).map_err(|error| not_npy(&error))?;
     Ok((header, data))
+}
+
+/// Keeps from the header's parser what would overflow its arithmetic or stall its recursion.
+fn check_header_text(text: &str) -> Result<(), &'static str> {
+    const MAX_NESTING: i32 = 6;
+    let mut depth = 0;
+    for letter in text.chars() {
+        depth = 0.max(depth + i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter)));
+        if depth > MAX_NESTING {
+            return Err("its header is nested too deeply");
+        }
+    }
+    let shape = text.rsplit("shape").next().unwrap_or_default();
+    let mut lengths = shape.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    let items = lengths.try_fold(1u64, |items, digits| items.checked_mul(digits.parse::<u64>().ok()?.max(1)));
+    items.map(drop).ok_or("its shape has too many items")
 }
 
 /// Where one column's numbers lie, and how they are written.

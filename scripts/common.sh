@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Shared by the scripts and by .ci/run, which source it from the repository's root.
+
+tools=${TANGENCY_TOOLS:-$PWD/target/tools}
+mkdir -p "$tools"
+
+# Mesa complains on every start without it.
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+apt_install() {
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# Takes the command that runs tangency.
+ensure_adapter() {
+    local adapters
+    adapters=$("$@" devices --json)
+    [[ $adapters == *'"adapters":[]'* ]] || return 0
+
+    echo "No GPU adapter found: installing software Vulkan (Mesa's lavapipe)."
+    if command -v apt-get >/dev/null; then
+        apt_install mesa-vulkan-drivers libvulkan1
+    elif command -v dnf >/dev/null; then
+        as_root dnf install -y mesa-vulkan-drivers vulkan-loader
+    elif command -v pacman >/dev/null; then
+        as_root pacman -S --needed --noconfirm vulkan-swrast vulkan-icd-loader
+    else
+        echo "No known package manager: install a GPU driver or lavapipe, and try again." >&2
+        return 1
+    fi
+}
+
+# Leaves the packages of scripts/requirements.txt in $tools/venv.
+ensure_python() {
+    [ -x "$tools/venv/bin/pip" ] || python3 -m venv "$tools/venv"
+    "$tools/venv/bin/pip" install -q -r scripts/requirements.txt
+}

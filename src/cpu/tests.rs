@@ -1,0 +1,74 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::generate::Preset;
+use crate::query::Output;
+use crate::structure_tests::{Built, generated};
+
+pub(crate) fn build(elements: &Elements, leaf_size: usize) -> Built {
+    fn build_as<const W: usize, S: Shape<W>>(elements: &[[f32; W]], leaf_size: usize) -> Built {
+        let (mut tree, mut scratch) = (Tree::default(), BuildScratch::default());
+        tree.build::<S>(Level::new(), elements, leaf_size, &mut scratch, &mut Stats::default()).unwrap();
+        let sorted = scratch.sorted.iter().map(|keyed| (keyed.key, keyed.index)).collect();
+        Built { grid: tree.grid, sorted, nodes: tree.nodes }
+    }
+    match elements {
+        Elements::Spheres(spheres) => build_as::<4, Spheres>(spheres, leaf_size),
+        Elements::Boxes(boxes) => build_as::<6, Boxes>(bytemuck::cast_slice(boxes), leaf_size),
+    }
+}
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lower =
+        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), Some(Level::baseline())];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower = [Some(Level::baseline())];
+    lower.into_iter().flatten().chain([best]).collect()
+}
+
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_same_contacts() {
+    let count = 60_000;
+    let job = Job {
+        elements: Elements::Spheres(Arc::new(generated(Preset::Mixed, count))),
+        sets: Job::consecutive_sets([count]),
+        margin: 1e-3,
+        geometry: true,
+        output: Output::default(),
+    };
+    let reference = run(&mut Workspace::default(), &job, Found::default()).unwrap();
+    assert!(reference.keys.len() > count);
+    for level in levels() {
+        for threads in [1, 3, 40] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let found =
+                pool.install(|| run_at(level, &mut Workspace::default(), &job, Found::default())).unwrap();
+            assert!(
+                found.keys == reference.keys && found.geometry == reference.geometry,
+                "{level:?}, {threads} threads"
+            );
+            assert_eq!(found.stats.pair_tests, reference.stats.pair_tests);
+        }
+    }
+}
+
+#[test]
+fn the_sort_is_stable_however_the_keys_bunch() {
+    let scatter = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let shapes: [&dyn Fn(u64) -> u64; 4] =
+        [&scatter, &|i| scatter(i) >> 58, &|i| scatter(i) >> (i % 64), &|i| u64::from(i == 5) << 63];
+    for key in shapes {
+        for len in [0, 1, 95, 96, 1 << 15, (1 << 15) + 1, 300_000] {
+            let mut items: Vec<_> = (0..len).map(|i| [key(i), i]).collect();
+            let mut sorted = vec![[0; 2]; items.len()];
+            sort::sort_into(&items.chunks(1000).collect::<Vec<_>>(), &mut sorted, 64, &|item: &[u64; 2]| {
+                item[0]
+            })
+            .unwrap();
+            items.sort_unstable();
+            assert!(sorted == items, "{len} items");
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Both backends build the same grid, keys, sort order and topology, bit for bit.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::generate::{Generator, Preset};
+use crate::geometry::{aabb, sphere::Sphere};
+use crate::query::Elements;
+use crate::structure::{Grid, MAX_LEAF_SIZE, Node, leaf_node};
+use crate::{cpu, gpu};
+
+/// A tree as a backend built it.
+pub(crate) struct Built {
+    pub grid: Grid,
+    /// Each element's key and index, in sorted order.
+    pub sorted: Vec<(u64, u32)>,
+    /// The closing leaf included.
+    pub nodes: Vec<Node>,
+}
+
+impl Built {
+    /// Every node as (number, link, escape), in the order of a full walk. It checks that the leaves
+    /// come in order and fit, and that each branch's box is exactly that of its children.
+    fn checked_topology(&self, leaf_size: usize) -> Vec<(usize, u32, u32)> {
+        let end = self.nodes.len() - 2;
+        let (mut at, mut next_leaf, mut topology) = (0, 0, Vec::new());
+        while at != end {
+            let node = self.nodes[at];
+            topology.push((at, node.link, node.escape));
+            if at % 2 == 1 {
+                assert_eq!(at, leaf_node(next_leaf));
+                let size = (self.nodes[at + 2].link - node.link) as usize;
+                assert!((1..=leaf_size).contains(&size), "a leaf of {size}");
+                next_leaf += 1;
+                at = node.escape as usize;
+            } else {
+                let left = self.nodes[node.link as usize];
+                let right = if end == 2 { left } else { self.nodes[left.escape as usize] };
+                assert_eq!(right.escape, node.escape);
+                let joined = aabb::union([left.lo, left.hi], [right.lo, right.hi]);
+                let differences = joined.as_flattened().iter().zip(node.lo.iter().chain(&node.hi));
+                // A driver may flush the subnormals that padding makes of zero.
+                assert!(
+                    differences.into_iter().all(|(a, b)| (a - b).abs() <= 2.0 * f32::MIN_POSITIVE),
+                    "node {at}"
+                );
+                at = node.link as usize;
+            }
+        }
+        assert_eq!(2 * next_leaf, end);
+        assert_eq!(self.nodes[end + 1].link as usize, self.sorted.len());
+        topology
+    }
+}
+
+fn assert_twins(elements: &Elements, leaf_size: usize) -> Grid {
+    let (on_cpu, on_gpu) = (cpu::tests::build(elements, leaf_size), gpu::tests::build(elements, leaf_size));
+    assert_eq!(on_cpu.grid, on_gpu.grid);
+    assert!(on_cpu.sorted.is_sorted(), "the sort is not stable");
+    assert!(on_cpu.sorted == on_gpu.sorted, "keys or their order differ");
+    assert!(on_cpu.checked_topology(leaf_size) == on_gpu.checked_topology(leaf_size), "topologies differ");
+    on_cpu.grid
+}
+
+pub(crate) fn generated(preset: Preset, count: usize) -> Vec<Sphere> {
+    let body = Generator::new(preset, count).frame(0).unwrap();
+    body.positions()
+        .iter()
+        .zip(body.radii().unwrap())
+        .map(|(&[x, y, z], &radius)| [x, y, z, radius])
+        .collect()
+}
+
+fn spheres(spheres: Vec<Sphere>) -> Elements {
+    Elements::Spheres(Arc::new(spheres))
+}
+
+#[test]
+fn generated_scenes_have_twin_trees_at_both_backends_leaf_sizes() {
+    for preset in Preset::all() {
+        for leaf_size in [8, MAX_LEAF_SIZE] {
+            assert_twins(&spheres(generated(preset, 150_001)), leaf_size);
+        }
+    }
+}
+
+#[test]
+fn only_the_bits_that_a_scene_needs_are_sorted() {
+    let bits = |preset| assert_twins(&spheres(generated(preset, 50_000)), 8).key_bits;
+    assert!(bits(Preset::Uniform) <= 24);
+    assert!(bits(Preset::Clustered) >= 48);
+}
+
+#[test]
+fn strays_do_not_coarsen_the_grid() {
+    let mut scene = generated(Preset::Uniform, 50_000);
+    let plain = assert_twins(&spheres(scene.clone()), 8);
+    for (stray, sphere) in scene.iter_mut().step_by(20).enumerate() {
+        sphere[stray % 3] = 1e12 * (stray as f32 - 1000.5);
+    }
+    assert_eq!(assert_twins(&spheres(scene), 8).cell, plain.cell);
+}
+
+/// Any float in range, subnormals and both zeros among them, or one from a few that make ties.
+fn coordinate() -> impl Strategy<Value = f32> {
+    let any_size = (any::<bool>(), 0..=crate::MAX_COORDINATE.to_bits())
+        .prop_map(|(negative, bits)| f32::from_bits(bits | u32::from(negative) << 31));
+    prop_oneof![1 => any_size, 1 => prop::sample::select(vec![0.0, -0.0, 1e-42, 1.0, -1.0]), 20 => -1.0f32..1.0]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn random_spheres_and_boxes_have_twin_trees(
+        points in prop::collection::vec(prop::array::uniform3(coordinate()), 1..700),
+        octave in -140..0,
+        offset in prop::sample::select(vec![0.0, 1e-3, -1e4]),
+        leaf_size in 1..=MAX_LEAF_SIZE,
+    ) {
+        for scale in [1.0, 2f64.powi(octave) as f32] {
+            let points: Vec<_> = points.iter().map(|point| point.map(|x| x * scale + offset)).collect();
+            assert_twins(&spheres(points.iter().map(|&[x, y, z]| [x, y, z, 0.01 * scale]).collect()), leaf_size);
+            let boxes = points.iter().zip(points.iter().rev()).map(|(&a, &b)| aabb::union([a; 2], [b; 2]));
+            assert_twins(&Elements::Boxes(Arc::new(boxes.collect())), leaf_size);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Reading particle tables as people save them, and refusing those that cannot be trusted.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tangency::BodyData;
+use tangency::generate::{Generator, Preset};
+use tangency::io::{FileError, OutputFile, read_body};
+
+const POSITIONS: [[f32; 3]; 2] = [[1.5, -2.0, 3e-7], [4.0, 5.25, 6.0]];
+const RADII: [f32; 2] = [0.5, 0.125];
+
+fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<BodyData, FileError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    read_body(folder.path().join(name))
+}
+
+#[track_caller]
+fn assert_sample(body: Result<BodyData, FileError>, form: &str) {
+    let body = body.unwrap_or_else(|error| panic!("{form:?}: {error}"));
+    assert_eq!((body.positions(), body.radii()), (&POSITIONS[..], Some(&RADII[..])), "{form:?}");
+}
+
+const PLAIN: &str = "x,y,z,radius\n1.5,-2,3e-7,0.5\n4,5.25,6,0.125\n";
+
+#[test]
+fn text_tables_read_the_same_in_every_usual_form() {
+    let headerless = PLAIN.split_once('\n').unwrap().1;
+    for form in [
+        PLAIN.into(),
+        PLAIN.trim_end().into(),
+        headerless.into(),
+        headerless.replace(',', " "),
+        headerless.replace(',', ";").replace('.', ","),
+        headerless.replace(',', " ").replace('.', ","),
+        format!("\u{feff}{PLAIN}"),
+        format!("# {PLAIN}"),
+        format!("# columns are x y z and r\n{headerless}"),
+        format!("Run 12\n\n{headerless}"),
+        format!("Positions in x y z of run 12,,,\n,,,\n{PLAIN}\n\n# the end\n"),
+        format!("sep=;\n{}", PLAIN.replace(',', ";").replace('.', ",")),
+        PLAIN.replace('\n', "\r\n"),
+        PLAIN.replace('\n', "\r"),
+        PLAIN.replace('\n', ",\n"),
+        PLAIN.replace(',', "\t"),
+        PLAIN.replace(',', " , "),
+        PLAIN.replace(',', "   ").replace('\n', "\n  "),
+        PLAIN.replace('-', "\u{2212}"),
+        PLAIN.replace("x,y,z,radius", "X (mm),Y (mm),Z [mm],R"),
+        ",\"Radius\",name,z,y,x\n0,0.5,\"a, b\",3e-7,-2,\"1.5\"\n1,.125,,6.,5.25,+4\n".into(),
+    ] {
+        assert_sample(read("table.csv", &form), &form);
+    }
+    let units = || std::iter::once(0xfeff).chain(PLAIN.encode_utf16());
+    assert_sample(read("TABLE.CSV", units().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), "UTF-16 LE");
+    assert_sample(read("table.csv", units().flat_map(u16::to_be_bytes).collect::<Vec<_>>()), "UTF-16 BE");
+    assert_sample(read("table.csv", [b"Gr\xf6\xdfe\n", PLAIN.as_bytes()].concat()), "Latin-1");
+}
+
+#[test]
+fn radii_are_optional_and_a_colour_is_not_one() {
+    for form in ["x,y,z\n1,2,3\n", "1,2,3\n", "x,y,z,r,g,b\n1,2,3,255,0,0\n"] {
+        let body = read("table.csv", form).unwrap();
+        assert_eq!((body.positions(), body.radii()), (&[[1.0, 2.0, 3.0]][..], None));
+    }
+    assert!(read("table.csv", "x,y,z,radius\n").unwrap().positions().is_empty());
+}
+
+#[test]
+fn malformed_or_ambiguous_text_is_refused_with_its_line() {
+    for (form, line, cause) in [
+        ("", None, "no table"),
+        ("x,y,z\n1,2,3\n\n# note\n1,two,3\n", Some(5), "y is \"two\", which is not a number"),
+        ("x,y,z\r\n1,2,3\r\n1,2\r\n", Some(3), "z is missing"),
+        ("x,y,z,radius\r1,2,3,1\r1,2,3,", Some(3), "radius is missing"),
+        ("x,y,z\n1,2,3\n#N/A,2,3\n", Some(3), "x is \"#N/A\""),
+        ("x,y,z,name\n1,2,3,\"a\n4,5,6,b\n", Some(2), "quote is not closed"),
+        ("x,y,z\n1,5,2,5,3,5\n", Some(2), "6 values in a table of 3 columns"),
+        ("x;y;z\n1.5;2;3\n1,234;2;3\n", Some(3), "decimal mark"),
+        ("x,y,z\n1e39,2,3\n", Some(2), "x is 1e39, beyond the range of f32"),
+        ("x,y,z,x\n1,2,3,4\n", Some(1), "more than one column gives x"),
+        ("x (m),y (m),z (m),radius (mm)\n1,2,3,4\n", Some(1), "units m and mm"),
+        ("id,px,py,pz\n0,1,2,3\n", Some(1), "neither a header"),
+        ("# id,px,py,pz\n0,1,2,3\n", Some(1), "neither a header"),
+        ("1,2,x\n1,2,3\n", Some(1), "neither a header"),
+        ("x,y\n1,2\n", Some(1), "neither a header"),
+        ("1,2,3,4,5\n", Some(1), "5 unnamed columns"),
+        ("1,2,3\n1,2,3,4\n", Some(2), "4 values"),
+    ] {
+        let error = read("table.csv", form).expect_err(form);
+        assert!(
+            error.to_string().contains("table.csv") && error.to_string().contains(cause),
+            "{form:?}: {error}"
+        );
+        assert_eq!(error.line(), line, "{form:?}: {error}");
+    }
+}
+
+fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let order = if fortran { "True" } else { "False" };
+    let header = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &Vec::from_iter(data)]
+        .concat()
+}
+
+fn npy_forms() -> Vec<Vec<u8>> {
+    let rows = [0, 1].map(|row| [POSITIONS[row][0], POSITIONS[row][1], POSITIONS[row][2], RADII[row]]);
+    let by_row = || rows.into_iter().flatten();
+    let by_column = (0..4).flat_map(|column| rows.map(|row| row[column]));
+    let record = |[x, y, z, radius]: [f32; 4]| {
+        [&f64::from(radius).to_le_bytes()[..], b"abc", &x.to_le_bytes(), &y.to_le_bytes(), &z.to_be_bytes()]
+            .concat()
+    };
+    let fields = "[('radius', '<f8'), ('name', '|S3'), ('X', '<f4'), ('y', '<f4'), ('z', '>f4')]";
+    vec![
+        npy("'<f4'", false, "(2, 4)", by_row().flat_map(f32::to_le_bytes)),
+        npy("'>f8'", false, "(2, 4)", by_row().map(f64::from).flat_map(f64::to_be_bytes)),
+        npy("'<f8'", true, "(2, 4)", by_column.map(f64::from).flat_map(f64::to_le_bytes)),
+        npy(fields, false, "(2,)", rows.into_iter().flat_map(record)),
+    ]
+}
+
+#[test]
+fn numpy_arrays_read_the_same_in_either_width_and_order_and_as_records() {
+    for (form, bytes) in npy_forms().into_iter().enumerate() {
+        assert_sample(read("table.npy", bytes), &form.to_string());
+    }
+    let integers = npy("'<i2'", false, "(1, 3)", [-1i16, 2, 300].into_iter().flat_map(i16::to_le_bytes));
+    assert_eq!(read("table.npy", integers).unwrap().positions(), [[-1.0, 2.0, 300.0]]);
+}
+
+#[test]
+fn malformed_numpy_files_are_refused() {
+    for (bytes, cause) in [
+        (PLAIN.into(), "not a valid NumPy file"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "cut short"),
+        (npy("'<f4'", false, "(2, 4)", [0; 31]), "31 bytes follow"),
+        (npy("'<f4'", false, "(4000000000000, 4)", [0; 32]), "32 bytes follow"),
+        (npy("'<f4'", false, "(4611686018427387904, 4)", []), "too many"),
+        (npy(&"[(".repeat(5000), false, "(1,)", []), "nested too deeply"),
+        (npy("'<f4'", false, "(2, 5)", [0; 40]), "5 unnamed columns"),
+        (npy("'<f4'", false, "(8,)", [0; 32]), "shape [8]"),
+        (npy("'<c8'", false, "(1, 3)", [0; 24]), "x is not of type"),
+        (npy("[('a', '<f4')]", false, "(1,)", [0; 4]), "do not include x, y and z"),
+        (
+            npy("'<f8'", false, "(1, 3)", [1e300f64; 3].into_iter().flat_map(f64::to_le_bytes)),
+            "particle 0: x is 1e300",
+        ),
+    ] {
+        let error = read("table.npy", bytes).unwrap_err().to_string();
+        assert!(error.contains(cause), "{cause}: {error}");
+    }
+}
+
+#[test]
+fn written_bodies_read_back_exactly() {
+    let folder = tempfile::tempdir().unwrap();
+    for count in [0, 40_000] {
+        let body = Generator::new(Preset::Clustered, count).frame(0).unwrap();
+        for name in ["body.csv", "body.npy"] {
+            let path = folder.path().join(name);
+            OutputFile::new(&path).unwrap().write_body(&body).unwrap();
+            assert!(read_body(&path).unwrap() == body, "{name}");
+        }
+    }
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2, "a draft was left behind");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn damaged_files_give_an_error_or_a_whole_table(
+        form in 0..5usize,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), prop::sample::select(b"0199,;\"#\r\n (".to_vec())]), 0..4),
+        kept in prop::option::of(any::<prop::sample::Index>()),
+    ) {
+        let (name, mut bytes) = npy_forms().get(form).map_or(("table.csv", PLAIN.into()), |bytes| ("table.npy", bytes.clone()));
+        for (place, byte) in edits {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        bytes.truncate(kept.map_or(bytes.len(), |kept| kept.index(bytes.len())));
+        match read(name, bytes) {
+            Ok(body) => prop_assert!(body.radii().is_none_or(|radii| radii.len() == body.positions().len())),
+            Err(error) => prop_assert!(error.to_string().contains(name)),
+        }
+    }
+}
