@@ -55,7 +55,7 @@ def time_peer(search: Search, centres: Floats, radii: Floats) -> tuple[float, fl
 
 
 def pack(first: Indices, second: Indices) -> Indices:
-    return first.astype(np.int64) << 32 | second.astype(np.int64)
+    return np.asarray(first.astype(np.int64) << 32 | second.astype(np.int64))
 
 
 def run(*command: str | Path) -> str:

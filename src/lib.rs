@@ -51,3 +51,9 @@ pub use query::{
 };
 pub use scene::{Body, BodyData, BodyId, Particles, Scene};
 pub use {glam, wgpu};
+
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
