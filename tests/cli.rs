@@ -165,6 +165,8 @@ fn generated_scenes_verify_and_frames_fill_a_folder() {
     assert_eq!(text_of(&folder, "frames/frame_0000.csv"), text_of(&folder, "scene.csv"));
     assert_ne!(text_of(&folder, "frames/frame_0001.csv"), text_of(&folder, "scene.csv"));
     assert_eq!(std::fs::read_dir(folder.path().join("frames")).unwrap().count(), 2);
+    let fewer = command(&folder, "generate uniform --count 5 --frames 1 --format csv --out frames").output();
+    assert_exit(&fewer.unwrap(), 0, "frame_0001.csv and any later frames are from an earlier run");
 }
 
 #[test]

@@ -39,6 +39,13 @@ fn text_tables_read_the_same_in_every_usual_form() {
         format!("Run 12\n\n{headerless}"),
         format!("Positions in x y z of run 12,,,\n,,,\n{PLAIN}\n\n# the end\n"),
         format!("sep=;\n{}", PLAIN.replace(',', ";").replace('.', ",")),
+        format!("# x y z radius\n{headerless}"),
+        format!("x,y,z,radius\n{}", headerless.replace(',', " ")),
+        format!("x (mm) y (mm) z (mm) r (mm)\n{}", headerless.replace(',', " ")),
+        "# columns: r x y z\n0.5,1.5,-2,3e-7\n0.125,4,5.25,6\n".into(),
+        "# x y z diameter\n1.5,-2,3e-7,1\n4,5.25,6,0.25\n".into(),
+        "colour,x,y,z,r\n#00ff00,1.5,-2,3e-7,0.5\n# a, b, c, d, e\n#FF0000,4,5.25,6,0.125\n".into(),
+        format!("{PLAIN}#7,8,9,1\n"),
         PLAIN.replace('\n', "\r\n"),
         PLAIN.replace('\n', "\r"),
         PLAIN.replace('\n', ",\n"),
@@ -82,6 +89,15 @@ fn malformed_or_ambiguous_text_is_refused_with_its_line() {
         ("x (m),y (m),z (m),radius (mm)\n1,2,3,4\n", Some(1), "units m and mm"),
         ("id,px,py,pz\n0,1,2,3\n", Some(1), "neither a header"),
         ("# id,px,py,pz\n0,1,2,3\n", Some(1), "neither a header"),
+        ("# id px py pz\n0 1 2 3\n", Some(1), "neither a header"),
+        ("id,px,py,pz\n0 1 2 3\n", Some(1), "neither a header"),
+        ("# the columns are id x y z\n0 1 2 3\n", Some(1), "neither a header"),
+        ("1;2;x\n1,2,3\n", Some(1), "neither a header"),
+        ("a,1,2,3\nname,x,y,z\nb,4,5,6\n", Some(1), "neither a header"),
+        ("id,x,y,z\n0,1,2,3\n#1,4,5,6\n", Some(3), "only some rows start with #"),
+        ("id x y z mass\n0 1 2 3 4\n1 2 3 4\n", Some(3), "only 4 values"),
+        ("x,y,z\n1,2,3\n\"1,000\",2,3\n", Some(3), "separate thousands"),
+        ("x\ty\tz\n-12,500\t2\t3\n", Some(2), "separate thousands"),
         ("1,2,x\n1,2,3\n", Some(1), "neither a header"),
         ("x,y\n1,2\n", Some(1), "neither a header"),
         ("1,2,3,4,5\n", Some(1), "5 unnamed columns"),
@@ -126,6 +142,10 @@ fn numpy_arrays_read_the_same_in_either_width_and_order_and_as_records() {
         assert_sample(read("table.npy", bytes), &form.to_string());
     }
     let integers = npy("'<i2'", false, "(1, 3)", [-1i16, 2, 300].into_iter().flat_map(i16::to_le_bytes));
+    let mut latin =
+        npy("[('?', '|u1'), ('x', '|u1'), ('y', '|u1'), ('z', '|u1')]", false, "(1,)", [9, 1, 2, 3]);
+    *latin.iter_mut().find(|byte| **byte == b'?').unwrap() = 0xe9;
+    assert_eq!(read("table.npy", latin).unwrap().positions(), [[1.0, 2.0, 3.0]]);
     assert_eq!(read("table.npy", integers).unwrap().positions(), [[-1.0, 2.0, 300.0]]);
 }
 
@@ -164,6 +184,22 @@ fn written_bodies_read_back_exactly() {
         }
     }
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2, "a draft was left behind");
+}
+
+#[cfg(unix)]
+#[test]
+fn writing_goes_through_a_link_and_keeps_the_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (link, file) = (folder.path().join("link.csv"), folder.path().join("file.csv"));
+    symlink("file.csv", &link).unwrap();
+    let write = || OutputFile::new(&link).unwrap().write_body(&BodyData::default()).unwrap();
+    write();
+    std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600)).unwrap();
+    write();
+    assert!(link.is_symlink());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 proptest! {

@@ -34,4 +34,11 @@ fn running_out_of_memory_is_an_error_that_leaves_the_scene_usable() {
         }
         assert_eq!(scene.contacts(&ContactQuery::new()).unwrap().keys(), before.keys());
     }
+
+    let table = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    std::fs::write(&table, "1,2,3\n".repeat(8 << 20)).unwrap();
+    Resource::AS.set(address_space_in_use() + (60 << 20), hard).unwrap();
+    let result = tangency::io::read_body(&table);
+    Resource::AS.set(soft, hard).unwrap();
+    assert!(result.is_err_and(|error| error.is_out_of_memory()));
 }

@@ -1,12 +1,16 @@
 //! Which of a table's columns hold the particles.
 
-use super::Fault;
+use super::error::{Fault, push};
 use crate::BodyData;
 
 pub(super) const NAMES: [&str; 4] = ["x", "y", "z", "radius"];
 
 /// The places of `x`, `y`, `z` and, if there is one, `radius`.
-pub(super) struct Columns(Vec<usize>);
+pub(super) struct Columns {
+    places: Vec<usize>,
+    /// 0.5 if the fourth column is a diameter.
+    radius_factor: f32,
+}
 
 impl Columns {
     /// For a table without names.
@@ -16,7 +20,7 @@ impl Columns {
                 "{count} unnamed columns: give x,y,z or x,y,z,radius, or name the columns"
             )));
         }
-        Ok(Self((0..count).collect()))
+        Ok(Self { places: (0..count).collect(), radius_factor: 1.0 })
     }
 
     /// `None` unless `x`, `y` and `z` are all among the headings, in any case and with any unit.
@@ -29,9 +33,11 @@ impl Columns {
         }
         // Beside `g` and `b` it is a colour.
         let r_is_radius = !(has("radius") || has("g") && has("b"));
+        let has_radius = has("radius") || has("radii") || has("rad") || has("r") && r_is_radius;
         let is_named = |place: usize, wanted: &str| match names[place].as_str() {
             "radii" | "rad" => wanted == "radius",
             "r" => wanted == "radius" && r_is_radius,
+            "diameter" => wanted == "radius" && !has_radius,
             name => name == wanted,
         };
 
@@ -51,11 +57,15 @@ impl Columns {
                 "the columns mix the units {first} and {other}: convert them to one"
             )));
         }
-        Ok(Some(Self(places)))
+        Ok(Some(Self { places, radius_factor: if has_radius { 1.0 } else { 0.5 } }))
+    }
+
+    pub fn reads(&self, place: usize) -> bool {
+        self.places.contains(&place)
     }
 
     pub fn empty_body(&self) -> BodyData {
-        BodyData { positions: Vec::new(), radii: (self.0.len() == NAMES.len()).then(Vec::new) }
+        BodyData { positions: Vec::new(), radii: (self.places.len() == NAMES.len()).then(Vec::new) }
     }
 
     /// Adds a particle to `body`. `value` is given each column's place and name.
@@ -64,10 +74,10 @@ impl Columns {
         body: &mut BodyData,
         mut value: impl FnMut(usize, &str) -> Result<f32, Fault>,
     ) -> Result<(), Fault> {
-        let mut column = |column: usize| value(self.0[column], NAMES[column]);
-        body.positions.push([column(0)?, column(1)?, column(2)?]);
+        let mut column = |column: usize| value(self.places[column], NAMES[column]);
+        push(&mut body.positions, [column(0)?, column(1)?, column(2)?])?;
         if let Some(radii) = &mut body.radii {
-            radii.push(column(3)?);
+            push(radii, column(3)? * self.radius_factor)?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What is wrong with a file, and where.
 
 use std::fmt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 /// A file could not be read or written.
@@ -19,6 +20,11 @@ impl FileError {
     /// The line at fault, from 1, if the file is text and one line is.
     pub fn line(&self) -> Option<usize> {
         self.fault.line
+    }
+
+    /// Whether memory ran out, rather than the file being at fault.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.fault.out_of_memory
     }
 }
 
@@ -39,11 +45,12 @@ impl std::error::Error for FileError {}
 pub(super) struct Fault {
     line: Option<usize>,
     message: String,
+    out_of_memory: bool,
 }
 
 impl Fault {
     pub fn new(message: impl fmt::Display) -> Self {
-        Self { line: None, message: message.to_string() }
+        Self { line: None, message: message.to_string(), out_of_memory: false }
     }
 
     pub fn on_line(self, line: usize) -> Self {
@@ -57,6 +64,13 @@ impl Fault {
 
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error)
+        Self { out_of_memory: error.kind() == ErrorKind::OutOfMemory, ..Self::new(error) }
     }
+}
+
+/// Appends a value, with an error where `Vec::push` would abort.
+pub(super) fn push<T>(values: &mut Vec<T>, value: T) -> Result<(), Fault> {
+    values.try_reserve(1).map_err(|_| std::io::Error::from(ErrorKind::OutOfMemory))?;
+    values.push(value);
+    Ok(())
 }

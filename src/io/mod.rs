@@ -2,7 +2,9 @@
 
 mod columns;
 mod error;
+mod layout;
 mod npy;
+mod rows;
 mod table;
 mod text;
 mod text_table;

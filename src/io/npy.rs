@@ -77,8 +77,11 @@ fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
         .get(..u32::from_le_bytes(claimed) as usize)
         .ok_or_else(|| not_npy(&"its header is cut short"))?;
     check_header_text(&String::from_utf8_lossy(text)).map_err(|reason| not_npy(&reason))?;
-    let mut data = file;
-    let header = NpyHeader::from_reader(&mut data).map_err(|error| not_npy(&error))?;
+    let (header, data) = file.split_at(file.len() - rest.len() + text.len());
+    // Before version 3 a field's name may be Latin-1, which the parser refuses. No name that is read has any.
+    let mut plain = header[..header.len() - text.len()].to_vec();
+    plain.extend(text.iter().map(|&byte| if byte.is_ascii() { byte } else { b'_' }));
+    let header = NpyHeader::from_reader(&plain[..]).map_err(|error| not_npy(&error))?;
     Ok((header, data))
 }
 

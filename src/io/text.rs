@@ -29,6 +29,7 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub(super) struct Numbers {
     saw_point: bool,
     saw_comma: bool,
+    saw_certain_comma: bool,
 }
 
 impl Numbers {
@@ -42,13 +43,24 @@ impl Numbers {
             return Err(Fault::new(format!("{name} is {}, beyond the range of f32", excerpt(field))));
         }
         self.saw_point |= field.contains('.');
-        self.saw_comma |= field.contains(',');
+        if let Some((whole, fraction)) = field.split_once(',') {
+            let whole = whole.trim_start_matches(['+', '-', '\u{2212}']);
+            let may_be_thousands =
+                (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3;
+            self.saw_comma = true;
+            self.saw_certain_comma |= !may_be_thousands;
+        }
         if self.saw_point && self.saw_comma {
             return Err(Fault::new(format!(
                 "{name} is {field}, but other numbers use another decimal mark: use one, and no thousands separators"
             )));
         }
         Ok(value)
+    }
+
+    /// Whether there were commas, and each of them could as well have separated thousands.
+    pub fn commas_are_ambiguous(&self) -> bool {
+        self.saw_comma && !self.saw_certain_comma
     }
 }
 
@@ -61,4 +73,8 @@ pub(super) fn parse(field: &str) -> Option<f32> {
 /// The start of a text, short enough to quote.
 pub(super) fn excerpt(text: &str) -> String {
     text.chars().take(60).collect()
+}
+
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text[..offset].matches('\n').count()
 }

@@ -79,7 +79,10 @@ impl OutputFile {
 
     /// The path with links followed, so that a link is written through and not replaced.
     fn destination(&self) -> PathBuf {
-        self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
+        const MAX_LINKS: usize = 40;
+        // Unlike `canonicalize`, this follows a link to a file that does not exist yet.
+        let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
+        std::iter::successors(Some(self.path.clone()), follow).take(MAX_LINKS).last().unwrap_or_default()
     }
 
     /// A hidden file beside the destination, which is removed unless it is renamed.
@@ -91,7 +94,12 @@ impl OutputFile {
         let folder = destination.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
         // Made by hand for the usual permissions: a temporary file's are private.
         let create = |path: &Path| std::fs::File::create_new(path);
-        Ok(tempfile::Builder::new().prefix(".tangency-").suffix(".partial").make_in(folder, create)?)
+        let draft =
+            tempfile::Builder::new().prefix(".tangency-").suffix(".partial").make_in(folder, create)?;
+        if let Ok(earlier) = destination.metadata() {
+            draft.as_file().set_permissions(earlier.permissions())?;
+        }
+        Ok(draft)
     }
 }
 

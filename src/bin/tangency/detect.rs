@@ -75,7 +75,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let engine = open_engine(args.backend)?;
     let other = match engine.backend() {
         _ if !args.verify => None,
-        Backend::Cpu => Some(Engine::gpu()?),
+        Backend::Cpu => Some(
+            Engine::gpu().map_err(|error| Failure::from(error).with_hint("--verify needs both backends"))?,
+        ),
         _ => Some(Engine::cpu()),
     };
 
@@ -120,6 +122,12 @@ fn read_bodies(args: &Args) -> Result<Vec<BodyData>, Failure> {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
+        if body.radii().is_none() && args.radius == 0.0 {
+            report::to_stderr(
+                "note",
+                &format!("{} has no radius column, so its particles are points", path.display()),
+            );
+        }
         if body.radii().is_some() && args.radius != 0.0 {
             report::to_stderr(
                 "note",
@@ -134,7 +142,9 @@ fn read_bodies(args: &Args) -> Result<Vec<BodyData>, Failure> {
 fn open_engine(choice: BackendChoice) -> Result<Engine, Failure> {
     let engine = match choice {
         BackendChoice::Auto => Engine::auto()?,
-        BackendChoice::Gpu => Engine::gpu()?,
+        BackendChoice::Gpu => {
+            Engine::gpu().map_err(|error| Failure::from(error).with_hint("or use --backend cpu"))?
+        }
         BackendChoice::Cpu => Engine::cpu(),
     };
     if choice == BackendChoice::Auto && engine.backend() == Backend::Cpu {

@@ -27,6 +27,10 @@ impl Failure {
         Self { message: format!("{}: {}", path.display(), self.message), ..self }
     }
 
+    pub fn with_hint(self, hint: &str) -> Self {
+        Self { message: format!("{}; {hint}", self.message), ..self }
+    }
+
     pub fn exit(self) -> ExitCode {
         report::to_stderr("error", &self.message);
         ExitCode::from(self.status)
@@ -35,17 +39,13 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let hint = match error {
-            Error::TooManyContacts { .. } => " with --max-contacts",
-            Error::NoAdapter { .. } => "; or use --backend cpu",
-            _ => "",
-        };
+        let hint = if matches!(error, Error::TooManyContacts { .. }) { " with --max-contacts" } else { "" };
         Self { status: if error.is_device_failure() { 3 } else { 2 }, message: format!("{error}{hint}") }
     }
 }
 
 impl From<FileError> for Failure {
     fn from(error: FileError) -> Self {
-        Self::input(error.to_string())
+        Self { status: if error.is_out_of_memory() { 3 } else { 2 }, message: error.to_string() }
     }
 }

@@ -52,9 +52,15 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     std::fs::create_dir_all(&args.out)
         .map_err(|error| Failure::input(error.to_string()).in_file(&args.out))?;
     let extension = args.format.as_deref().unwrap_or("npy");
+    let path = |frame: u32| args.out.join(format!("frame_{frame:04}.{extension}"));
     for frame in 0..frames {
-        OutputFile::new(args.out.join(format!("frame_{frame:04}.{extension}")))?
-            .write_body(&generator.frame(frame)?)?;
+        OutputFile::new(path(frame))?.write_body(&generator.frame(frame)?)?;
+    }
+    if path(frames).exists() {
+        report::to_stderr(
+            "note",
+            &format!("{} and any later frames are from an earlier run", path(frames).display()),
+        );
     }
     report::to_stdout(&format!("wrote {frames} frames of {count} particles to {out}"))
 }

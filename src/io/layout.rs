@@ -1,0 +1,149 @@
+//! Finds where a text table starts, what separates its values, and what its columns are.
+
+use super::Fault;
+use super::columns::Columns;
+use super::rows::{SEPARATORS, fields, is_comment};
+use super::text::{self, line_at};
+
+/// How far into a file the table may start, comments aside.
+const MAX_TITLE_LINES: usize = 100;
+
+pub(super) struct Layout {
+    pub separator: u8,
+    pub columns: Columns,
+    /// How many fields a row has.
+    pub width: usize,
+    pub rows_start: usize,
+}
+
+impl Layout {
+    /// Finds the header or, failing that, the first row of numbers.
+    pub fn find(text: &str) -> Result<Self, Fault> {
+        let mut titles = Vec::new();
+        for (start, line) in lines(text) {
+            let on_this_line = |fault: Fault| fault.on_line(line_at(text, start));
+            if let Some(layout) = Self::under_header(text, start, line).map_err(on_this_line)? {
+                let is_row = |line: &str| {
+                    let cells = fields(line, layout.separator);
+                    !is_comment(line) && cells.len() == layout.width && count_numbers(&cells) >= 3
+                };
+                refuse_titles(text, start, is_row)?;
+                return Ok(layout);
+            }
+            if is_comment(line) || line.trim().is_empty() {
+                continue;
+            }
+            for separator in SEPARATORS {
+                let values = fields(line, separator);
+                let width = values.len();
+                if width >= 2 && count_numbers(&values) == width {
+                    refuse_titles(text, start, |line| may_belong_to_table(line, separator, width))?;
+                    let columns = Columns::in_order(width).map_err(on_this_line)?;
+                    return Ok(Self { separator, columns, width, rows_start: start });
+                }
+            }
+            titles.push((start, line));
+            if titles.len() > MAX_TITLE_LINES {
+                break;
+            }
+        }
+        Err(match titles.first() {
+            Some(&(start, line)) => not_a_header(text, start, line),
+            None => Fault::new("the file holds no table"),
+        })
+    }
+
+    /// `None` unless `line` is a header. Its separator need not be that of the rows.
+    fn under_header(text: &str, start: usize, line: &str) -> Result<Option<Self>, Fault> {
+        let rows_start = start + line.len();
+        let is_row = |line: &&str| !is_comment(line) && !line.trim().is_empty();
+        // NumPy writes its header as a comment, and people put a label before it.
+        let unlabelled = uncommented(line).split_once(": ").map(|(_, names)| names);
+        for (names, own) in [uncommented(line)]
+            .into_iter()
+            .chain(unlabelled)
+            .flat_map(|names| SEPARATORS.map(|own| (names, own)))
+        {
+            let headings = headings(names, own);
+            let Some(columns) = Columns::named(&headings)? else {
+                continue;
+            };
+            let width = headings.len();
+            let first_row = lines(&text[rows_start..]).map(|(_, line)| line).find(is_row);
+            let fits = |&separator: &u8| {
+                first_row.is_none_or(|row| {
+                    let values = fields(row, separator);
+                    values.len() == width && count_numbers(&values) >= 3
+                })
+            };
+            let may_be_prose = is_comment(line) || own == b' ' && width > 4;
+            let separator = [own].into_iter().chain(SEPARATORS).find(fits).or((!may_be_prose).then_some(own));
+            if let Some(separator) = separator {
+                return Ok(Some(Self { separator, columns, width, rows_start }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A unit in brackets belongs to the name before it, even where spaces separate the names.
+fn headings(line: &str, separator: u8) -> Vec<String> {
+    let mut headings: Vec<String> = Vec::new();
+    for field in fields(line, separator) {
+        match headings.last_mut() {
+            Some(name) if separator == b' ' && field.starts_with(['(', '[']) => name.push_str(&field),
+            _ => headings.push(field),
+        }
+    }
+    headings
+}
+
+/// Whether a line above unnamed columns could be a header with unknown names, or a damaged row.
+fn may_belong_to_table(line: &str, separator: u8, width: usize) -> bool {
+    let cells = fields(uncommented(line), separator);
+    let words = uncommented(line).split(SEPARATORS.map(char::from)).map(|word| word.trim().to_lowercase());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let names_axes = |names: &[String]| {
+        names[0].contains('x')
+            && names[1] == names[0].replace('x', "y")
+            && names[2] == names[0].replace('x', "z")
+    };
+    // With the axes last, the first of four columns may be an id.
+    let axes = words.windows(3).position(names_axes);
+    if axes.is_some_and(|first| words.len() == width || width == 4 && first > 0 && first + 3 == words.len()) {
+        return true;
+    }
+    if is_comment(line) {
+        return separator != b' ' && cells.len() == width && count_numbers(&cells) == 0;
+    }
+    let numbers = count_numbers(&words);
+    cells.len() == width || count_numbers(&cells) >= 2 || numbers >= 2 && 2 * numbers > words.len()
+}
+
+/// Refuses to skip a line before `end` that is `suspect`.
+fn refuse_titles(text: &str, end: usize, suspect: impl Fn(&str) -> bool) -> Result<(), Fault> {
+    let first = lines(&text[..end]).find(|(_, line)| suspect(line));
+    first.map_or(Ok(()), |(start, line)| Err(not_a_header(text, start, line)))
+}
+
+fn not_a_header(text: &str, start: usize, line: &str) -> Fault {
+    let line = text::excerpt(line.trim());
+    Fault::new(format!("{line:?} is neither a header with the columns x, y and z nor a row of the table"))
+        .on_line(line_at(text, start))
+}
+
+fn count_numbers(fields: &[String]) -> usize {
+    fields.iter().filter(|field| text::parse(field).is_some()).count()
+}
+
+fn uncommented(line: &str) -> &str {
+    if is_comment(line) { line.trim_start_matches(['#', ' ', '\t']) } else { line }
+}
+
+/// Each line with its offset.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        Some((*end - line.len(), line))
+    })
+}
