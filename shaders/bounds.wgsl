@@ -1,16 +1,21 @@
-// Reads a sample of the elements. Writes the tree's grid, fitted with outliers left aside.
+// Reads a sample of the elements. Writes the tree's grid and knots, fitted with outliers left aside.
 // One workgroup sorts the samples by each axis, and then by key.
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
 @group(0) @binding(1) var<storage> elements: array<Element>;
 @group(0) @binding(2) var<storage, read_write> forest: Forest;
+@group(0) @binding(3) var<storage, read_write> knots: array<Knot>;
 
 // The octave of a span of zero: below that of any two distinct floats.
 const NO_SPAN = -64;
 
-// Three coordinates, or a key in two words. Signed order keeps keys with a shared prefix together too.
+// Three coordinates, or a key in two words and its sample's number.
+// Signed order keeps keys with a shared prefix together too.
 var<workgroup> samples: array<array<i32, 3>, MAX_SAMPLES>;
 var<workgroup> most_shared: atomic<u32>;
+// Samples that share a cell with the one before, and the least octave between them, negated.
+var<workgroup> crowded: atomic<u32>;
+var<workgroup> closest: atomic<i32>;
 
 fn sample_at(place: u32) -> vec3<i32> {
     return vec3(samples[place][0], samples[place][1], samples[place][2]);
@@ -36,7 +41,7 @@ fn sort_samples(lane: u32, as_keys: bool) {
                 let first = 2u * pair - (pair & (stride - 1u));
                 let a = sample_at(first);
                 let b = sample_at(first + stride);
-                let key_above = a.y > b.y || (a.y == b.y && a.x > b.x);
+                let key_above = a.y > b.y || (a.y == b.y && (a.x > b.x || (a.x == b.x && a.z > b.z)));
                 let above = select(a > b, vec3(key_above), as_keys);
                 let swap = above == vec3((first & run) == 0u);
                 set_sample(first, select(a, b, swap));
@@ -47,51 +52,82 @@ fn sort_samples(lane: u32, as_keys: bool) {
     workgroupBarrier();
 }
 
-// The least cell size that exceeds the samples' span, with `trim` left off each end of each axis.
-fn span_octave(trim: u32) -> i32 {
-    let lo = sample_at(trim);
-    let hi = sample_at(params.samples - 1u - trim);
+// On each axis, the least cell size that exceeds the span between two points.
+fn span_octaves(a: vec3<i32>, b: vec3<i32>) -> vec3<i32> {
     // 24 bits of mantissa and 6 more leave room for the sign.
-    let cell = max(exponent(lo), exponent(hi)) - 6;
-    let span = fixed_point(hi, cell) - fixed_point(lo, cell);
-    let octave = select(cell + 32 - vec3<i32>(countLeadingZeros(span)), vec3(NO_SPAN), span == vec3(0u));
-    return max(max(octave.x, octave.y), octave.z);
+    let cell = max(exponent(a), exponent(b)) - 6;
+    let span = fixed_point(max(a, b), cell) - fixed_point(min(a, b), cell);
+    return select(cell + 32 - vec3<i32>(countLeadingZeros(span)), vec3(NO_SPAN), span == vec3(0u));
 }
 
-fn fit_grid() -> Grid {
-    let core = span_octave(params.samples / 8u);
-    var trim = 1u;
-    while core != NO_SPAN && span_octave(trim) > core + OUTLIER_OCTAVES {
-        trim *= 2u;
+fn widest_octave(a: vec3<i32>, b: vec3<i32>) -> i32 {
+    let octaves = span_octaves(a, b);
+    return max(max(octaves.x, octaves.y), octaves.z);
+}
+
+fn compare_keys(before: vec3<i32>, after: vec3<i32>) {
+    let bits = shared_bits(bitcast<PlacedKey>(before), bitcast<PlacedKey>(after));
+    if bits < 64u {
+        atomicMax(&most_shared, bits);
+        return;
     }
-    return Grid(sample_at(trim), span_octave(trim) - i32(AXIS_BITS), sample_at(params.samples - 1u - trim), 64u);
+    let octave = widest_octave(ordered(sampled_corners(u32(before.z)).lo), ordered(sampled_corners(u32(after.z)).lo));
+    if octave != NO_SPAN {
+        atomicAdd(&crowded, 1u);
+        atomicMax(&closest, -octave);
+    }
+}
+
+fn knotted_grid(finest: i32) -> Grid {
+    let last = params.samples - 1u;
+    var start = vec3(0u);
+    for (var rank = 0u; rank <= last; rank++) {
+        let at = knots[rank].at;
+        let next = knots[min(rank + 1u, last)].at;
+        let cell = max(vec3(finest), span_octaves(at, next) - STRETCH_BITS);
+        let offset = start - fixed_point(at, cell);
+        start = offset + fixed_point(next, cell);
+        knots[rank] = Knot(at, cell, offset);
+    }
+    return Grid(knots[0].at, finest, knots[last].at, 64u, params.samples);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(local_invocation_index) lane: u32) {
+    if lane == 0u {
+        atomicStore(&closest, -0x7fffffff);
+    }
     for (var sample = lane; sample < params.samples; sample += WORKGROUP) {
         let corners = sampled_corners(sample);
         set_sample(sample, select(ordered(corners.lo), ordered(corners.hi), sample % 2u == 1u));
     }
     sort_samples(lane, false);
-    var grid = fit_grid();
+    for (var rank = lane; rank < params.samples; rank += WORKGROUP) {
+        knots[rank].at = sample_at(rank);
+    }
+    let lo = sample_at(1u);
+    let hi = sample_at(params.samples - 2u);
+    var grid = Grid(lo, widest_octave(lo, hi) - i32(AXIS_BITS), hi, 64u, 0u);
+    storageBarrier();
     workgroupBarrier();
 
-    // Bits that tell all samples apart leave about one element to a cell in the whole scene.
     for (var sample = lane; sample < params.samples; sample += WORKGROUP) {
         let key = morton_key(grid, sampled_corners(sample));
-        set_sample(sample, bitcast<vec3<i32>>(vec3(key, 0u)));
+        set_sample(sample, bitcast<vec3<i32>>(vec3(key, sample)));
     }
     sort_samples(lane, true);
-    for (var sample = lane + 1u; sample < params.samples; sample += WORKGROUP) {
-        let bits = shared_bits(bitcast<PlacedKey>(sample_at(sample - 1u)), bitcast<PlacedKey>(sample_at(sample)));
-        atomicMax(&most_shared, select(0u, bits, bits < 64u));
+    for (var rank = lane + 1u; rank < params.samples; rank += WORKGROUP) {
+        compare_keys(sample_at(rank - 1u), sample_at(rank));
     }
     workgroupBarrier();
 
     if lane == 0u {
+        // Bits that tell all samples apart leave about one element to a cell in the whole scene.
         let bits = atomicLoad(&most_shared) + 1u + params.unsampled_bits;
         grid.key_bits = min(div_ceil(bits, DIGIT_BITS) * DIGIT_BITS, 64u);
+        if atomicLoad(&crowded) > MAX_CROWDED_SAMPLES {
+            grid = knotted_grid(-atomicLoad(&closest) - STRETCH_BITS);
+        }
         forest[params.tree] = Tree(grid, params.element_base, params.node_base, 0u, 0u);
     }
 }

@@ -7,6 +7,7 @@
 @group(0) @binding(3) var<storage, read_write> keys: array<Wide>;
 @group(0) @binding(4) var<storage, read_write> even_items: array<SortItem>;
 @group(0) @binding(5) var<storage, read_write> odd_items: array<SortItem>;
+@group(0) @binding(6) var<storage> knots: array<Knot>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {

@@ -55,13 +55,13 @@ impl Broadphase {
         self.runner.run(job).map(Pairs::unpack)
     }
 
-    /// Starts [`pairs`](Self::pairs) on a copy of the boxes and returns at once.
+    /// Starts [`pairs`](Self::pairs) on a copy of the boxes, without waiting for it.
     pub fn start_pairs(&mut self, boxes: &[[[f32; 3]; 2]], query: &PairQuery) -> Pending<Pairs> {
         let job = self.job(&[boxes], query);
         self.runner.start(job).map(Pairs::unpack)
     }
 
-    /// Starts [`pairs_between`](Self::pairs_between) on a copy of the boxes and returns at once.
+    /// Starts [`pairs_between`](Self::pairs_between) on a copy of the boxes, without waiting for it.
     pub fn start_pairs_between(
         &mut self,
         first: &[[[f32; 3]; 2]],

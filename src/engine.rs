@@ -54,7 +54,7 @@ impl Engine {
         Self::on_adapter(&gpu::adapter::choose()?)
     }
 
-    /// The CPU backend. It runs on the current `rayon` pool.
+    /// The CPU backend. Blocking calls run on the current `rayon` pool, and `start_` calls on the global one.
     pub fn cpu() -> Self {
         Self { gpu: None }
     }

@@ -1,5 +1,7 @@
 //! Large host allocations, which fail with an error instead of aborting.
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
@@ -24,4 +26,15 @@ pub(crate) fn resize_for_overwrite<T: Zeroable + Clone + Send>(
 
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<()> {
     buffer.try_reserve(additional).map_err(|_| Error::OutOfMemory { memory: "host" })
+}
+
+/// As [`Arc::make_mut`]: copies the values first if a query in flight still holds them.
+pub(crate) fn unshare<T: Copy>(shared: &mut Arc<Vec<T>>) -> Result<&mut Vec<T>> {
+    if Arc::get_mut(shared).is_none() {
+        let mut copy = Vec::new();
+        reserve(&mut copy, shared.len())?;
+        copy.extend_from_slice(shared);
+        *shared = Arc::new(copy);
+    }
+    Ok(Arc::make_mut(shared))
 }

@@ -6,9 +6,11 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) const AXIS_BITS: u32 = 20;
 /// Keys are cut to a whole number of digits of this many bits.
 pub(crate) const DIGIT_BITS: u32 = 8;
-/// The grid spans at most 2^this times the scene's core, which leaves the core 8 bits an axis.
-pub(crate) const OUTLIER_OCTAVES: i32 = 12;
 pub(crate) const MAX_SAMPLES: u32 = 1024;
+/// Each sample that shares a cell with another stands for about one wasted pair test an element.
+pub(crate) const MAX_CROWDED_SAMPLES: usize = 4;
+/// The stretch between two knots has at most 2^this cells, so that all stretches fit on an axis.
+pub(crate) const STRETCH_BITS: i32 = (AXIS_BITS - MAX_SAMPLES.ilog2()) as i32;
 pub(crate) const MAX_LEAF_SIZE: usize = 16;
 
 /// How many elements the grid is fitted to: a power of two near 2√count.
@@ -25,6 +27,9 @@ pub(crate) fn unsampled_bits(count: usize) -> u32 {
 }
 
 /// The grid of cubic cells that positions are quantised to.
+///
+/// Where groups lie so far apart that even cells cannot resolve them, every sample becomes a knot on
+/// each axis, and a long stretch between two knots gets longer cells.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(crate) struct Grid {
@@ -35,6 +40,9 @@ pub(crate) struct Grid {
     pub hi: [i32; 3],
     /// How many leading bits of a key are kept and sorted.
     pub key_bits: u32,
+    /// How many knots each axis has: none, or a power of two.
+    pub knots: u32,
+    pub unused: [u32; 3],
 }
 
 /// A node of a tree. Leaf `k` is node `2k + 1`; branch `k`, whose run of leaves starts or ends at

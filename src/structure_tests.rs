@@ -94,13 +94,15 @@ fn only_the_bits_that_a_scene_needs_are_sorted() {
 }
 
 #[test]
-fn strays_do_not_coarsen_the_grid() {
+fn only_a_scene_that_crowds_the_cells_gets_knots() {
+    for preset in Preset::all() {
+        assert_eq!(assert_twins(&spheres(generated(preset, 50_000)), 8).knots, 0);
+    }
     let mut scene = generated(Preset::Uniform, 50_000);
-    let plain = assert_twins(&spheres(scene.clone()), 8);
     for (stray, sphere) in scene.iter_mut().step_by(20).enumerate() {
         sphere[stray % 3] = 1e12 * (stray as f32 - 1000.5);
     }
-    assert_eq!(assert_twins(&spheres(scene), 8).cell, plain.cell);
+    assert_ne!(assert_twins(&spheres(scene), 8).knots, 0);
 }
 
 /// Any float in range, subnormals and both zeros among them, or one from a few that make ties.

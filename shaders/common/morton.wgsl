@@ -1,4 +1,5 @@
 // Morton keys, computed from the bits of the positions with integers alone.
+// The including kernel declares `knots`.
 
 // The exponent field of an `ordered` float; subnormals share that of the least normal number.
 fn exponent(value: vec3<i32>) -> vec3<i32> {
@@ -17,8 +18,18 @@ fn fixed_point(value: vec3<i32>, cell: vec3<i32>) -> vec3<u32> {
 
 fn cell_of(grid: Grid, position: vec3<f32>) -> vec3<u32> {
     let clamped = clamp(ordered(position), grid.lo, grid.hi);
-    let cell = fixed_point(clamped, vec3(grid.cell)) - fixed_point(grid.lo, vec3(grid.cell));
-    return min(cell, vec3((1u << AXIS_BITS) - 1u));
+    var cell = vec3(grid.cell);
+    var offset = vec3(0u) - fixed_point(grid.lo, cell);
+    if grid.knots > 0u {
+        var rank = vec3(0u);
+        for (var stride = grid.knots / 2u; stride > 0u; stride /= 2u) {
+            let next = rank + stride;
+            rank = select(rank, next, vec3(knots[next.x].at.x, knots[next.y].at.y, knots[next.z].at.z) <= clamped);
+        }
+        cell = vec3(knots[rank.x].cell.x, knots[rank.y].cell.y, knots[rank.z].cell.z);
+        offset = vec3(knots[rank.x].offset.x, knots[rank.y].offset.y, knots[rank.z].offset.z);
+    }
+    return min(fixed_point(clamped, cell) + offset, vec3((1u << AXIS_BITS) - 1u));
 }
 
 // Interleaves ten bits of each axis, x highest.

@@ -6,6 +6,14 @@ struct Grid {
     cell: i32,
     hi: vec3<i32>,
     key_bits: u32,
+    knots: u32,
+}
+
+// On each axis: where a stretch starts, the size of its cells, and what makes their numbers follow on.
+struct Knot {
+    at: vec3<i32>,
+    cell: vec3<i32>,
+    offset: vec3<u32>,
 }
 
 struct Node {

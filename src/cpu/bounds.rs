@@ -1,13 +1,16 @@
 //! Fits the grid to a sample of the scene, leaving outliers aside.
 
 use super::Shape;
-use super::keys::{RUN, exponent, fixed_point, morton_keys, ordered};
-use crate::structure::{AXIS_BITS, DIGIT_BITS, Grid, OUTLIER_OCTAVES, sample_count, unsampled_bits};
+use super::keys::{Knot, RUN, exponent, fixed_point, morton_keys, ordered};
+use crate::structure::{
+    AXIS_BITS, DIGIT_BITS, Grid, MAX_CROWDED_SAMPLES, STRETCH_BITS, sample_count, unsampled_bits,
+};
 
 /// The octave of a span of zero: below that of any two distinct floats.
 const NO_SPAN: i32 = -64;
 
-pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> Grid {
+/// Returns the grid, and its knots along each axis if it has any.
+pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> (Grid, [Vec<Knot>; 3]) {
     let samples: Vec<_> = (0..sample_count(elements.len()))
         .map(|sample| elements[hash(sample) as usize % elements.len()])
         .collect();
@@ -20,28 +23,48 @@ pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> Gr
         values.sort_unstable();
         values
     });
+    let [lo, hi] = [1, samples.len() - 2].map(|rank| sorted.each_ref().map(|values| values[rank]));
+    let cell = widest_octave(lo, hi) - AXIS_BITS as i32;
+    let grid = Grid { lo, hi, cell, key_bits: u64::BITS, ..Grid::default() };
 
-    let trimmed = |trim: usize| {
-        let lo = sorted.each_ref().map(|values| values[trim]);
-        let hi = sorted.each_ref().map(|values| values[values.len() - 1 - trim]);
-        let octave = (0..3).map(|axis| span_octave(lo[axis], hi[axis])).fold(NO_SPAN, i32::max);
-        (lo, hi, octave)
-    };
-    let (.., core) = trimmed(samples.len() / 8);
-    let mut trim = 1;
-    while core != NO_SPAN && trimmed(trim).2 > core + OUTLIER_OCTAVES {
-        trim *= 2;
+    let keys = samples.chunks(RUN).flat_map(|run| morton_keys::<W, S>(&grid, &Default::default(), run));
+    let mut keys: Vec<_> = keys.zip(0..).collect();
+    keys.sort_unstable();
+    let place = |sample: usize| S::corners(&samples[sample])[0].map(ordered);
+    let crowded: Vec<_> = keys
+        .windows(2)
+        .filter(|pair| pair[0].0 == pair[1].0)
+        .map(|pair| widest_octave(place(pair[0].1), place(pair[1].1)))
+        .filter(|&octave| octave != NO_SPAN)
+        .collect();
+    if crowded.len() > MAX_CROWDED_SAMPLES {
+        let cell = crowded.into_iter().fold(i32::MAX, i32::min) - STRETCH_BITS;
+        let [lo, hi] = [0, samples.len() - 1].map(|rank| sorted.each_ref().map(|values| values[rank]));
+        let grid = Grid { lo, hi, cell, knots: samples.len() as u32, ..grid };
+        return (grid, sorted.each_ref().map(|values| knots(values, cell)));
     }
-    let (lo, hi, octave) = trimmed(trim);
-    let mut grid = Grid { lo, hi, cell: octave - AXIS_BITS as i32, key_bits: u64::BITS };
 
     // Bits that tell all samples apart leave about one element to a cell in the whole scene.
-    let mut keys: Vec<_> = samples.chunks(RUN).flat_map(|run| morton_keys::<W, S>(&grid, run)).collect();
-    keys.sort_unstable();
-    let differences = keys.windows(2).map(|pair| pair[0] ^ pair[1]).filter(|&bits| bits != 0);
+    let differences = keys.windows(2).map(|pair| pair[0].0 ^ pair[1].0).filter(|&bits| bits != 0);
     let shared = differences.map(u64::leading_zeros).max().unwrap_or(0);
-    grid.key_bits = (shared + 1 + unsampled_bits(elements.len())).next_multiple_of(DIGIT_BITS).min(u64::BITS);
-    grid
+    let key_bits = (shared + 1 + unsampled_bits(elements.len())).next_multiple_of(DIGIT_BITS).min(u64::BITS);
+    (Grid { key_bits, ..grid }, Default::default())
+}
+
+fn knots(values: &[i32], finest: i32) -> Vec<Knot> {
+    let mut start = 0u32;
+    let knot = |rank: usize| {
+        let (at, next) = (values[rank], values[(rank + 1).min(values.len() - 1)]);
+        let cell = finest.max(span_octave(at, next) - STRETCH_BITS);
+        let offset = start.wrapping_sub(fixed_point(at, cell));
+        start = offset.wrapping_add(fixed_point(next, cell));
+        Knot { at, cell, offset }
+    };
+    (0..values.len()).map(knot).collect()
+}
+
+fn widest_octave(a: [i32; 3], b: [i32; 3]) -> i32 {
+    a.into_iter().zip(b).map(|(a, b)| span_octave(a.min(b), a.max(b))).fold(NO_SPAN, i32::max)
 }
 
 /// The least cell size, on the scale of [`Grid::cell`], that exceeds the span from `lo` to `hi`.

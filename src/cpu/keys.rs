@@ -18,21 +18,31 @@ pub(super) struct Keyed {
     pub index: u32,
 }
 
+/// Where a stretch of an axis starts, the size of its cells, and what makes their numbers follow on.
+#[derive(Clone, Copy)]
+pub(super) struct Knot {
+    pub at: i32,
+    pub cell: i32,
+    pub offset: u32,
+}
+
 pub(super) fn compute<const W: usize, S: Shape<W>>(
     level: Level,
     grid: &Grid,
+    knots: &[Vec<Knot>; 3],
     elements: &[[f32; W]],
     keyed: &mut [Keyed],
 ) {
     let blocks = keyed.par_chunks_mut(BLOCK).zip(elements.par_chunks(BLOCK));
     blocks.enumerate().for_each(|(block, (keyed, elements))| {
-        dispatch!(level, _ => compute_block::<W, S>(*grid, elements, (block * BLOCK) as u32, keyed));
+        dispatch!(level, _ => compute_block::<W, S>(*grid, knots, elements, (block * BLOCK) as u32, keyed));
     });
 }
 
 #[inline(always)]
 fn compute_block<const W: usize, S: Shape<W>>(
     grid: Grid,
+    knots: &[Vec<Knot>; 3],
     elements: &[[f32; W]],
     first: u32,
     keyed: &mut [Keyed],
@@ -40,7 +50,7 @@ fn compute_block<const W: usize, S: Shape<W>>(
     let mut indices = first..;
     for (keyed, elements) in keyed.chunks_mut(RUN).zip(elements.chunks(RUN)) {
         for ((keyed, key), index) in
-            keyed.iter_mut().zip(morton_keys::<W, S>(&grid, elements)).zip(&mut indices)
+            keyed.iter_mut().zip(morton_keys::<W, S>(&grid, knots, elements)).zip(&mut indices)
         {
             *keyed = Keyed { key, index };
         }
@@ -50,7 +60,11 @@ fn compute_block<const W: usize, S: Shape<W>>(
 /// For up to [`RUN`] elements, the key of the cell midway between their corners, in the leading
 /// `grid.key_bits` bits. It takes one axis at a time, so that the compiler vectorises over elements.
 #[inline(always)]
-pub(super) fn morton_keys<const W: usize, S: Shape<W>>(grid: &Grid, elements: &[[f32; W]]) -> [u64; RUN] {
+pub(super) fn morton_keys<const W: usize, S: Shape<W>>(
+    grid: &Grid,
+    knots: &[Vec<Knot>; 3],
+    elements: &[[f32; W]],
+) -> [u64; RUN] {
     const HALF: u32 = AXIS_BITS / 2;
     let (mut coarse, mut fine) = ([0; RUN], [0; RUN]);
     let (mut lo, mut hi) = ([[0.0; RUN]; 3], [[0.0; RUN]; 3]);
@@ -58,11 +72,10 @@ pub(super) fn morton_keys<const W: usize, S: Shape<W>>(grid: &Grid, elements: &[
         [[lo[0][i], lo[1][i], lo[2][i]], [hi[0][i], hi[1][i], hi[2][i]]] = S::corners(element);
     }
     for axis in 0..3 {
+        let low = cells_on_axis(grid, &knots[axis], axis, &lo[axis]);
+        let high = if S::CORNERS_COINCIDE { low } else { cells_on_axis(grid, &knots[axis], axis, &hi[axis]) };
         for i in 0..RUN {
-            let mut cell = cell_on_axis(grid, axis, lo[axis][i]);
-            if !S::CORNERS_COINCIDE {
-                cell = (cell + cell_on_axis(grid, axis, hi[axis][i])) / 2;
-            }
+            let cell = (low[i] + high[i]) / 2;
             coarse[i] = coarse[i] << 1 | spread(cell >> HALF);
             fine[i] = fine[i] << 1 | spread(cell & ((1 << HALF) - 1));
         }
@@ -75,10 +88,23 @@ pub(super) fn morton_keys<const W: usize, S: Shape<W>>(grid: &Grid, elements: &[
 }
 
 #[inline(always)]
-fn cell_on_axis(grid: &Grid, axis: usize, position: f32) -> u32 {
-    let clamped = ordered(position).max(grid.lo[axis]).min(grid.hi[axis]);
-    let cell = fixed_point(clamped, grid.cell).wrapping_sub(fixed_point(grid.lo[axis], grid.cell));
-    cell.min((1 << AXIS_BITS) - 1)
+fn cells_on_axis(grid: &Grid, knots: &[Knot], axis: usize, positions: &[f32; RUN]) -> [u32; RUN] {
+    const LAST: u32 = (1 << AXIS_BITS) - 1;
+    let (lo, hi) = (grid.lo[axis], grid.hi[axis]);
+    let mut cells = [0; RUN];
+    if knots.is_empty() {
+        for (cell, &position) in cells.iter_mut().zip(positions) {
+            let clamped = ordered(position).max(lo).min(hi);
+            *cell = fixed_point(clamped, grid.cell).wrapping_sub(fixed_point(lo, grid.cell)).min(LAST);
+        }
+    } else {
+        for (cell, &position) in cells.iter_mut().zip(positions) {
+            let clamped = ordered(position).max(lo).min(hi);
+            let knot = knots[knots.partition_point(|knot| knot.at <= clamped) - 1];
+            *cell = fixed_point(clamped, knot.cell).wrapping_add(knot.offset).min(LAST);
+        }
+    }
+    cells
 }
 
 /// An integer that compares as the float does. Its size is the float's bits without the sign.

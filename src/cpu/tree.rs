@@ -34,10 +34,11 @@ impl<const W: usize> Tree<W> {
         BuildScratch { keyed, sorted, cuts }: &mut BuildScratch,
         stats: &mut Stats,
     ) -> Result<()> {
-        self.grid = stats.timed(Stage::Bounds, || bounds::fit_grid::<W, S>(elements));
+        let knots;
+        (self.grid, knots) = stats.timed(Stage::Bounds, || bounds::fit_grid::<W, S>(elements));
         stats.timed(Stage::Keys, || {
             resize_for_overwrite(keyed, elements.len())?;
-            keys::compute::<W, S>(level, &self.grid, elements, keyed);
+            keys::compute::<W, S>(level, &self.grid, &knots, elements, keyed);
             Ok(())
         })?;
         stats.timed(Stage::Sort, || {

@@ -3,7 +3,9 @@
 use super::layout::{MAX_TREES, SPLIT_ROUNDS, STOPPED, UNFINISHED, WORK_OVERFLOW};
 use crate::geometry::sphere::{ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT, RELATIVE_ALLOWANCE};
 use crate::query::{BORDERLINE_FLAG, FLAG_BITS, MAX_FEATURES, Shape};
-use crate::structure::{AXIS_BITS, DIGIT_BITS, MAX_LEAF_SIZE, MAX_SAMPLES, OUTLIER_OCTAVES};
+use crate::structure::{
+    AXIS_BITS, DIGIT_BITS, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, MAX_SAMPLES, STRETCH_BITS,
+};
 
 pub(super) const WORKGROUP: u32 = 64;
 /// For the kernels that run as few workgroups.
@@ -102,8 +104,8 @@ fn constants(workgroup: u32) -> String {
         declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
         declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS, MAX_TREES),
         declare!("u32": LEAF_BUDGET, SPLIT_ROUNDS, STOPPED, WORK_OVERFLOW, UNFINISHED),
-        declare!("u32": MAX_FEATURES, FLAG_BITS, BORDERLINE_FLAG),
-        declare!("i32": OUTLIER_OCTAVES),
+        declare!("u32": MAX_FEATURES, FLAG_BITS, BORDERLINE_FLAG, MAX_CROWDED_SAMPLES),
+        declare!("i32": STRETCH_BITS),
         declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
     ]
     .concat()

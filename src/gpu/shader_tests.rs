@@ -75,7 +75,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         )*};
     }
     compare! {
-        Grid { lo, cell, hi, key_bits }
+        Grid { lo, cell, hi, key_bits, knots }
         Node { lo, link, hi, escape }
         Tree { grid, element_base, node_base, leaves_needed, leaf_count }
         BuildParams { tree, count, element_base, node_base, leaf_size, leaf_capacity, samples, unsampled_bits, tiles, step }

@@ -11,7 +11,7 @@ use super::recorder::{Params, Recorder, Size};
 use super::scan::Counts;
 use crate::Stage;
 use crate::query::Shape;
-use crate::structure::{Node, node_count, sample_count, unsampled_bits};
+use crate::structure::{MAX_SAMPLES, Node, node_count, sample_count, unsampled_bits};
 
 /// What to build a tree over.
 #[derive(Clone, Debug)]
@@ -36,6 +36,7 @@ pub(super) struct Forest {
 /// Buffers that are needed only while one tree is built.
 #[derive(Default)]
 pub(super) struct Scratch {
+    knots: Growing,
     keys: Growing,
     /// The sort ends in the first, and the second then takes the sorted keys.
     pub items: [Growing; 2],
@@ -96,8 +97,9 @@ impl Forest {
         );
         recorder.fit::<u32>(&mut self.ids, total);
 
-        let Scratch { keys, items: [even, odd], digit_counts, cuts, leaf_keys, pyramid, .. } =
+        let Scratch { knots, keys, items: [even, odd], digit_counts, cuts, leaf_keys, pyramid, .. } =
             &mut self.scratch;
+        recorder.fit::<[[u32; 4]; 3]>(knots, MAX_SAMPLES);
         for buffer in [keys, even, odd] {
             recorder.fit::<u64>(buffer, count);
         }
@@ -114,17 +116,17 @@ impl Forest {
         values: BuildParams,
         params: &Params,
     ) {
-        let Scratch { keys, items: [even, odd], .. } = &self.scratch;
+        let Scratch { knots, keys, items: [even, odd], .. } = &self.scratch;
         recorder.stage(Stage::Bounds).dispatch(
             &kernels::BOUNDS,
             Size::Row(1),
-            &[params, elements, &self.trees],
+            &[params, elements, &self.trees, knots],
         );
         let mut pass = recorder.stage(Stage::Keys);
         pass.dispatch(
             &kernels::KEYS,
             Size::Threads(values.count),
-            &[params, &self.trees, elements, keys, even, odd],
+            &[params, &self.trees, elements, keys, even, odd, knots],
         );
     }
 

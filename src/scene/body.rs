@@ -3,6 +3,8 @@
 use std::fmt;
 
 /// Names a body. Bodies are numbered from 0 as they are added, and an id is never reused.
+///
+/// An id is only that number, so scenes that are filled alike share their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(pub(crate) usize);
 

@@ -53,7 +53,7 @@ impl Scene {
             }
         }
 
-        let spheres = Arc::make_mut(&mut self.spheres);
+        let spheres = memory::unshare(&mut self.spheres)?;
         memory::reserve(spheres, centres.len())?;
         let centres = centres.par_iter().with_min_len(COPY_BLOCK).enumerate();
         spheres.par_extend(centres.map(|(index, &[x, y, z])| match radii {
@@ -98,7 +98,7 @@ impl Scene {
         self.runner.run(job).map(self.unpacker(query))
     }
 
-    /// Starts [`contacts`](Self::contacts) and returns at once. The scene may be changed and
+    /// Starts [`contacts`](Self::contacts) without waiting for it. The scene may be changed and
     /// queried again meanwhile.
     pub fn start_contacts(&mut self, query: &ContactQuery) -> Pending<Contacts> {
         let job = self.job(query);
@@ -121,7 +121,7 @@ impl Scene {
         let vertices = self.numbering.vertices(body)?;
         validate::one_each(body, quantity, vertices.len(), values.len())?;
         check(body, values)?;
-        Arc::make_mut(&mut self.spheres)[vertices]
+        memory::unshare(&mut self.spheres)?[vertices]
             .par_iter_mut()
             .zip(values)
             .with_min_len(COPY_BLOCK)

@@ -96,6 +96,24 @@ fn a_stray_sphere_does_not_collapse_the_keys() {
 }
 
 #[test]
+fn distant_groups_do_not_collapse_the_keys() {
+    let (spheres, _) = lattice(0.51);
+    let usual = check(&spheres, 0.0, &oracle::by_grid(&spheres, 0.0));
+    // Each moves the planes of the lattice up to some x.
+    let moves: [(f32, &dyn Fn(Sphere) -> Sphere); 4] = [
+        (5.0, &|[x, y, z, r]| [x + 1e7, y, z, r]),
+        (7.0, &|[x, y, z, r]| [x + 1e7, y - 1e7, z + 1e7, r]),
+        (25.0, &|[x, y, z, r]| [(x + 1.0) * 1e12, y, z, r]),
+        (3.0, &|[x, y, z, r]| [(x + 1.0) * 1e9, y * 1e9, -z * 1e9, r]),
+    ];
+    for (planes, moved) in moves {
+        let spheres: Vec<_> =
+            spheres.iter().map(|&sphere| if sphere[0] < planes { moved(sphere) } else { sphere }).collect();
+        assert_under_twice_the_work(&check(&spheres, 0.0, &oracle::by_grid(&spheres, 0.0)), &usual);
+    }
+}
+
+#[test]
 fn exact_ties_touch_and_one_float_less_does_not() {
     let (spheres, neighbours) = lattice(0.5);
     for contacts in check(&spheres, 0.0, &neighbours) {
