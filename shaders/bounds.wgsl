@@ -2,9 +2,10 @@
 // One workgroup sorts the samples by each axis, and then by key.
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
-@group(0) @binding(1) var<storage> elements: array<Element>;
+@group(0) @binding(1) var<storage> input: array<Input>;
 @group(0) @binding(2) var<storage, read_write> forest: Forest;
 @group(0) @binding(3) var<storage, read_write> knots: array<Knot>;
+@group(0) @binding(4) var<storage> tables: array<u32>;
 
 // The octave of a span of zero: below that of any two distinct floats.
 const NO_SPAN = -64;
@@ -25,11 +26,15 @@ fn set_sample(place: u32, value: vec3<i32>) {
     samples[place] = array(value.x, value.y, value.z);
 }
 
-fn sampled_corners(sample: u32) -> Aabb {
+fn sampled_id(sample: u32) -> u32 {
     var bits = (sample + 1u) * 0x9e3779b9u;
     bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
     bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
-    return element_corners(elements[params.element_base + (bits ^ (bits >> 16u)) % params.count]);
+    return member((bits ^ (bits >> 16u)) % params.count);
+}
+
+fn sampled_corners(sample: u32) -> Aabb {
+    return corners_of(sampled_id(sample));
 }
 
 // A bitonic sort: of each component by itself, or of the keys in `x` and `y`.
@@ -89,7 +94,7 @@ fn knotted_grid(finest: i32) -> Grid {
         start = offset + fixed_point(next, cell);
         knots[rank] = Knot(at, cell, offset);
     }
-    return Grid(knots[0].at, finest, knots[last].at, 64u, params.samples);
+    return Grid(knots[0].at, finest, knots[last].at, 64u, params.samples, params.at.world_bits);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -107,12 +112,12 @@ fn main(@builtin(local_invocation_index) lane: u32) {
     }
     let lo = sample_at(1u);
     let hi = sample_at(params.samples - 2u);
-    var grid = Grid(lo, widest_octave(lo, hi) - i32(AXIS_BITS), hi, 64u, 0u);
+    var grid = Grid(lo, widest_octave(lo, hi) - i32(AXIS_BITS), hi, 64u, 0u, params.at.world_bits);
     storageBarrier();
     workgroupBarrier();
 
     for (var sample = lane; sample < params.samples; sample += WORKGROUP) {
-        let key = morton_key(grid, sampled_corners(sample));
+        let key = morton_key(grid, sampled_id(sample));
         set_sample(sample, bitcast<vec3<i32>>(vec3(key, sample)));
     }
     sort_samples(lane, true);
@@ -123,11 +128,11 @@ fn main(@builtin(local_invocation_index) lane: u32) {
 
     if lane == 0u {
         // Bits that tell all samples apart leave about one element to a cell in the whole scene.
-        let bits = atomicLoad(&most_shared) + 1u + params.unsampled_bits;
+        let bits = max(atomicLoad(&most_shared), grid.world_bits) + 1u + params.unsampled_bits;
         grid.key_bits = min(div_ceil(bits, DIGIT_BITS) * DIGIT_BITS, 64u);
         if atomicLoad(&crowded) > MAX_CROWDED_SAMPLES {
             grid = knotted_grid(-atomicLoad(&closest) - STRETCH_BITS);
         }
-        forest[params.tree] = Tree(grid, params.element_base, params.node_base, 0u, 0u);
+        forest[params.base.tree] = Tree(grid, 0u, 0u);
     }
 }

@@ -1,11 +1,14 @@
-// The part of `walk.wgsl` through which a workgroup reserves output and reports its work.
-// Every invocation must call these functions.
+// How a workgroup reserves output, in PAIRS or the QUEUE, and reports its work. Every invocation must
+// call `claim_room` and `report_work`. The including kernel declares `params` and `status`.
 
 struct Room {
     first: u32,
     // Whether the workgroup should run another batch.
     go_on: bool,
 }
+
+var<private> pair_tests: u32;
+var<private> borderline_pairs: u32;
 
 var<workgroup> group_pairs: atomic<u32>;
 var<workgroup> group_busy: atomic<u32>;
@@ -15,7 +18,7 @@ var<workgroup> group_tests: atomic<u32>;
 var<workgroup> group_borderline: atomic<u32>;
 
 // Returns where `count` pairs go within the room, which `group_room` gives after the next barrier.
-fn claim_room(lane: u32, count: u32, busy: bool) -> u32 {
+fn claim_room(lane: u32, output: u32, count: u32, busy: bool) -> u32 {
     let offset = atomicAdd(&group_pairs, count);
     if busy {
         atomicStore(&group_busy, 1u);
@@ -25,16 +28,21 @@ fn claim_room(lane: u32, count: u32, busy: bool) -> u32 {
         let total = atomicExchange(&group_pairs, 0u);
         var room = Room(0u, atomicExchange(&group_busy, 0u) == 1u);
         if total > 0u {
-            room.first = atomicAdd(&status.pairs, total);
+            room.first = atomicAdd(&status.appended[output], total);
         }
         // Stopping keeps a mistaken query short, and the count far from wrapping.
-        if room.first + total > params.stop_above {
+        if room.first + total > params.stop_above[output] {
             atomicOr(&status.flags, STOPPED);
             room.go_on = false;
         }
         group_room = room;
     }
     return offset;
+}
+
+// If not, the count in the status tells the host that the buffer was too small.
+fn fits(output: u32, first: u32, count: u32) -> bool {
+    return first <= params.capacities[output] && count <= params.capacities[output] - first;
 }
 
 fn report_work(lane: u32, steps: u32) {

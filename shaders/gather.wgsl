@@ -1,14 +1,13 @@
-// Reads the sorted items. Writes the elements, their indices and their whole keys in that order.
+// Reads the sorted items. Writes the elements' ids and their whole keys in that order.
 // One invocation takes one place.
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
 @group(0) @binding(1) var<uniform> forest: Forest;
 @group(0) @binding(2) var<storage> items: array<SortItem>;
 @group(0) @binding(3) var<storage> keys: array<Wide>;
-@group(0) @binding(4) var<storage> elements: array<Element>;
+@group(0) @binding(4) var<storage> tables: array<u32>;
 @group(0) @binding(5) var<storage, read_write> sorted_keys: array<Wide>;
-@group(0) @binding(6) var<storage, read_write> sorted_elements: array<Element>;
-@group(0) @binding(7) var<storage, read_write> ids: array<u32>;
+@group(0) @binding(6) var<storage, read_write> ids: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -18,10 +17,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let item = items[place];
     var key = Wide(0u, item.x);
-    if forest[params.tree].grid.key_bits > 32u {
+    if forest[params.base.tree].grid.key_bits > 32u {
         key.x = keys[item.y].x;
     }
     sorted_keys[place] = key;
-    sorted_elements[params.element_base + place] = elements[params.element_base + item.y];
-    ids[params.element_base + place] = item.y;
+    ids[params.base.ids + place] = member(item.y);
 }

@@ -1,11 +1,12 @@
-// Reads the pairs and the spheres. Writes each pair's gap and normal.
+// Reads the pairs and the vertices. Writes each pair's geometry.
 // One invocation takes one pair.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
 @group(0) @binding(1) var<uniform> plan: Plan;
 @group(0) @binding(2) var<storage> pairs: array<Wide>;
-@group(0) @binding(3) var<storage> elements: array<Element>;
-@group(0) @binding(4) var<storage, read_write> geometry: array<ContactGeometry>;
+@group(0) @binding(3) var<storage> vertices: array<Sphere>;
+@group(0) @binding(4) var<storage> tables: array<u32>;
+@group(0) @binding(5) var<storage, read_write> geometry: array<ContactGeometry>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -14,5 +15,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         return;
     }
     let key = pairs[index];
-    geometry[index] = sphere_contact(elements[key_a(key)], elements[key_b(key)], params.margin);
+    let kind = key_kind(key);
+    if is_kind(kind, VERTEX_VERTEX) {
+        geometry[index] = sphere_contact(vertices[key_a(key)], vertices[key_b(key)]);
+    } else {
+        geometry[index] = describe(kind, pair_of(corners_of(kind, key)), params.margin);
+    }
 }

@@ -3,11 +3,12 @@
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
 @group(0) @binding(1) var<uniform> forest: Forest;
-@group(0) @binding(2) var<storage> elements: array<Element>;
+@group(0) @binding(2) var<storage> input: array<Input>;
 @group(0) @binding(3) var<storage, read_write> keys: array<Wide>;
 @group(0) @binding(4) var<storage, read_write> even_items: array<SortItem>;
 @group(0) @binding(5) var<storage, read_write> odd_items: array<SortItem>;
 @group(0) @binding(6) var<storage> knots: array<Knot>;
+@group(0) @binding(7) var<storage> tables: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -15,8 +16,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if index >= params.count {
         return;
     }
-    let grid = forest[params.tree].grid;
-    let key = morton_key(grid, element_corners(elements[params.element_base + index]));
+    let grid = forest[params.base.tree].grid;
+    let key = morton_key(grid, member(index));
     var item = SortItem(key.y, index);
     // A key of one word travels whole in its item.
     if grid.key_bits > 32u {

@@ -2,7 +2,7 @@
 // One invocation takes the 32 elements of one word.
 //
 // Leaves are the largest subtrees of the radix tree that fit. Any `leaf_size + 1` elements in a
-// row are too many for a leaf, so their shallowest split is a cut.
+// row are too many for a leaf, so their shallowest split is a cut. So is every split between worlds.
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
 @group(0) @binding(1) var<storage> sorted_keys: array<Wide>;
@@ -36,8 +36,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var previous = PlacedKey(sorted_keys[start - 1u], start - 1u);
     for (var place = start; place < end; place++) {
         let key = PlacedKey(sorted_keys[place], place);
-        let split = vec4(shared_bits(previous, key) * 256u + place - begin);
+        let depth = shared_bits(previous, key);
+        let split = vec4(depth * 256u + place - begin);
         previous = key;
+        bits |= select(0u, 1u << (place - first), place - first < 32u && depth < params.at.world_bits);
         ring0 = select(ring0, split, vec4(newest) == vec4(0u, 1u, 2u, 3u));
         ring1 = select(ring1, split, vec4(newest) == vec4(4u, 5u, 6u, 7u));
         ring2 = select(ring2, split, vec4(newest) == vec4(8u, 9u, 10u, 11u));

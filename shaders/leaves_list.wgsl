@@ -15,8 +15,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let leaves = cuts_before[words];
     let fits = leaves <= params.leaf_capacity;
     if word == 0u {
-        forest[params.tree].leaves_needed = leaves;
-        forest[params.tree].leaf_count = select(0u, leaves, fits);
+        forest[params.base.tree].leaves_needed = leaves;
+        forest[params.base.tree].leaf_count = select(0u, leaves, fits);
     }
     if word >= words || !fits {
         return;

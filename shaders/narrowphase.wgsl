@@ -1,4 +1,5 @@
-// The part of `walk.wgsl` that tests leaves against each other and writes out the contacts.
+// The part of `walk.wgsl` that tests leaves against each other and writes out the contacts, or
+// for edges and faces the candidates.
 // An invocation keeps its own leaf in registers, so each element that it fetches serves eight tests.
 
 const_assert LEAF_SIZE == 8u;
@@ -9,6 +10,8 @@ struct OwnLeaf {
     occupied: u32,
     low: Quad,
     high: Quad,
+    low_filters: QuadFilters,
+    high_filters: QuadFilters,
 }
 
 // What testing one target leaf found. Bit 8j + i stands for its element j with our element i.
@@ -19,24 +22,32 @@ struct Meeting {
 }
 
 var<private> meetings: array<Meeting, BATCH>;
-var<private> pair_tests: u32;
-var<private> borderline_pairs: u32;
 
 // The places of a leaf's first element and of the one after its last.
-fn leaf_span(tree: u32, leaf: u32) -> vec2<u32> {
-    let node = forest[tree].node_base + leaf_node(leaf);
-    return forest[tree].element_base + vec2(nodes[node].link, nodes[node + 2u].link);
+fn leaf_span(tree: Bases, leaf: u32) -> vec2<u32> {
+    let node = tree.nodes + leaf_node(leaf);
+    return vec2(nodes[node].link, nodes[node + 2u].link);
 }
 
-fn load_quad(first: u32, last: u32) -> Quad {
-    let places = min(first + vec4(0u, 1u, 2u, 3u), vec4(last));
-    return quad(sorted_elements[places.x], sorted_elements[places.y], sorted_elements[places.z], sorted_elements[places.w]);
+fn query_id(place: u32) -> u32 {
+    return ids[params.queries.ids + place];
+}
+
+fn target_id(place: u32) -> u32 {
+    return ids[params.targets.ids + place];
+}
+
+fn load_quad(places: vec4<u32>) -> Quad {
+    let at = params.queries.elements + places;
+    return quad(query_elements[at.x], query_elements[at.y], query_elements[at.z], query_elements[at.w]);
 }
 
 fn load_leaf(leaf: u32) -> OwnLeaf {
-    let span = leaf_span(0u, leaf);
+    let span = leaf_span(params.queries, leaf);
+    let low = min(span.x + vec4(0u, 1u, 2u, 3u), vec4(span.y - 1u));
+    let high = min(span.x + vec4(4u, 5u, 6u, 7u), vec4(span.y - 1u));
     let occupied = (1u << (span.y - span.x)) - 1u;
-    return OwnLeaf(span.x, occupied, load_quad(span.x, span.y - 1u), load_quad(span.x + 4u, span.y - 1u));
+    return OwnLeaf(span.x, occupied, load_quad(low), load_quad(high), load_filters(low), load_filters(high));
 }
 
 fn lane_bits(low: vec4<bool>, high: vec4<bool>) -> u32 {
@@ -49,20 +60,25 @@ fn count_bits(bits: Wide) -> u32 {
 }
 
 fn test_leaf(own: OwnLeaf, leaf: u32) -> Meeting {
-    let span = leaf_span(params.target_tree, leaf);
-    let same_leaf = span.x == own.first;
-    let margin = params.margin;
+    let span = leaf_span(params.targets, leaf);
+    let same_leaf = within_one_set() && span.x == own.first;
     var meeting = Meeting(span.x, Wide(0u), Wide(0u));
     for (var j = 0u; j < span.y - span.x; j++) {
-        let element = sorted_elements[span.x + j];
-        let low = test_quad(own.low, element, margin);
-        let high = test_quad(own.high, element, margin);
-        let wanted = select(own.occupied, (1u << j) - 1u, same_leaf);
+        let element = target_elements[params.targets.elements + span.x + j];
+        let low = test_quad(own.low, element);
+        let high = test_quad(own.high, element);
+        var wanted = select(own.occupied, (1u << j) - 1u, same_leaf);
+        if FILTERED {
+            let label = label_of(body_of(params.target_feature, target_id(span.x + j)));
+            wanted &= lane_bits(allows(own.low_filters, label), allows(own.high_filters, label));
+        }
         let possible = lane_bits(low.possible, high.possible) & wanted;
         let place = select(Wide(0u), Wide(1u << (8u * (j % 4u))), Wide(j / 4u) == Wide(0u, 1u));
         meeting.possible |= possible * place;
         meeting.borderline |= (possible & ~lane_bits(low.certain, high.certain)) * place;
-        pair_tests += countOneBits(lane_bits(low.near, high.near) & wanted);
+        if OUTPUT == PAIRS {
+            pair_tests += countOneBits(lane_bits(low.near, high.near) & wanted);
+        }
     }
     return meeting;
 }
@@ -82,12 +98,11 @@ fn test_leaves(own: OwnLeaf, count: u32) -> u32 {
 }
 
 fn write_pairs(own: OwnLeaf, first: u32, count: u32) {
-    // The count in the status tells the host that the buffer was too small.
-    let fits = first <= params.pair_capacity && count <= params.pair_capacity - first;
-    let within_one_set = params.target_tree == 0u;
+    let written = select(0u, count, fits(OUTPUT, first, count));
+    let lower_first = params.query_feature == params.target_feature;
     var meeting: Meeting;
     var taken = 0u;
-    for (var i = 0u; i < select(0u, count, fits); i++) {
+    for (var i = 0u; i < written; i++) {
         if all(meeting.possible == Wide(0u)) {
             meeting = meetings[taken];
             taken++;
@@ -97,10 +112,10 @@ fn write_pairs(own: OwnLeaf, first: u32, count: u32) {
         let mask = select(Wide(0u, 1u << bit), Wide(1u << bit, 0u), in_low);
         meeting.possible ^= mask;
 
-        let a = ids[own.first + bit % 8u];
-        let b = ids[meeting.first + bit / 8u + select(4u, 0u, in_low)];
-        let swap = within_one_set && b < a;
+        let a = query_id(own.first + bit % 8u);
+        let b = target_id(meeting.first + bit / 8u + select(4u, 0u, in_low));
+        let swap = lower_first && b < a;
         let flags = select(0u, BORDERLINE_FLAG, any((meeting.borderline & mask) != Wide(0u)));
-        pairs[first + i] = contact_key(select(a, b, swap), select(b, a, swap), flags);
+        output[first + i] = contact_key(params.kind, select(a, b, swap), select(b, a, swap), flags);
     }
 }

@@ -1,4 +1,5 @@
-// Reads the status after walk `params.round`. Writes the sizes of the indirect dispatches that follow.
+// Reads the status after round `params.round` of a walk. Writes the sizes of the indirect dispatches
+// that follow, and after the last round readies the status for the next walk.
 // One invocation does it all. A search that must be repeated gets no further work.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
@@ -10,19 +11,40 @@ fn groups_for(invocations: u32) -> vec3<u32> {
     return vec3(min(groups, DISPATCH_WIDTH), div_ceil(groups, DISPATCH_WIDTH), 1u);
 }
 
+// Returns how many candidates the walk queued.
+fn end_walk() -> u32 {
+    for (var round = 0u; round < SPLIT_ROUNDS; round++) {
+        atomicMax(&status.work_needed, atomicExchange(&status.work[round], 0u));
+    }
+    let queued = atomicExchange(&status.appended[QUEUE], 0u);
+    atomicMax(&status.queue_needed[params.walk], queued);
+    if queued > params.capacities[QUEUE] {
+        atomicOr(&status.flags, QUEUE_OVERFLOW);
+    }
+    return queued;
+}
+
 @compute @workgroup_size(1)
 fn main() {
-    let sound = atomicLoad(&status.flags) == 0u;
     var work = 0u;
-    if sound && params.round < SPLIT_ROUNDS {
+    var queued = 0u;
+    if params.round < SPLIT_ROUNDS {
         work = atomicLoad(&status.work[params.round]);
+    } else {
+        queued = end_walk();
     }
-    let found = atomicLoad(&status.pairs);
-    let pairs = select(0u, found, sound && found <= params.pair_capacity);
+    let flags = atomicLoad(&status.flags);
+    // Walks go on past a full queue, to learn how large it must be.
+    work *= u32((flags & ~QUEUE_OVERFLOW) == 0u);
+    queued *= u32(flags == 0u);
+    let found = atomicLoad(&status.appended[PAIRS]);
+    let pairs = select(0u, found, flags == 0u && found <= params.capacities[PAIRS]);
     let refined = atomicLoad(&status.long_rows);
     plan = Plan(
         groups_for(work),
         work,
+        groups_for(div_ceil(queued, CANDIDATES_EACH)),
+        queued,
         groups_for(pairs),
         pairs,
         groups_for(refined * pairs),

@@ -12,7 +12,7 @@ var<workgroup> histogram: array<atomic<u32>, DIGITS>;
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let tile = group_index(group);
     let sort_pass = params.step;
-    if tile >= params.tiles || sort_pass < first_pass(forest[params.tree].grid) {
+    if tile >= params.tiles || sort_pass < first_pass(forest[params.base.tree].grid) {
         return;
     }
     let end = min((tile + 1u) * SORT_TILE, params.count);

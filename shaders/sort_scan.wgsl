@@ -7,7 +7,7 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    if params.step < first_pass(forest[params.tree].grid) {
+    if params.step < first_pass(forest[params.base.tree].grid) {
         return;
     }
     let row = count_place(group.x, 0u, params.tiles);

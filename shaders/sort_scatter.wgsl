@@ -32,7 +32,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let tile = group_index(group);
     let sort_pass = params.step;
     let count = params.count;
-    if tile >= params.tiles || sort_pass < first_pass(forest[params.tree].grid) {
+    if tile >= params.tiles || sort_pass < first_pass(forest[params.base.tree].grid) {
         return;
     }
     find_places(tile, lane);

@@ -1,11 +1,11 @@
-// Reads the leaves' keys, the leaf nodes and the pyramid. Writes the branches.
-// One invocation finds the run of leaves under one branch, and its split (Karras, 2012).
+// Reads the leaves' keys. Writes every node's link and escape.
+// One invocation takes one leaf, and finds the run of leaves under the branch of that number, and its
+// split (Karras, 2012).
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
 @group(0) @binding(1) var<uniform> forest: Forest;
 @group(0) @binding(2) var<storage> leaf_keys: array<PlacedKey>;
-@group(0) @binding(3) var<storage> pyramid: array<Aabb>;
-@group(0) @binding(4) var<storage, read_write> nodes: array<Node>;
+@group(0) @binding(3) var<storage, read_write> nodes: array<Node>;
 
 // The bits that a leaf shares with `key`, or -1 beyond the leaves.
 fn depth_with(key: PlacedKey, leaf: i32, leaves: u32) -> i32 {
@@ -24,29 +24,41 @@ fn run_length(start: i32, direction: i32, depth: i32, bound: i32, leaves: u32) -
     return length;
 }
 
-// The box of the leaves from `first` to `last`, from at most two blocks of each level.
-fn run_box(first: u32, last: u32) -> Aabb {
-    var aabb = block_box(0u, first);
-    var begin = first + 1u;
-    let end = last + 1u;
-    while begin < end {
-        let level = min(firstTrailingBit(begin), firstLeadingBit(end - begin));
-        aabb = join(aabb, block_box(level, begin >> level));
-        begin += 1u << level;
+// The largest subtree that starts at the next leaf.
+fn escape_after(leaf: u32, leaves: u32) -> u32 {
+    let next = leaf + 1u;
+    if next == leaves {
+        return 2u * leaves;
     }
-    return aabb;
+    if next + 1u == leaves {
+        return leaf_node(next);
+    }
+    let key = leaf_keys[next];
+    return 2u * next + u32(shared_bits(key, leaf_keys[next + 1u]) < shared_bits(key, leaf_keys[leaf]));
+}
+
+fn set_links(node: u32, link: u32, escape: u32) {
+    nodes[params.base.nodes + node].link = link;
+    nodes[params.base.nodes + node].escape = escape;
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let branch = invocation_index(group, lane);
-    let leaves = forest[params.tree].leaf_count;
-    // Walks start at node 0 even when the only leaf needs no branch.
-    if leaves == 0u || branch >= max(leaves - 1u, 1u) {
+    let leaves = forest[params.base.tree].leaf_count;
+    if branch >= leaves {
         return;
     }
-    let start = i32(branch);
     let key = leaf_keys[branch];
+    set_links(leaf_node(branch), key.z, escape_after(branch, leaves));
+    if branch == 0u {
+        set_links(leaf_node(leaves), params.count, 0u);
+    }
+    if branch >= branch_count(leaves) {
+        return;
+    }
+
+    let start = i32(branch);
     let before = depth_with(key, start - 1, leaves);
     let after = depth_with(key, start + 1, leaves);
     let direction = select(-1, 1, after >= before);
@@ -62,7 +74,5 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let first = u32(min(start, other_end));
     let last = u32(max(start, other_end));
     let left_last = u32(start + near_side * direction + min(direction, 0));
-    let aabb = run_box(first, last);
-    let escape = nodes[params.node_base + leaf_node(last)].escape;
-    nodes[params.node_base + 2u * branch] = Node(aabb.lo, 2u * left_last + u32(left_last == first), aabb.hi, escape);
+    set_links(2u * branch, 2u * left_last + u32(left_last == first), escape_after(last, leaves));
 }

@@ -1,5 +1,5 @@
-// Reads the trees. Appends the keys of contacts, and work items for what is left undone.
-// One invocation walks one leaf of the first tree over a run of the target tree's leaves.
+// Reads the trees. Appends the keys of contacts or candidates, and work items for what is left undone.
+// One invocation walks one leaf of the query tree over a run of the target tree's leaves.
 //
 // It works in batches: collect leaves, test them, write the pairs. Neighbouring invocations then
 // run the same loop, and a workgroup reserves its output with one global atomic a batch.
@@ -11,11 +11,13 @@
 @group(0) @binding(1) var<uniform> forest: Forest;
 @group(0) @binding(2) var<uniform> plan: Plan;
 @group(0) @binding(3) var<storage> nodes: array<Node>;
-@group(0) @binding(4) var<storage> sorted_elements: array<Element>;
-@group(0) @binding(5) var<storage> ids: array<u32>;
-@group(0) @binding(6) var<storage, read_write> status: Status;
-@group(0) @binding(7) var<storage, read_write> work: array<WorkItem>;
-@group(0) @binding(8) var<storage, read_write> pairs: array<Wide>;
+@group(0) @binding(4) var<storage> query_elements: array<Query>;
+@group(0) @binding(5) var<storage> target_elements: array<Target>;
+@group(0) @binding(6) var<storage> ids: array<u32>;
+@group(0) @binding(7) var<storage> tables: array<u32>;
+@group(0) @binding(8) var<storage, read_write> status: Status;
+@group(0) @binding(9) var<storage, read_write> work: array<WorkItem>;
+@group(0) @binding(10) var<storage, read_write> output: array<Wide>;
 
 const BATCH = 32u;
 // A run of n leaves has fewer than 2n nodes, and a way down of at most 96.
@@ -32,32 +34,62 @@ struct Walk {
 
 var<private> met: array<u32, BATCH>;
 
+fn within_one_set() -> bool {
+    return params.queries.tree == params.targets.tree;
+}
+
+// The target leaves in the same world as a query leaf.
+fn world_leaves(query: u32) -> vec2<u32> {
+    let leaves = forest[params.targets.tree].leaf_count;
+    if params.at.world_bits == 0u {
+        return vec2(0u, leaves);
+    }
+    let world = label_of(body_of(params.query_feature, query_id(leaf_span(params.queries, query).x))).world;
+    let places = vec2(tables[params.world_starts + world], tables[params.world_starts + world + 1u]);
+    // Finds, for both places at once, how many leaves start before it.
+    var before = vec2(0u);
+    for (var stride = 1u << firstLeadingBit(leaves | 1u); stride > 0u; stride /= 2u) {
+        let next = min(before + stride, vec2(leaves));
+        let last = params.targets.nodes + 2u * max(next, vec2(1u)) - 1u;
+        before = select(before, next, vec2(nodes[last.x].link, nodes[last.y].link) < places);
+    }
+    return before;
+}
+
 fn work_item(index: u32) -> WorkItem {
     if params.round > 0u {
         return work[(params.round - 1u) * params.work_capacity + index];
     }
     let query = params.query_begin + index;
+    let world = world_leaves(query);
     // Within one set, a leaf meets only itself and later leaves, so that each pair comes once.
-    let begin = max(params.target_begin, select(0u, query, params.target_tree == 0u));
-    return WorkItem(query, begin, min(params.target_end, forest[params.target_tree].leaf_count));
+    let begin = max(params.target_begin, select(world.x, query, within_one_set()));
+    return WorkItem(query, begin, min(params.target_end, world.y));
 }
 
 fn start_walk(item: WorkItem) -> Walk {
-    let query = nodes[forest[0].node_base + leaf_node(item.query)];
+    let query = nodes[params.queries.nodes + leaf_node(item.query)];
     var root = 0u;
     if item.begin > 0u && item.begin < item.end {
-        root = nodes[forest[params.target_tree].node_base + leaf_node(item.begin - 1u)].escape;
+        root = nodes[params.targets.nodes + leaf_node(item.begin - 1u)].escape;
     }
     return Walk(grow(Aabb(query.lo, query.hi), params.box_margin), root, item.begin, item.end, 0u);
 }
 
+fn reaches(aabb: Aabb, node: Node) -> bool {
+    var meet = (aabb.lo <= node.hi) & (node.lo <= aabb.hi);
+    if PERIODIC {
+        meet |= max(aabb.hi - node.lo, node.hi - aabb.lo) >= params.period.span.xyz;
+    }
+    return all(meet);
+}
+
 // Fills `met` with the next leaves that the walk's box reaches, and returns how many there are.
 fn collect_leaves(walk: ptr<function, Walk>) -> u32 {
-    let base = forest[params.target_tree].node_base;
     var count = 0u;
     while walk.next < walk.end && count < BATCH && walk.steps < STEP_BUDGET {
-        let node = nodes[base + walk.node];
-        let reached = all((walk.aabb.lo <= node.hi) & (node.lo <= walk.aabb.hi));
+        let node = nodes[params.targets.nodes + walk.node];
+        let reached = reaches(walk.aabb, node);
         let is_leaf = (walk.node & 1u) == 1u;
         if reached && is_leaf {
             met[count] = walk.node / 2u;
@@ -92,14 +124,17 @@ fn split_remainder(query: u32, begin: u32, end: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     var items = plan.work_count;
+    var first = invocation_index(group, 0u);
     if params.round == 0u {
-        items = min(params.query_end, forest[0].leaf_count) - params.query_begin;
+        items = min(params.query_end, forest[params.queries.tree].leaf_count) - params.query_begin;
+        // Slices take the workgroups in turn, so that each finds about as many candidates.
+        first = first * params.slices + params.slice * WORKGROUP;
     }
-    if invocation_index(group, 0u) >= items {
+    if first >= items {
         return;
     }
     // Spare invocations stay for the barriers, with nothing to walk.
-    let index = invocation_index(group, lane);
+    let index = first + lane;
     var item = work_item(min(index, items - 1u));
     if index >= items || (atomicLoad(&status.flags) & STOPPED) != 0u {
         item.end = 0u;
@@ -109,7 +144,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
     for (var batch = 0u; batch < LEAF_BUDGET / BATCH; batch++) {
         let found = test_leaves(own, collect_leaves(&walk));
-        let offset = claim_room(lane, found, walk.next < walk.end && walk.steps < STEP_BUDGET);
+        let offset = claim_room(lane, OUTPUT, found, walk.next < walk.end && walk.steps < STEP_BUDGET);
         let room = workgroupUniformLoad(&group_room);
         write_pairs(own, room.first + offset, found);
         if !room.go_on {

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::geometry::aabb::Aabb;
-use crate::query::{Elements, Job, Shape};
+use crate::job::{Class, Found, Input, Job, Output, Set, Shape, Stamp, Tables, Walk};
 use crate::runner::Runner;
 use crate::scene::validate;
-use crate::{PairQuery, Pairs, Pending, Result, memory};
+use crate::{ContactKind, PairQuery, Pairs, Pending, Result, memory};
 
 /// Finds which axis-aligned boxes touch or overlap. Each box is its lower corner, then its upper.
 ///
@@ -38,7 +38,7 @@ impl Broadphase {
     /// there are more pairs than the query's limit, or the device fails.
     pub fn pairs(&mut self, boxes: &[[[f32; 3]; 2]], query: &PairQuery) -> Result<Pairs> {
         let job = self.job(&[boxes], query);
-        self.runner.run(job).map(Pairs::unpack)
+        self.runner.run(job).map(unpacker(&[]))
     }
 
     /// The pairs with one box from each set.
@@ -52,13 +52,13 @@ impl Broadphase {
         query: &PairQuery,
     ) -> Result<Pairs> {
         let job = self.job(&[first, second], query);
-        self.runner.run(job).map(Pairs::unpack)
+        self.runner.run(job).map(unpacker(first))
     }
 
     /// Starts [`pairs`](Self::pairs) on a copy of the boxes, without waiting for it.
     pub fn start_pairs(&mut self, boxes: &[[[f32; 3]; 2]], query: &PairQuery) -> Pending<Pairs> {
         let job = self.job(&[boxes], query);
-        self.runner.start(job).map(Pairs::unpack)
+        self.runner.start(job).map(unpacker(&[]))
     }
 
     /// Starts [`pairs_between`](Self::pairs_between) on a copy of the boxes, without waiting for it.
@@ -69,7 +69,7 @@ impl Broadphase {
         query: &PairQuery,
     ) -> Pending<Pairs> {
         let job = self.job(&[first, second], query);
-        self.runner.start(job).map(Pairs::unpack)
+        self.runner.start(job).map(unpacker(first))
     }
 
     /// Hands back a result, so that the next query can reuse its memory.
@@ -78,9 +78,8 @@ impl Broadphase {
     }
 
     fn job(&mut self, sets: &[&[Aabb]], query: &PairQuery) -> Result<Job> {
-        let sizes = sets.iter().map(|boxes| boxes.len());
-        let count = sizes.clone().sum();
-        self.runner.check_fits(Shape::Boxes, count)?;
+        let count = sets.iter().map(|boxes| boxes.len()).sum();
+        self.runner.check_fits(Shape::Boxes, "boxes", count)?;
         for (set, boxes) in sets.iter().enumerate() {
             validate::boxes(set, boxes)?;
         }
@@ -91,14 +90,30 @@ impl Broadphase {
         memory::reserve(&mut copy, count)?;
         sets.iter().for_each(|boxes| copy.extend_from_slice(boxes));
         self.boxes = Arc::new(copy);
-        Ok(Job {
-            elements: Elements::Boxes(Arc::clone(&self.boxes)),
-            sets: Job::consecutive_sets(sizes),
-            margin: 0.0,
-            geometry: false,
-            output: query.output,
-        })
+        Ok(job_over(Arc::clone(&self.boxes), sets.len(), sets[0].len(), query.output))
     }
+}
+
+/// `boxes` holds one set or two, and the first has `first_count` of them.
+pub(crate) fn job_over(boxes: Arc<Vec<Aabb>>, sets: usize, first_count: usize, output: Output) -> Job {
+    let (split, count) = (first_count as u32, boxes.len() as u32);
+    let sets: Vec<_> =
+        [0..split, split..count].into_iter().take(sets).map(|ids| Set::new(Class::Boxes, ids)).collect();
+    let walk = Walk { queries: 0, targets: sets.len() - 1, kind: ContactKind::VertexVertex };
+    let input = Input {
+        tables: Arc::new(Tables { counts: [count, 0, 0], ..Tables::default() }),
+        changes: vec![(0..size_of_val(&boxes[..]), Stamp::now())],
+        boxes,
+        ..Input::default()
+    };
+    let walks = sets.iter().all(|set| set.count > 0).then_some(walk).into_iter().collect();
+    Job { input, sets, walks, output: Output { geometry: false, ..output }, ..Job::default() }
+}
+
+/// A job numbers its boxes through both sets, so `before_second` are taken off again.
+fn unpacker(before_second: &[Aabb]) -> impl FnOnce(Found) -> Pairs + use<> {
+    let second_set = before_second.len() as u32;
+    move |found| Pairs::unpack(found, second_set)
 }
 
 impl fmt::Debug for Broadphase {

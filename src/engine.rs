@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::query::Shape;
+use crate::job::Shape;
 use crate::runner::Runner;
 use crate::{Broadphase, Result, Scene, cpu, gpu};
 

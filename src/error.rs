@@ -32,10 +32,40 @@ pub enum Error {
     #[non_exhaustive]
     InvertedBox { element: Element, axis: &'static str },
 
-    /// A slice does not have one entry for each particle of the body.
-    #[error("{body} has {expected} particles, but {found} {quantity} were given")]
+    /// A slice does not have one entry for each vertex of the body.
+    #[error("{body} has {expected} vertices, but {found} {quantity} were given")]
     #[non_exhaustive]
     LengthMismatch { body: BodyId, quantity: &'static str, expected: usize, found: usize },
+
+    /// A triangle or segment names a vertex that its body does not have.
+    #[error("{element}: vertex {index} is out of range, since the body has {vertices} vertices")]
+    #[non_exhaustive]
+    IndexOutOfRange { element: Element, index: u32, vertices: usize },
+
+    /// The skin is negative, not finite or above [`MAX_COORDINATE`].
+    #[error("the skin is {value:?}, but must be from 0 to {MAX_COORDINATE:e}")]
+    #[non_exhaustive]
+    InvalidSkin { value: f32 },
+
+    /// A periodic box has no extent on an axis, or lies beyond [`MAX_COORDINATE`].
+    #[error(
+        "the periodic box runs from {lower:?} to {upper:?} in {axis}, but must rise within ±{MAX_COORDINATE:e}"
+    )]
+    #[non_exhaustive]
+    InvalidPeriodicBox { axis: &'static str, lower: f32, upper: f32 },
+
+    /// A particle could touch two images of another. The reach is the two largest radii plus the margin.
+    #[error(
+        "the periodic box is too small: its side in {axis} is {side}, but must be more than twice {reach}, \
+         the two largest radii plus the margin"
+    )]
+    #[non_exhaustive]
+    PeriodicBoxTooSmall { axis: &'static str, side: f32, reach: f32 },
+
+    /// The call asks for something that the library does not do.
+    #[error("{what} is not supported")]
+    #[non_exhaustive]
+    Unsupported { what: &'static str },
 
     /// The margin is negative, not finite or above [`MAX_COORDINATE`].
     #[error("the margin is {value:?}, but must be from 0 to {MAX_COORDINATE:e}")]
@@ -96,6 +126,7 @@ impl Error {
             Self::NotFinite { element, .. }
             | Self::OutOfRange { element, .. }
             | Self::NegativeRadius { element, .. }
+            | Self::IndexOutOfRange { element, .. }
             | Self::InvertedBox { element, .. } => Some(*element),
             _ => None,
         }
@@ -103,16 +134,22 @@ impl Error {
 }
 
 /// The piece of input that an [`Error`] is about.
+///
+/// Indices count from 0. A body that failed to be added has the id that it would have had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are alike in every variant")]
 pub enum Element {
+    /// A body as a whole.
+    Body { body: BodyId },
     /// A particle of a body.
-    Particle {
-        /// The body; for one that failed to be added, the id that it would have had.
-        body: BodyId,
-        /// The particle's place in the body, from 0.
-        index: usize,
-    },
+    Particle { body: BodyId, index: usize },
+    /// A vertex of a mesh or of strands.
+    Vertex { body: BodyId, index: usize },
+    /// A segment, as it was given.
+    Segment { body: BodyId, index: usize },
+    /// A triangle of a mesh.
+    Triangle { body: BodyId, index: usize },
     /// A box given to the [`Broadphase`](crate::Broadphase).
     Bounds {
         /// 0 for the first or only set, 1 for the second.
@@ -126,6 +163,10 @@ impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Particle { body, index } => write!(f, "{body}, particle {index}"),
+            Self::Body { body } => body.fmt(f),
+            Self::Vertex { body, index } => write!(f, "{body}, vertex {index}"),
+            Self::Segment { body, index } => write!(f, "{body}, segment {index}"),
+            Self::Triangle { body, index } => write!(f, "{body}, triangle {index}"),
             Self::Bounds { set, index } => write!(f, "set {set}, box {index}"),
         }
     }

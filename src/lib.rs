@@ -1,4 +1,4 @@
-//! Collision detection for large particle scenes, with the same contacts on any GPU and on the CPU.
+//! Collision detection for large particle and cloth scenes, with the same contacts on any GPU and on the CPU.
 //!
 //! An [`Engine`] picks the backend, a [`Scene`] holds the bodies, and a [`ContactQuery`] gives
 //! [`Contacts`]. The [`Broadphase`] pairs the caller's own boxes.
@@ -33,6 +33,7 @@ pub mod generate;
 mod geometry;
 mod gpu;
 pub mod io;
+mod job;
 mod memory;
 mod query;
 mod runner;
@@ -45,11 +46,12 @@ pub use broadphase::Broadphase;
 pub use engine::{AdapterInfo, Backend, Engine};
 pub use error::{Element, Error, Result};
 pub use geometry::MAX_COORDINATE;
+pub use job::UpdatePolicy;
 pub use query::{
-    Contact, ContactGeometry, ContactIter, ContactKey, ContactKind, ContactQuery, Contacts, Feature,
-    PairQuery, Pairs, Pending, Stage, Stats,
+    Contact, ContactGeometry, ContactIter, ContactKey, ContactKind, ContactQuery, Contacts, CrossingGeometry,
+    CrossingQuery, Feature, FeatureKind, PairQuery, Pairs, Pending, Stage, Stats,
 };
-pub use scene::{Body, BodyData, BodyId, Particles, Scene};
+pub use scene::{Body, BodyData, BodyId, BodyKind, Filter, Mesh, Particles, PeriodicBox, Scene, Strands};
 pub use {glam, wgpu};
 
 /// Runs the examples in the manual.

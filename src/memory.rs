@@ -28,13 +28,22 @@ pub(crate) fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<()> {
     buffer.try_reserve(additional).map_err(|_| Error::OutOfMemory { memory: "host" })
 }
 
+pub(crate) fn extend<T>(buffer: &mut Vec<T>, values: impl ExactSizeIterator<Item = T>) -> Result<()> {
+    reserve(buffer, values.len())?;
+    buffer.extend(values);
+    Ok(())
+}
+
+pub(crate) fn copy<T: Copy>(values: &[T]) -> Result<Vec<T>> {
+    let mut copy = Vec::new();
+    extend(&mut copy, values.iter().copied())?;
+    Ok(copy)
+}
+
 /// As [`Arc::make_mut`]: copies the values first if a query in flight still holds them.
 pub(crate) fn unshare<T: Copy>(shared: &mut Arc<Vec<T>>) -> Result<&mut Vec<T>> {
     if Arc::get_mut(shared).is_none() {
-        let mut copy = Vec::new();
-        reserve(&mut copy, shared.len())?;
-        copy.extend_from_slice(shared);
-        *shared = Arc::new(copy);
+        *shared = Arc::new(copy(shared)?);
     }
     Ok(Arc::make_mut(shared))
 }

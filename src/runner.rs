@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_intrusive::channel::shared::oneshot_channel;
 
-use crate::query::{Found, Job, MAX_FEATURES, Shape};
-use crate::{Error, Pending, Result, cpu, gpu};
+use crate::job::{Found, Job, Shape};
+use crate::query::{MAX_FEATURES, merge};
+use crate::{Error, Pending, Result, Stage, cpu, gpu};
 
 pub(crate) struct Runner {
     workspaces: Workspaces,
@@ -26,19 +27,22 @@ impl Runner {
         Self { workspaces, recycled: Found::default() }
     }
 
-    pub fn check_fits(&self, shape: Shape, count: usize) -> Result<()> {
+    pub fn check_fits(&self, shape: Shape, what: &'static str, count: usize) -> Result<()> {
         let limit = match &self.workspaces {
             Workspaces::Cpu(_) => MAX_FEATURES,
             Workspaces::Gpu(device, _) => gpu::max_elements(&device.limits, shape),
-        };
-        let what = match shape {
-            Shape::Spheres => "particles",
-            Shape::Boxes => "boxes",
         };
         if count as u64 > limit {
             return Err(Error::TooLarge { what, needed: count as u64, limit });
         }
         Ok(())
+    }
+
+    pub fn max_table_words(&self) -> u64 {
+        match &self.workspaces {
+            Workspaces::Cpu(_) => u32::MAX.into(),
+            Workspaces::Gpu(device, _) => gpu::max_table_words(&device.limits),
+        }
     }
 
     pub fn recycle(&mut self, found: Found) {
@@ -48,7 +52,7 @@ impl Runner {
     pub fn run(&mut self, job: Result<Job>) -> Result<Found> {
         match (&self.workspaces, job) {
             // Staying on this thread keeps the work in the caller's rayon pool.
-            (Workspaces::Cpu(pool), Ok(job)) if !job.is_trivial() => {
+            (Workspaces::Cpu(pool), Ok(job)) if !job.walks.is_empty() => {
                 run_on_cpu(pool, &job, std::mem::take(&mut self.recycled))
             }
             (_, job) => self.start(job).wait(),
@@ -57,7 +61,7 @@ impl Runner {
 
     pub fn start(&mut self, job: Result<Job>) -> Pending<Found> {
         let job = match job {
-            Ok(job) if !job.is_trivial() => job,
+            Ok(job) if !job.walks.is_empty() => job,
             settled => return Pending::start(std::future::ready(settled.map(|_| Found::default()))),
         };
         let recycled = std::mem::take(&mut self.recycled);
@@ -73,7 +77,7 @@ impl Runner {
                     // After a failure the workspace may hold invalid buffers, so it is dropped.
                     let found = gpu::run(&device, &mut workspace, &job, recycled).await?;
                     pool.put(workspace);
-                    Ok(found)
+                    finish(&job, found)
                 })
             }
         }
@@ -84,6 +88,16 @@ fn run_on_cpu(pool: &Pool<cpu::Workspace>, job: &Job, recycled: Found) -> Result
     let mut workspace = pool.take();
     let found = cpu::run(&mut workspace, job, recycled)?;
     pool.put(workspace);
+    finish(job, found)
+}
+
+/// The steps that the backends share.
+fn finish(job: &Job, mut found: Found) -> Result<Found> {
+    if job.output.merged {
+        let mut stats = std::mem::take(&mut found.stats);
+        stats.timed(Stage::Merge, || merge::merge(&job.input, &mut found))?;
+        found.stats = stats;
+    }
     Ok(found)
 }
 

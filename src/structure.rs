@@ -42,7 +42,9 @@ pub(crate) struct Grid {
     pub key_bits: u32,
     /// How many knots each axis has: none, or a power of two.
     pub knots: u32,
-    pub unused: [u32; 3],
+    /// How many leading bits of a key are its element's world, above the Morton code.
+    pub world_bits: u32,
+    pub unused: [u32; 2],
 }
 
 /// A node of a tree. Leaf `k` is node `2k + 1`; branch `k`, whose run of leaves starts or ends at

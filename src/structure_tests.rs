@@ -7,14 +7,16 @@ use proptest::test_runner::RngSeed;
 
 use crate::generate::{Generator, Preset};
 use crate::geometry::{aabb, sphere::Sphere};
-use crate::query::Elements;
+use crate::job::{Job, Output};
 use crate::structure::{Grid, MAX_LEAF_SIZE, Node, leaf_node};
-use crate::{cpu, gpu};
+use crate::{Body, Engine, Filter, Mesh, Particles, broadphase, cpu, gpu, scene};
+
+const PARTICLES: [Preset; 3] = [Preset::Uniform, Preset::Mixed, Preset::Clustered];
 
 /// A tree as a backend built it.
 pub(crate) struct Built {
     pub grid: Grid,
-    /// Each element's key and index, in sorted order.
+    /// Each element's key and id, in sorted order.
     pub sorted: Vec<(u64, u32)>,
     /// The closing leaf included.
     pub nodes: Vec<Node>,
@@ -55,8 +57,14 @@ impl Built {
     }
 }
 
-fn assert_twins(elements: &Elements, leaf_size: usize) -> Grid {
-    let (on_cpu, on_gpu) = (cpu::tests::build(elements, leaf_size), gpu::tests::build(elements, leaf_size));
+/// Compares the tree of every set that the job walks over, and returns the last one's grid.
+fn assert_twins(job: &Job, leaf_size: usize) -> Grid {
+    let sets = (0..job.sets.len()).filter(|&set| job.walks_over(set));
+    sets.fold(None, |_, set| Some(assert_twin_trees(job, set, leaf_size))).expect("a tree")
+}
+
+fn assert_twin_trees(job: &Job, set: usize, leaf_size: usize) -> Grid {
+    let (on_cpu, on_gpu) = (cpu::tests::build(job, set, leaf_size), gpu::tests::build(job, set, leaf_size));
     assert_eq!(on_cpu.grid, on_gpu.grid);
     assert!(on_cpu.sorted.is_sorted(), "the sort is not stable");
     assert!(on_cpu.sorted == on_gpu.sorted, "keys or their order differ");
@@ -73,13 +81,35 @@ pub(crate) fn generated(preset: Preset, count: usize) -> Vec<Sphere> {
         .collect()
 }
 
-fn spheres(spheres: Vec<Sphere>) -> Elements {
-    Elements::Spheres(Arc::new(spheres))
+pub(crate) fn job_of<'a>(bodies: impl IntoIterator<Item = Body<'a>>, margin: f32) -> Job {
+    let mut scene = Engine::cpu().scene();
+    for body in bodies {
+        scene.add(body).unwrap();
+    }
+    scene.job(scene::PROXIMITY, margin, Output::default()).unwrap()
+}
+
+pub(crate) fn spheres(spheres: Vec<Sphere>) -> Job {
+    let (centres, radii): (Vec<_>, Vec<_>) =
+        spheres.iter().map(|&[x, y, z, radius]| ([x, y, z], radius)).unzip();
+    job_of([Particles::new(&centres).radii(&radii).into()], 0.0)
+}
+
+#[test]
+fn meshes_and_interleaved_worlds_have_twin_trees() {
+    let fold = Generator::new(Preset::Fold, 30_000).frame(0).unwrap();
+    let sand = Generator::new(Preset::Mixed, 700).frame(0).unwrap();
+    assert_twins(&job_of([Mesh::new(fold.positions(), fold.triangles()).radius(1e-3).into()], 0.0), 8);
+    let bodies = (0..40).map(|body| {
+        let filter = Filter::new().world(body * 7 % 11).fixed(body % 3 == 0);
+        if body % 13 == 0 { fold.body(0.0) } else { sand.body(0.0) }.filter(filter)
+    });
+    assert_eq!(assert_twins(&job_of(bodies, 0.0), 8).world_bits, 4);
 }
 
 #[test]
 fn generated_scenes_have_twin_trees_at_both_backends_leaf_sizes() {
-    for preset in Preset::all() {
+    for preset in PARTICLES {
         for leaf_size in [8, MAX_LEAF_SIZE] {
             assert_twins(&spheres(generated(preset, 150_001)), leaf_size);
         }
@@ -95,7 +125,7 @@ fn only_the_bits_that_a_scene_needs_are_sorted() {
 
 #[test]
 fn only_a_scene_that_crowds_the_cells_gets_knots() {
-    for preset in Preset::all() {
+    for preset in PARTICLES {
         assert_eq!(assert_twins(&spheres(generated(preset, 50_000)), 8).knots, 0);
     }
     let mut scene = generated(Preset::Uniform, 50_000);
@@ -126,7 +156,7 @@ proptest! {
             let points: Vec<_> = points.iter().map(|point| point.map(|x| x * scale + offset)).collect();
             assert_twins(&spheres(points.iter().map(|&[x, y, z]| [x, y, z, 0.01 * scale]).collect()), leaf_size);
             let boxes = points.iter().zip(points.iter().rev()).map(|(&a, &b)| aabb::union([a; 2], [b; 2]));
-            assert_twins(&Elements::Boxes(Arc::new(boxes.collect())), leaf_size);
+            assert_twins(&broadphase::job_over(Arc::new(boxes.collect()), 1, points.len(), Output::default()), leaf_size);
         }
     }
 }

@@ -80,7 +80,7 @@ fn json_has_its_keys_on_both_backends() {
             assert!(object[key].is_u64(), "{key}");
         }
         let times = object["ms"].as_object().unwrap();
-        let keys = "total upload bounds keys sort tree traversal order geometry readback";
+        let keys = "total upload bounds keys sort tree traversal order geometry readback merge";
         assert!(times.keys().eq(keys.split(' ')), "{times:?}");
         assert!(times["total"].as_f64().unwrap() > 0.0);
     }
@@ -179,7 +179,7 @@ fn bad_input_or_usage_exits_with_2_and_touches_no_file() {
         ("detect sample.csv --max-contacts 7 --out kept.csv", "limit of 7"),
         ("detect points.csv", "points.csv: the particles have no radius"),
         ("detect missing.csv", "missing.csv"),
-        ("detect sample.txt", "must end in .csv or .npy"),
+        ("detect sample.txt", "must end in .csv, .npy, .obj, .ply or .stl"),
         ("detect sample.csv --out contacts.txt", "must end in .csv or .npy"),
         ("detect sample.csv --out missing/contacts.csv", "missing/contacts.csv"),
         ("detect sample.csv --out ./sample.csv", "would overwrite"),

@@ -20,3 +20,19 @@ fn grow(aabb: Aabb, margin: f32) -> Aabb {
 fn join(a: Aabb, b: Aabb) -> Aabb {
     return Aabb(min(a.lo, b.lo), max(a.hi, b.hi));
 }
+
+// A box that holds the sphere, up to one rounding.
+fn sphere_box(sphere: Sphere) -> Aabb {
+    let radius = sphere.w * BOX_GROWTH;
+    return Aabb(sphere.xyz - radius, sphere.xyz + radius);
+}
+
+fn unpack_box(packed: PackedBox) -> Aabb {
+    return Aabb(bitcast<vec3<f32>>(vec3(packed.xy0, packed.z0x1.x)), bitcast<vec3<f32>>(vec3(packed.z0x1.y, packed.yz1)));
+}
+
+fn pack_box(aabb: Aabb) -> PackedBox {
+    let lo = bitcast<vec3<u32>>(aabb.lo);
+    let hi = bitcast<vec3<u32>>(aabb.hi);
+    return PackedBox(lo.xy, vec2(lo.z, hi.x), hi.yz);
+}

@@ -9,7 +9,7 @@ fn pyramid_place(level: u32, block: u32) -> u32 {
 // The box of the 2^level leaves from `block << level`.
 fn block_box(level: u32, block: u32) -> Aabb {
     if level == 0u {
-        let leaf = params.node_base + leaf_node(block);
+        let leaf = params.base.nodes + leaf_node(block);
         return Aabb(nodes[leaf].lo, nodes[leaf].hi);
     }
     return pyramid[pyramid_place(level, block)];

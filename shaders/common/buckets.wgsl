@@ -1,4 +1,4 @@
-// Pairs are ordered by counting. A row is all the pairs with the same `a`.
+// Pairs are ordered by counting. A row is all the pairs of one kind with the same `a`.
 //
 // If any row is long, each row of k pairs is cut into at most k buckets by the high bits of `b`.
 // No two pairs in a row have the same `b`, so of n possible values a bucket holds at most
@@ -7,10 +7,10 @@
 // The including kernel declares `params` and `row_starts`.
 
 fn row_of(key: Wide) -> vec2<u32> {
-    return vec2(row_starts[key_a(key)], row_starts[key_a(key) + 1u]);
+    return vec2(row_starts[row_number(key)], row_starts[row_number(key) + 1u]);
 }
 
 fn bucket_of(key: Wide, row: vec2<u32>) -> u32 {
-    let width_bits = 32u - countLeadingZeros((params.target_count - 1u) / (row.y - row.x));
+    let width_bits = 32u - countLeadingZeros((params.most_targets - 1u) / (row.y - row.x));
     return row.x + (key_b(key) >> width_bits);
 }

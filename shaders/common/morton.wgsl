@@ -1,5 +1,5 @@
 // Morton keys, computed from the bits of the positions with integers alone.
-// The including kernel declares `knots`.
+// The including kernel declares `params` and `knots`, and has a source.
 
 // The exponent field of an `ordered` float; subnormals share that of the least normal number.
 fn exponent(value: vec3<i32>) -> vec3<i32> {
@@ -41,12 +41,17 @@ fn interleave(cell: vec3<u32>) -> u32 {
     return (bits.x << 2u) | (bits.y << 1u) | bits.z;
 }
 
-// The key of the cell midway between two corners, in the leading `grid.key_bits` bits.
-fn morton_key(grid: Grid, corners: Aabb) -> Wide {
+// An element's world and then the cell midway between its corners, in the leading `grid.key_bits` bits.
+fn morton_key(grid: Grid, id: u32) -> Wide {
+    let corners = corners_of(id);
     let cell = (cell_of(grid, corners.lo) + cell_of(grid, corners.hi)) >> vec3(1u);
     let coarse = interleave(cell >> vec3(10u));
     let fine = interleave(cell & vec3(1023u));
-    let key = Wide(fine << 4u, (coarse << 2u) | (fine >> 28u));
+    var key = Wide(fine << 4u, (coarse << 2u) | (fine >> 28u));
+    if grid.world_bits > 0u {
+        let above = Wide(key.y, label_of(body_of(params.feature, id)).world);
+        key = (key >> Wide(grid.world_bits)) | (above << Wide(32u - grid.world_bits));
+    }
     let kept = Wide(max(grid.key_bits, 32u) - 32u, min(grid.key_bits, 32u));
     return key & select(Wide(0xffffffffu) << (Wide(32u) - kept), Wide(0u), kept == Wide(0u));
 }

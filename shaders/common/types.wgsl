@@ -1,5 +1,5 @@
-// Types that kernels share with the host. `src/gpu/layout.rs` and `src/structure.rs` describe the
-// fields, and a test compares the layouts. Constants come from `src/gpu/kernels.rs`.
+// Types that kernels share with the host. Their Rust twins, most of them in `src/gpu/layout.rs`, describe
+// the fields, and a test compares the layouts. Constants come from `src/gpu/kernels.rs`.
 
 struct Grid {
     lo: vec3<i32>,
@@ -7,6 +7,7 @@ struct Grid {
     hi: vec3<i32>,
     key_bits: u32,
     knots: u32,
+    world_bits: u32,
 }
 
 // On each axis: where a stretch starts, the size of its cells, and what makes their numbers follow on.
@@ -25,56 +26,110 @@ struct Node {
 
 struct Tree {
     grid: Grid,
-    element_base: u32,
-    node_base: u32,
     leaves_needed: u32,
     leaf_count: u32,
 }
 
-alias Forest = array<Tree, MAX_TREES>;
+alias Forest = array<Tree, MAX_SETS>;
+
+struct TableOffsets {
+    faces: u32,
+    segments: u32,
+    bodies: u32,
+    owners: u32,
+    ring_starts: u32,
+    has_rings: u32,
+    world_bits: u32,
+    filtered: u32,
+}
+
+struct BodyLabel {
+    layer: u32,
+    mask: u32,
+    shuns: u32,
+    world: u32,
+}
+
+struct Period {
+    lo: vec4<f32>,
+    hi: vec4<f32>,
+    span: vec4<f32>,
+}
+
+struct Bases {
+    elements: u32,
+    ids: u32,
+    nodes: u32,
+    tree: u32,
+}
 
 struct BuildParams {
-    tree: u32,
+    at: TableOffsets,
+    base: Bases,
     count: u32,
-    element_base: u32,
-    node_base: u32,
+    feature: u32,
+    first: u32,
+    listed: u32,
     leaf_size: u32,
     leaf_capacity: u32,
     samples: u32,
     unsampled_bits: u32,
     tiles: u32,
+    skin: f32,
+    lazy: u32,
+    is_new: u32,
+    may_spoil: u32,
     step: u32,
 }
 
 struct SearchParams {
-    target_tree: u32,
-    target_count: u32,
+    at: TableOffsets,
+    period: Period,
+    queries: Bases,
+    targets: Bases,
+    first_rows: vec4<u32>,
+    capacities: vec2<u32>,
+    stop_above: vec2<u32>,
+    most_targets: u32,
+    margin: f32,
+    box_margin: f32,
+    element_margin: f32,
+    work_capacity: u32,
+    walk: u32,
+    kind: u32,
+    query_feature: u32,
+    target_feature: u32,
+    world_starts: u32,
     query_begin: u32,
     query_end: u32,
     target_begin: u32,
     target_end: u32,
-    margin: f32,
-    box_margin: f32,
     fan_out: u32,
-    work_capacity: u32,
-    pair_capacity: u32,
-    stop_above: u32,
+    slices: u32,
+    slice: u32,
     round: u32,
 }
 
 struct Status {
+    nodes_visited: array<atomic<u32>, 2>,
+    pair_tests: array<atomic<u32>, 2>,
     flags: atomic<u32>,
-    pairs: atomic<u32>,
+    appended: array<atomic<u32>, 2>,
     borderline: atomic<u32>,
     long_rows: atomic<u32>,
     work: array<atomic<u32>, SPLIT_ROUNDS>,
-    nodes_visited: array<atomic<u32>, 2>,
-    pair_tests: array<atomic<u32>, 2>,
+    work_needed: atomic<u32>,
+    queue_needed: array<atomic<u32>, MAX_WALKS>,
+    escaped: atomic<u32>,
+    spoilt: atomic<u32>,
+    growth: array<atomic<u32>, MAX_SETS>,
 }
 
 struct Plan {
     work_groups: vec3<u32>,
     work_count: u32,
+    queue_groups: vec3<u32>,
+    queue_count: u32,
     pair_groups: vec3<u32>,
     pair_count: u32,
     refine_groups: vec3<u32>,
@@ -100,8 +155,18 @@ struct Aabb {
     hi: vec3<f32>,
 }
 
+// The centre, then the radius.
+alias Sphere = vec4<f32>;
+
+// The lower corner, then the upper, as the bits of their floats.
+struct PackedBox {
+    xy0: vec2<u32>,
+    z0x1: vec2<u32>,
+    yz1: vec2<u32>,
+}
+
 // What f32 arithmetic shows about four pairs.
-struct Verdict {
+struct Verdicts {
     // The pair's own boxes come within the margin, so it counts as a pair test.
     near: vec4<bool>,
     // It is not proven to be clear.
@@ -130,8 +195,17 @@ fn leaf_node(leaf: u32) -> u32 {
     return 2u * leaf + 1u;
 }
 
-fn contact_key(a: u32, b: u32, flags: u32) -> Wide {
-    return Wide((b << FLAG_BITS) | flags, a);
+// Walks start at node 0 even when the only leaf needs no branch.
+fn branch_count(leaves: u32) -> u32 {
+    return leaves - u32(leaves > 1u);
+}
+
+fn contact_key(kind: u32, a: u32, b: u32, flags: u32) -> Wide {
+    return Wide((b << FLAG_BITS) | flags, (kind << FEATURE_BITS) | a);
+}
+
+fn key_kind(key: Wide) -> u32 {
+    return key.y >> FEATURE_BITS;
 }
 
 fn key_a(key: Wide) -> u32 {

@@ -1,7 +1,7 @@
 //! Fits the grid to a sample of the scene, leaving outliers aside.
 
-use super::Shape;
 use super::keys::{Knot, RUN, exponent, fixed_point, morton_keys, ordered};
+use super::{Members, Shape};
 use crate::structure::{
     AXIS_BITS, DIGIT_BITS, Grid, MAX_CROWDED_SAMPLES, STRETCH_BITS, sample_count, unsampled_bits,
 };
@@ -10,27 +10,29 @@ use crate::structure::{
 const NO_SPAN: i32 = -64;
 
 /// Returns the grid, and its knots along each axis if it has any.
-pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> (Grid, [Vec<Knot>; 3]) {
-    let samples: Vec<_> = (0..sample_count(elements.len()))
-        .map(|sample| elements[hash(sample) as usize % elements.len()])
-        .collect();
+pub(super) fn fit_grid<const W: usize, S: Shape<W>>(members: &Members<'_>) -> (Grid, [Vec<Knot>; 3]) {
+    let (count, world_bits) = (members.set.count, members.tables.at.world_bits);
+    let ids: Vec<_> =
+        (0..sample_count(count as usize)).map(|sample| members.id(hash(sample) % count)).collect();
+    let samples: Vec<_> = ids.iter().map(|&id| S::corners(members, id)).collect();
     let sorted: [Vec<i32>; 3] = std::array::from_fn(|axis| {
-        let mut values: Vec<_> = samples
-            .iter()
-            .enumerate()
-            .map(|(sample, element)| ordered(S::corners(element)[sample % 2][axis]))
-            .collect();
+        let mut values: Vec<_> =
+            samples.iter().enumerate().map(|(sample, corners)| ordered(corners[sample % 2][axis])).collect();
         values.sort_unstable();
         values
     });
     let [lo, hi] = [1, samples.len() - 2].map(|rank| sorted.each_ref().map(|values| values[rank]));
     let cell = widest_octave(lo, hi) - AXIS_BITS as i32;
-    let grid = Grid { lo, hi, cell, key_bits: u64::BITS, ..Grid::default() };
+    let grid = Grid { lo, hi, cell, key_bits: u64::BITS, world_bits, ..Grid::default() };
 
-    let keys = samples.chunks(RUN).flat_map(|run| morton_keys::<W, S>(&grid, &Default::default(), run));
+    let keys = ids
+        .as_chunks::<RUN>()
+        .0
+        .iter()
+        .flat_map(|run| morton_keys::<W, S>(&grid, &Default::default(), members, run));
     let mut keys: Vec<_> = keys.zip(0..).collect();
     keys.sort_unstable();
-    let place = |sample: usize| S::corners(&samples[sample])[0].map(ordered);
+    let place = |sample: usize| samples[sample][0].map(ordered);
     let crowded: Vec<_> = keys
         .windows(2)
         .filter(|pair| pair[0].0 == pair[1].0)
@@ -46,8 +48,8 @@ pub(super) fn fit_grid<const W: usize, S: Shape<W>>(elements: &[[f32; W]]) -> (G
 
     // Bits that tell all samples apart leave about one element to a cell in the whole scene.
     let differences = keys.windows(2).map(|pair| pair[0].0 ^ pair[1].0).filter(|&bits| bits != 0);
-    let shared = differences.map(u64::leading_zeros).max().unwrap_or(0);
-    let key_bits = (shared + 1 + unsampled_bits(elements.len())).next_multiple_of(DIGIT_BITS).min(u64::BITS);
+    let shared = differences.map(u64::leading_zeros).fold(world_bits, u32::max);
+    let key_bits = (shared + 1 + unsampled_bits(count as usize)).next_multiple_of(DIGIT_BITS).min(u64::BITS);
     (Grid { key_bits, ..grid }, Default::default())
 }
 

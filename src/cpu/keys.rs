@@ -4,18 +4,18 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{BLOCK, Shape};
+use super::{BLOCK, Members, Shape};
 use crate::structure::{AXIS_BITS, Grid};
 
 /// Divides every sample count.
 pub(super) const RUN: usize = 64;
 
-/// An element's key and its place in the input.
+/// An element's key and its id.
 #[repr(C, packed(4))]
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Keyed {
     pub key: u64,
-    pub index: u32,
+    pub id: u32,
 }
 
 /// Where a stretch of an axis starts, the size of its cells, and what makes their numbers follow on.
@@ -30,12 +30,11 @@ pub(super) fn compute<const W: usize, S: Shape<W>>(
     level: Level,
     grid: &Grid,
     knots: &[Vec<Knot>; 3],
-    elements: &[[f32; W]],
+    members: Members<'_>,
     keyed: &mut [Keyed],
 ) {
-    let blocks = keyed.par_chunks_mut(BLOCK).zip(elements.par_chunks(BLOCK));
-    blocks.enumerate().for_each(|(block, (keyed, elements))| {
-        dispatch!(level, _ => compute_block::<W, S>(*grid, knots, elements, (block * BLOCK) as u32, keyed));
+    keyed.par_chunks_mut(BLOCK).enumerate().for_each(|(block, keyed)| {
+        dispatch!(level, _ => compute_block::<W, S>(*grid, knots, members, (block * BLOCK) as u32, keyed));
     });
 }
 
@@ -43,33 +42,36 @@ pub(super) fn compute<const W: usize, S: Shape<W>>(
 fn compute_block<const W: usize, S: Shape<W>>(
     grid: Grid,
     knots: &[Vec<Knot>; 3],
-    elements: &[[f32; W]],
+    members: Members<'_>,
     first: u32,
     keyed: &mut [Keyed],
 ) {
-    let mut indices = first..;
-    for (keyed, elements) in keyed.chunks_mut(RUN).zip(elements.chunks(RUN)) {
-        for ((keyed, key), index) in
-            keyed.iter_mut().zip(morton_keys::<W, S>(&grid, knots, elements)).zip(&mut indices)
-        {
-            *keyed = Keyed { key, index };
+    let mut ids = [0; RUN];
+    for (keyed, first) in keyed.chunks_mut(RUN).zip((first..).step_by(RUN)) {
+        for (id, index) in ids.iter_mut().zip(first..first + keyed.len() as u32) {
+            *id = members.id(index);
+        }
+        let keys = morton_keys::<W, S>(&grid, knots, &members, &ids);
+        for ((keyed, key), id) in keyed.iter_mut().zip(keys).zip(ids) {
+            *keyed = Keyed { key, id };
         }
     }
 }
 
-/// For up to [`RUN`] elements, the key of the cell midway between their corners, in the leading
-/// `grid.key_bits` bits. It takes one axis at a time, so that the compiler vectorises over elements.
+/// Each element's world and then the cell midway between its corners, in the leading `grid.key_bits`
+/// bits. It takes one axis at a time, so that the compiler vectorises over elements.
 #[inline(always)]
 pub(super) fn morton_keys<const W: usize, S: Shape<W>>(
     grid: &Grid,
     knots: &[Vec<Knot>; 3],
-    elements: &[[f32; W]],
+    members: &Members<'_>,
+    ids: &[u32; RUN],
 ) -> [u64; RUN] {
     const HALF: u32 = AXIS_BITS / 2;
     let (mut coarse, mut fine) = ([0; RUN], [0; RUN]);
     let (mut lo, mut hi) = ([[0.0; RUN]; 3], [[0.0; RUN]; 3]);
-    for (i, element) in elements.iter().enumerate().take(RUN) {
-        [[lo[0][i], lo[1][i], lo[2][i]], [hi[0][i], hi[1][i], hi[2][i]]] = S::corners(element);
+    for (i, &id) in ids.iter().enumerate() {
+        [[lo[0][i], lo[1][i], lo[2][i]], [hi[0][i], hi[1][i], hi[2][i]]] = S::corners(members, id);
     }
     for axis in 0..3 {
         let low = cells_on_axis(grid, &knots[axis], axis, &lo[axis]);
@@ -80,9 +82,15 @@ pub(super) fn morton_keys<const W: usize, S: Shape<W>>(
             fine[i] = fine[i] << 1 | spread(cell & ((1 << HALF) - 1));
         }
     }
-    let mut keys = [u64::MAX << (u64::BITS - grid.key_bits); RUN];
+    let mut keys = [0; RUN];
+    if grid.world_bits > 0 {
+        for (key, &id) in keys.iter_mut().zip(ids) {
+            *key = u64::from(members.world(id)) << (u64::BITS - grid.world_bits);
+        }
+    }
     for (key, (coarse, fine)) in keys.iter_mut().zip(coarse.into_iter().zip(fine)) {
-        *key &= (u64::from(coarse) << (3 * HALF) | u64::from(fine)) << (u64::BITS - 3 * AXIS_BITS);
+        let code = (u64::from(coarse) << (3 * HALF) | u64::from(fine)) << (u64::BITS - 3 * AXIS_BITS);
+        *key = (*key | code >> grid.world_bits) & u64::MAX << (u64::BITS - grid.key_bits);
     }
     keys
 }

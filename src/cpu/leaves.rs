@@ -1,14 +1,11 @@
 //! Cuts the sorted elements into leaves: the largest subtrees of their radix tree that fit in one.
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
+use super::BLOCK;
 use super::keys::Keyed;
-use super::shapes::load;
-use super::{BLOCK, Shape};
-use crate::geometry::aabb;
-use crate::structure::{MAX_LEAF_SIZE, Node};
+use crate::structure::MAX_LEAF_SIZE;
 
 /// A leaf's elements, one to a lane. Spare lanes repeat the last element.
 #[repr(C, align(64))]
@@ -35,10 +32,10 @@ pub(super) struct Cuts {
 }
 
 impl Cuts {
-    pub fn find(&mut self, sorted: &[Keyed], leaf_size: usize) {
+    pub fn find(&mut self, sorted: &[Keyed], leaf_size: usize, world_bits: u32) {
         let blocks: Vec<_> = (0..sorted.len().div_ceil(BLOCK))
             .into_par_iter()
-            .map(|block| cut_block(sorted, block * BLOCK, leaf_size))
+            .map(|block| cut_block(sorted, block * BLOCK, leaf_size, world_bits as u8))
             .collect();
         self.starts.clear();
         self.depths.clear();
@@ -51,7 +48,8 @@ impl Cuts {
 }
 
 /// Any `leaf_size + 1` elements in a row are too many for a leaf, so their shallowest split is a cut.
-fn cut_block(sorted: &[Keyed], first: usize, leaf_size: usize) -> Cuts {
+/// So is every split between worlds.
+fn cut_block(sorted: &[Keyed], first: usize, leaf_size: usize, world_bits: u8) -> Cuts {
     let len = BLOCK.min(sorted.len() - first);
     // Entry `i` is the split before element `first + i - leaf_size`. Past the ends it stays 0,
     // which no real split equals, so a window that overhangs cuts nothing but the start.
@@ -74,7 +72,7 @@ fn cut_block(sorted: &[Keyed], first: usize, leaf_size: usize) -> Cuts {
     let mut count = 0;
     for (offset, (depth, window)) in depths.iter().zip(deepest).enumerate() {
         starts[count] = (first + offset) as u32;
-        count += usize::from(*depth == window);
+        count += usize::from((*depth == window) | (*depth <= world_bits));
     }
     let starts = starts[..count].to_vec();
     Cuts { depths: starts.iter().map(|&start| depths[start as usize - first]).collect(), starts }
@@ -86,53 +84,4 @@ fn split_depth(sorted: &[Keyed], place: usize) -> u8 {
     let differing = sorted[place - 1].key ^ sorted[place].key;
     let tie = ((place - 1) as u32 ^ place as u32).leading_zeros();
     (1 + differing.leading_zeros() + if differing == 0 { tie } else { 0 }) as u8
-}
-
-/// Gathers each leaf's elements, and gives its node a box and a link.
-pub(super) fn fill<const W: usize, S: Shape<W>>(
-    level: Level,
-    elements: &[[f32; W]],
-    sorted: &[Keyed],
-    starts: &[u32],
-    leaves: &mut [Leaf<W>],
-    nodes: &mut [Node],
-) {
-    const TASK: usize = BLOCK / MAX_LEAF_SIZE;
-    let tasks = leaves.par_chunks_mut(TASK).zip(nodes.par_chunks_mut(2 * TASK));
-    tasks.enumerate().for_each(|(task, (leaves, nodes))| {
-        let starts = &starts[task * TASK..];
-        dispatch!(level, simd => fill_task::<W, S, _>(simd, elements, sorted, starts, leaves, nodes));
-    });
-}
-
-#[inline(always)]
-fn fill_task<const W: usize, S: Shape<W>, V: Simd>(
-    simd: V,
-    elements: &[[f32; W]],
-    sorted: &[Keyed],
-    starts: &[u32],
-    leaves: &mut [Leaf<W>],
-    nodes: &mut [Node],
-) {
-    // A loop that does nothing but fetch keeps many cache misses in flight.
-    let sorted = &sorted[starts[0] as usize..starts[leaves.len()] as usize];
-    let gathered: Vec<_> = sorted.iter().map(|keyed| elements[keyed.index as usize]).collect();
-
-    for (leaf, span) in leaves.iter_mut().zip(starts.windows(2)) {
-        let (first, last) = ((span[0] - starts[0]) as usize, (span[1] - starts[0]) as usize - 1);
-        for lane in 0..MAX_LEAF_SIZE {
-            let place = (first + lane).min(last);
-            leaf.ids[lane] = sorted[place].index;
-            for (column, value) in leaf.columns.iter_mut().zip(gathered[place]) {
-                column[lane] = value;
-            }
-        }
-    }
-    for ((leaf, &link), nodes) in leaves.iter().zip(starts).zip(nodes.chunks_exact_mut(2)) {
-        let [lo, hi] = S::boxes(load(simd, &leaf.columns));
-        let lo = [lo[0].reduce_min(), lo[1].reduce_min(), lo[2].reduce_min()];
-        let hi = [hi[0].reduce_max(), hi[1].reduce_max(), hi[2].reduce_max()];
-        let [lo, hi] = aabb::grow([lo, hi], 0.0);
-        nodes[1] = Node { lo, link, hi, escape: 0 };
-    }
 }

@@ -1,11 +1,16 @@
 //! The pipeline's stages on threads and SIMD.
 
 mod bounds;
+mod features;
+mod filters;
+mod fit;
 mod geometry;
 mod keys;
 mod leaves;
+mod members;
 mod narrowphase;
 mod order;
+mod pairings;
 mod shapes;
 mod sort;
 #[cfg(test)]
@@ -14,31 +19,31 @@ mod topology;
 mod tree;
 mod walk;
 
+use std::sync::atomic::AtomicU64;
+
 use fearless_simd::Level;
 
+use members::Members;
+use narrowphase::Search;
+use pairings::{Overlaps, SpherePairs};
 use shapes::{Boxes, Shape, Spheres};
 use tree::{BuildScratch, Tree};
+use walk::Parts;
 
-use crate::query::{Elements, Found, Job};
-use crate::structure::MAX_LEAF_SIZE;
-use crate::{ContactKey, Result, Stage, Stats};
+use crate::job::{self, Found, Job, MAX_SETS, Walk};
+use crate::{ContactKind, Result, Stage, Stats};
 
 /// Elements to a task in the simple parallel loops. A smaller scene stays on the calling thread.
 const BLOCK: usize = 1 << 13;
 
-/// Memory that one query after another reuses.
+/// Trees and memory that one query after another reuses.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    spheres: [Tree<4>; 2],
-    boxes: [Tree<6>; 2],
-    scratch: Scratch,
-}
-
-#[derive(Default)]
-struct Scratch {
-    build: BuildScratch,
-    /// The pairs that each task of the walk found.
-    parts: Vec<Vec<ContactKey>>,
+    /// Each set has a tree in one of the two.
+    spheres: [Tree<4>; MAX_SETS],
+    boxes: [Tree<6>; MAX_SETS],
+    scratch: BuildScratch,
+    parts: Parts,
 }
 
 pub(crate) fn description() -> String {
@@ -51,42 +56,80 @@ pub(crate) fn run(workspace: &mut Workspace, job: &Job, found: Found) -> Result<
 }
 
 fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
-    let Workspace { spheres: sphere_trees, boxes: box_trees, scratch } = workspace;
-    found.stats = Stats::default();
-    match &job.elements {
-        Elements::Spheres(spheres) => {
-            find_pairs::<4, Spheres>(level, spheres, job, sphere_trees, scratch, &mut found)?;
-            if job.geometry {
-                let Found { keys, geometry, stats } = &mut found;
-                stats.timed(Stage::Geometry, || geometry::compute(spheres, job.margin, keys, geometry))?;
-            }
-        }
-        Elements::Boxes(boxes) => {
-            find_pairs::<6, Boxes>(level, bytemuck::cast_slice(boxes), job, box_trees, scratch, &mut found)?;
-        }
+    let Found { keys, geometry, stats } = &mut found;
+    *stats = Stats::default();
+    workspace.update_trees(level, job, stats)?;
+
+    workspace.parts.clear();
+    let total = AtomicU64::new(0);
+    for &walk in &job.walks {
+        let counts = stats.timed(Stage::Traversal, || workspace.walk(level, job, walk, &total))?;
+        stats.nodes_visited += counts.nodes_visited;
+        stats.pair_tests += counts.pair_tests;
+        stats.borderline_pairs += counts.borderline_pairs;
     }
-    if !job.geometry {
-        found.geometry.clear();
+    stats.timed(Stage::Order, || order::collect(workspace.parts.filled(), job, keys))?;
+    if job.output.geometry {
+        stats.timed(Stage::Geometry, || geometry::compute(level, job, keys, geometry))?;
+    } else {
+        geometry.clear();
     }
     Ok(found)
 }
 
-fn find_pairs<const W: usize, S: Shape<W>>(
-    level: Level,
-    elements: &[[f32; W]],
-    job: &Job,
-    trees: &mut [Tree<W>; 2],
-    scratch: &mut Scratch,
-    Found { keys, stats, .. }: &mut Found,
-) -> Result<()> {
-    for (tree, set) in trees.iter_mut().zip(&job.sets) {
-        tree.build::<S>(level, &elements[set.clone()], MAX_LEAF_SIZE, &mut scratch.build, stats)?;
+impl Workspace {
+    fn update_trees(&mut self, level: Level, job: &Job, stats: &mut Stats) -> Result<()> {
+        let Self { spheres, boxes, scratch, .. } = self;
+        for (number, set) in job.sets.iter().enumerate() {
+            let members = Members::new(&job.input, set);
+            match set.class.shape() {
+                _ if set.count == 0 => (spheres[number], boxes[number]) = Default::default(),
+                _ if !job.walks_over(number) => {}
+                job::Shape::Spheres => {
+                    spheres[number].update::<Spheres>(level, members, job.upkeep, scratch, stats)?
+                }
+                job::Shape::Boxes => {
+                    boxes[number].update::<Boxes>(level, members, job.upkeep, scratch, stats)?
+                }
+            }
+        }
+        Ok(())
     }
-    let trees = &trees[..job.sets.len()];
-    let counts =
-        stats.timed(Stage::Traversal, || walk::find::<W, S>(level, trees, job, &mut scratch.parts))?;
-    stats.nodes_visited = counts.nodes_visited;
-    stats.pair_tests = counts.pair_tests;
-    stats.borderline_pairs = counts.borderline_pairs;
-    stats.timed(Stage::Order, || order::collect(&scratch.parts, job, keys))
+
+    fn walk(
+        &mut self,
+        level: Level,
+        job: &Job,
+        walk: Walk,
+        found: &AtomicU64,
+    ) -> Result<narrowphase::Counts> {
+        let Self { spheres, boxes, parts, .. } = self;
+        let Walk { queries, targets, kind } = walk;
+        match job.sets[queries].class.shape() {
+            job::Shape::Spheres if kind == ContactKind::VertexVertex => {
+                let search = Search {
+                    level,
+                    job,
+                    walk,
+                    queries: &spheres[queries],
+                    targets: &spheres[targets],
+                    found,
+                };
+                match job.input.period {
+                    Some(period) => walk::find(&search, SpherePairs::periodic(job, period), parts),
+                    None => walk::find(&search, SpherePairs::open(job), parts),
+                }
+            }
+            job::Shape::Spheres => {
+                let search =
+                    Search { level, job, walk, queries: &spheres[queries], targets: &boxes[targets], found };
+                walk::find(&search, Overlaps::<Spheres>::new(job), parts)
+            }
+            job::Shape::Boxes => {
+                let search =
+                    Search { level, job, walk, queries: &boxes[queries], targets: &boxes[targets], found };
+                walk::find(&search, Overlaps::<Boxes>::new(job), parts)
+            }
+        }
+    }
 }

@@ -3,30 +3,33 @@
 //! Work passes through two small queues. Whole vectors are appended and the length advanced by the
 //! lanes that count, so no branch depends on a test's outcome.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{Level, mask32x16, prelude::*, u32x16};
 
-use super::Shape;
-use super::leaves::Leaf;
-use super::shapes::{load, overlap, splat, splat_box};
+use super::filters::LeafFilters;
+use super::pairings::Pairing;
+use super::shapes::{load, splat, splat_box};
 use super::tree::Tree;
+use super::{Shape, features};
 use crate::geometry::aabb::Aabb;
-use crate::query::Output;
+use crate::job::{Job, Walk};
 use crate::structure::MAX_LEAF_SIZE;
 use crate::{ContactKey, Result, memory};
 
 pub(super) const LANES: usize = MAX_LEAF_SIZE;
-const QUEUE: usize = 1024;
+pub(super) const QUEUE: usize = 1024;
 
 /// What all tasks of one walk share.
-pub(super) struct Search<'a, const W: usize> {
-    pub queries: &'a Tree<W>,
-    pub targets: &'a Tree<W>,
-    pub within_one_set: bool,
-    pub margin: f32,
-    pub output: Output,
-    pub found: AtomicU64,
+pub(super) struct Search<'a, const Q: usize, const T: usize> {
+    pub level: Level,
+    pub job: &'a Job,
+    pub walk: Walk,
+    pub queries: &'a Tree<Q>,
+    pub targets: &'a Tree<T>,
+    /// The contacts so far, over all walks.
+    pub found: &'a AtomicU64,
 }
 
 /// Consecutive query leaves that walk together.
@@ -42,6 +45,16 @@ pub(super) struct Counts {
     pub nodes_visited: u64,
     pub pair_tests: u64,
     pub borderline_pairs: u64,
+}
+
+impl Counts {
+    /// Those of the `borderline` lanes that the referee finds to be contacts.
+    #[cold]
+    pub fn settle(&mut self, job: &Job, borderline: u32, key: impl Fn(usize) -> ContactKey) -> u32 {
+        self.borderline_pairs += u64::from(borderline.count_ones());
+        let touching = (0..LANES).filter(|&lane| borderline >> lane & 1 == 1 && job.referee(key(lane)));
+        touching.fold(0, |contacts, lane| contacts | 1 << lane)
+    }
 }
 
 impl std::ops::Add for Counts {
@@ -87,42 +100,58 @@ impl Queue {
     }
 }
 
-pub(super) struct Narrowphase<'a, const W: usize> {
-    search: &'a Search<'a, W>,
+pub(super) struct Narrowphase<'a, const Q: usize, const T: usize, P> {
+    search: &'a Search<'a, Q, T>,
+    pub pairing: P,
+    /// For each leaf of the packet. Empty if the scene has no filters.
+    filters: Vec<LeafFilters>,
     /// Target elements that reach a query leaf's box, as
     /// (the query's lane in the packet × `LANES` + the element's lane, the target leaf).
-    candidates: Queue,
-    /// Contacts, as (the query element's id, the target element's).
+    reaching: Queue,
+    /// Contacts, or candidates for them, as (the query element's id, the target element's).
     hits: Queue,
     keys: &'a mut Vec<ContactKey>,
     pub counts: Counts,
 }
 
-impl<'a, const W: usize> Narrowphase<'a, W> {
-    pub fn new(search: &'a Search<'a, W>, keys: &'a mut Vec<ContactKey>) -> Self {
-        Self { search, candidates: Queue::EMPTY, hits: Queue::EMPTY, keys, counts: Counts::default() }
+impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T, P> {
+    pub fn new(search: &'a Search<'a, Q, T>, pairing: P, keys: &'a mut Vec<ContactKey>) -> Self {
+        let (reaching, hits) = (Queue::EMPTY, Queue::EMPTY);
+        Self { search, pairing, filters: Vec::new(), reaching, hits, keys, counts: Counts::default() }
+    }
+
+    pub fn start_packet(&mut self, leaves: Range<usize>) {
+        let Search { job, walk, queries, .. } = self.search;
+        if job.input.tables.at.filtered == 1 {
+            let kind = walk.kind.features()[0];
+            self.filters.clear();
+            self.filters.extend(
+                queries.leaves[leaves]
+                    .iter()
+                    .map(|leaf| LeafFilters::new(&job.input.tables, kind, &leaf.ids)),
+            );
+        }
     }
 
     /// Queues the elements of a target leaf that reach the box of each query leaf in `lanes`.
     #[inline(always)]
-    pub fn meet<S: Shape<W>, V: Simd>(
-        &mut self,
-        simd: V,
-        packet: &Packet,
-        mut lanes: u32,
-        target: usize,
-    ) -> Result<()> {
-        let boxes = S::boxes(load(simd, &self.search.targets.leaves[target].columns));
+    pub fn meet<V: Simd>(&mut self, simd: V, packet: &Packet, mut lanes: u32, target: usize) -> Result<()> {
+        let boxes = P::Target::boxes(load(simd, &self.search.targets.leaves[target].columns));
         let occupied = self.search.targets.occupied_lanes(target);
         let lane_numbers = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
         while lanes != 0 {
             let query = lanes.trailing_zeros() as usize % LANES;
             lanes &= lanes - 1;
             let reaching =
-                overlap(boxes, splat_box(simd, packet.boxes[query])).to_bitmask() as u32 & occupied;
-            self.candidates.push(simd, reaching, lane_numbers + (query * LANES) as u32, target as u32);
-            if self.candidates.is_full() {
-                self.test_queued::<S, V>(simd, packet)?;
+                self.pairing.reaches(splat_box(simd, packet.boxes[query]), boxes).to_bitmask() as u32;
+            self.reaching.push(
+                simd,
+                reaching & occupied,
+                lane_numbers + (query * LANES) as u32,
+                target as u32,
+            );
+            if self.reaching.is_full() {
+                self.test_queued(simd, packet)?;
             }
         }
         Ok(())
@@ -130,64 +159,64 @@ impl<'a, const W: usize> Narrowphase<'a, W> {
 
     /// Tests each queued element against all those of its query leaf.
     #[inline(always)]
-    pub fn test_queued<S: Shape<W>, V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
-        let Self { search, candidates, hits, keys, counts } = self;
-        let margin = f32x16::splat(simd, search.margin);
+    pub fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
+        let Self { search, pairing, filters, reaching, hits, keys, counts } = self;
+        let (&Search { job, walk, .. }, pairing) = (*search, *pairing);
         let (queries, targets) = (&search.queries.leaves[packet.first..], &search.targets.leaves[..]);
         let mut pair_tests = 0;
-        for (lanes, target) in candidates.drain() {
+        for (lanes, target) in reaching.drain() {
             let (query, lane) = (lanes as usize / LANES % LANES, lanes as usize % LANES);
             let (query_leaf, target_leaf) = (&queries[query], &targets[target as usize]);
-            let same_leaf = std::ptr::eq(query_leaf, target_leaf);
-            let wanted = std::hint::select_unpredictable(same_leaf, (1 << lane) - 1, packet.occupied[query]);
+            let (same_leaf, id) = (std::ptr::addr_eq(query_leaf, target_leaf), target_leaf.ids[lane]);
+            let mut wanted =
+                std::hint::select_unpredictable(same_leaf, (1 << lane) - 1, packet.occupied[query]);
+            if let Some(filters) = filters.get(query) {
+                wanted &= filters.allow(simd, job.input.tables.body(walk.kind.features()[1], id).1);
+            }
 
             let element = splat(simd, target_leaf.element(lane));
-            let verdict = S::test(load(simd, &query_leaf.columns), element, margin);
-            pair_tests += (verdict.near.to_bitmask() as u32 & wanted).count_ones();
+            let (near, verdict) = pairing.test(load(simd, &query_leaf.columns), element);
+            pair_tests += (near.to_bitmask() as u32 & wanted).count_ones();
             let mut contacts = verdict.certain.to_bitmask() as u32 & wanted;
             let borderline = verdict.possible.to_bitmask() as u32 & wanted & !contacts;
             if borderline != 0 {
-                counts.borderline_pairs += u64::from(borderline.count_ones());
-                contacts |= settle::<W, S>(query_leaf, borderline, target_leaf.element(lane), search.margin);
+                contacts |= counts
+                    .settle(job, borderline, |lane| ContactKey::new(walk.kind, query_leaf.ids[lane], id));
             }
-            hits.push(simd, contacts, u32x16::load_array_ref(simd, &query_leaf.ids), target_leaf.ids[lane]);
+            hits.push(simd, contacts, u32x16::load_array_ref(simd, &query_leaf.ids), id);
             if hits.is_full() {
-                store(search, hits, keys)?;
+                store(search, hits, keys, counts)?;
             }
         }
-        counts.pair_tests += u64::from(pair_tests);
+        if !walk.finds_candidates() {
+            counts.pair_tests += u64::from(pair_tests);
+        }
         Ok(())
     }
 
     #[inline(always)]
     pub fn finish(mut self) -> Result<Counts> {
-        store(self.search, &mut self.hits, self.keys)?;
+        store(self.search, &mut self.hits, self.keys, &mut self.counts)?;
         Ok(self.counts)
     }
 }
 
-/// Those of a leaf's `borderline` lanes that the referee finds in contact with `element`.
-#[cold]
-fn settle<const W: usize, S: Shape<W>>(
-    leaf: &Leaf<W>,
-    borderline: u32,
-    element: [f32; W],
-    margin: f32,
-) -> u32 {
-    (0..LANES)
-        .filter(|&lane| borderline >> lane & 1 == 1 && S::referee(leaf.element(lane), element, margin))
-        .fold(0, |contacts, lane| contacts | 1 << lane)
-}
-
 #[inline(always)]
-fn store<const W: usize>(search: &Search<'_, W>, hits: &mut Queue, keys: &mut Vec<ContactKey>) -> Result<()> {
-    let count = hits.len as u64;
-    search.output.check_limit(search.found.fetch_add(count, Ordering::Relaxed) + count)?;
-    memory::reserve(keys, hits.len)?;
-    if search.within_one_set {
-        keys.extend(hits.drain().map(|(a, b)| ContactKey::new(a.min(b), a.max(b))));
+fn store<const Q: usize, const T: usize>(
+    &Search { level, job, walk, found, .. }: &Search<'_, Q, T>,
+    hits: &mut Queue,
+    keys: &mut Vec<ContactKey>,
+    counts: &mut Counts,
+) -> Result<()> {
+    let first = keys.len();
+    if walk.kind.is_symmetric() {
+        memory::extend(keys, hits.drain().map(|(a, b)| ContactKey::new(walk.kind, a.min(b), a.max(b))))?;
     } else {
-        keys.extend(hits.drain().map(|(a, b)| ContactKey::new(a, b)));
+        memory::extend(keys, hits.drain().map(|(a, b)| ContactKey::new(walk.kind, a, b)))?;
     }
-    Ok(())
+    if walk.finds_candidates() {
+        *counts = *counts + features::sift(level, job, walk.kind, keys, first);
+    }
+    let count = (keys.len() - first) as u64;
+    job.output.check_limit(found.fetch_add(count, Ordering::Relaxed) + count)
 }

@@ -1,7 +1,7 @@
-//! Joins the pairs that the walk's tasks found, in key order unless the query waived it.
+//! Joins the pairs that the walks' tasks found, in key order unless the query waived it.
 
 use super::sort;
-use crate::query::Job;
+use crate::job::Job;
 use crate::{ContactKey, Result, memory};
 
 pub(super) fn collect(parts: &[Vec<ContactKey>], job: &Job, keys: &mut Vec<ContactKey>) -> Result<()> {
@@ -11,9 +11,11 @@ pub(super) fn collect(parts: &[Vec<ContactKey>], job: &Job, keys: &mut Vec<Conta
         sort::concatenate(&parts, keys);
         return Ok(());
     }
-    // Closing the gap between the two numbers saves a pass.
-    let [a_bits, b_bits] = [0, job.sets.len() - 1].map(|set| job.sets[set].len().next_power_of_two().ilog2());
-    sort::sort_into(&parts, keys, a_bits + b_bits, &move |key: &ContactKey| {
-        u64::from(key.a()) << b_bits | u64::from(key.b())
+    // Closing the gaps between the numbers saves passes.
+    let first_rows = job.first_rows();
+    let [row_bits, b_bits] =
+        [first_rows[4], job.most_targets()].map(|count| count.next_power_of_two().ilog2());
+    sort::sort_into(&parts, keys, row_bits + b_bits, &move |key: &ContactKey| {
+        u64::from(first_rows[key.kind_bits() as usize % 4] + key.a()) << b_bits | u64::from(key.b())
     })
 }

@@ -1,20 +1,19 @@
-use std::sync::Arc;
-
 use super::*;
-use crate::generate::Preset;
-use crate::query::Output;
-use crate::structure_tests::{Built, generated};
+use crate::generate::{Generator, Preset};
+use crate::structure_tests::{Built, job_of};
 
-pub(crate) fn build(elements: &Elements, leaf_size: usize) -> Built {
-    fn build_as<const W: usize, S: Shape<W>>(elements: &[[f32; W]], leaf_size: usize) -> Built {
+pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
+    fn build_as<const W: usize, S: Shape<W>>(members: Members<'_>, leaf_size: usize) -> Built {
         let (mut tree, mut scratch) = (Tree::default(), BuildScratch::default());
-        tree.build::<S>(Level::new(), elements, leaf_size, &mut scratch, &mut Stats::default()).unwrap();
-        let sorted = scratch.sorted.iter().map(|keyed| (keyed.key, keyed.index)).collect();
+        tree.build::<S>(Level::new(), members, leaf_size, &mut scratch, &mut Stats::default()).unwrap();
+        tree.fit::<S>(Level::new(), members, 0.0, true);
+        let sorted = scratch.sorted.iter().map(|keyed| (keyed.key, keyed.id)).collect();
         Built { grid: tree.grid, sorted, nodes: tree.nodes }
     }
-    match elements {
-        Elements::Spheres(spheres) => build_as::<4, Spheres>(spheres, leaf_size),
-        Elements::Boxes(boxes) => build_as::<6, Boxes>(bytemuck::cast_slice(boxes), leaf_size),
+    let members = Members::new(&job.input, &job.sets[set]);
+    match members.set.class.shape() {
+        job::Shape::Spheres => build_as::<4, Spheres>(members, leaf_size),
+        job::Shape::Boxes => build_as::<6, Boxes>(members, leaf_size),
     }
 }
 
@@ -31,13 +30,9 @@ fn levels() -> Vec<Level> {
 #[test]
 fn every_instruction_set_and_thread_count_gives_the_same_contacts() {
     let count = 60_000;
-    let job = Job {
-        elements: Elements::Spheres(Arc::new(generated(Preset::Mixed, count))),
-        sets: Job::consecutive_sets([count]),
-        margin: 1e-3,
-        geometry: true,
-        output: Output::default(),
-    };
+    let bodies = [(Preset::Mixed, count), (Preset::Fold, 4000)]
+        .map(|(preset, count)| Generator::new(preset, count).frame(0).unwrap());
+    let job = job_of(bodies.iter().map(|body| body.body(0.01)), 1e-3);
     let reference = run(&mut Workspace::default(), &job, Found::default()).unwrap();
     assert!(reference.keys.len() > count);
     for level in levels() {

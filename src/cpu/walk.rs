@@ -1,17 +1,16 @@
 //! The overlap walk. Sixteen neighbouring leaves go through the tree together, one to a lane.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::Shape;
+use super::Members;
 use super::narrowphase::{Counts, LANES, Narrowphase, Packet, Search};
-use super::shapes::{load, overlap, splat_box};
-use super::tree::Tree;
+use super::pairings::Pairing;
+use super::shapes::{load, splat_box};
 use crate::geometry::aabb::{self, Aabb};
-use crate::query::Job;
 use crate::structure::leaf_node;
 use crate::{ContactKey, Result};
 
@@ -20,33 +19,47 @@ const MIN_TASK_LEAVES: usize = 8 * LANES;
 /// Enough tasks to even out a scene whose density varies.
 const TASKS_PER_THREAD: usize = 32;
 
-/// Walks the leaves of the first tree through the last, and leaves each task's pairs in `parts`.
-pub(super) fn find<const W: usize, S: Shape<W>>(
-    level: Level,
-    trees: &[Tree<W>],
-    job: &Job,
-    parts: &mut Vec<Vec<ContactKey>>,
+/// The pairs that each task of each walk found.
+#[derive(Default)]
+pub(super) struct Parts {
+    parts: Vec<Vec<ContactKey>>,
+    filled: usize,
+}
+
+impl Parts {
+    pub fn clear(&mut self) {
+        self.filled = 0;
+    }
+
+    pub fn filled(&self) -> &[Vec<ContactKey>] {
+        &self.parts[..self.filled]
+    }
+
+    fn take(&mut self, count: usize) -> &mut [Vec<ContactKey>] {
+        self.filled += count;
+        self.parts.resize_with(self.filled.max(self.parts.len()), Vec::new);
+        &mut self.parts[self.filled - count..self.filled]
+    }
+}
+
+/// Walks the query leaves through the target tree, and adds each task's pairs to `parts`.
+pub(super) fn find<const Q: usize, const T: usize>(
+    search: &Search<'_, Q, T>,
+    pairing: impl Pairing<Q, T>,
+    parts: &mut Parts,
 ) -> Result<Counts> {
-    let search = Search {
-        queries: &trees[0],
-        targets: &trees[trees.len() - 1],
-        within_one_set: trees.len() == 1,
-        margin: job.margin,
-        output: job.output,
-        found: AtomicU64::new(0),
-    };
     let leaf_count = search.queries.leaves.len();
     let task_leaves = (leaf_count / (TASKS_PER_THREAD * rayon::current_num_threads()))
         .max(MIN_TASK_LEAVES)
         .next_multiple_of(LANES);
-    parts.resize_with(leaf_count.div_ceil(task_leaves), Vec::new);
+    let parts = parts.take(leaf_count.div_ceil(task_leaves));
     let tasks = parts.par_iter_mut().with_max_len(1).enumerate().map(|(task, part)| {
-        search.output.check_limit(search.found.load(Ordering::Relaxed))?;
+        search.job.output.check_limit(search.found.load(Ordering::Relaxed))?;
         let leaves = task * task_leaves..leaf_count.min((task + 1) * task_leaves);
         // Moved out meanwhile: neighbouring vectors' lengths share a cache line.
         let mut keys = std::mem::take(part);
         keys.clear();
-        let counts = dispatch!(level, simd => walk_task::<W, S, _>(simd, &search, leaves, &mut keys));
+        let counts = dispatch!(search.level, simd => walk_task(simd, search, pairing, leaves, &mut keys));
         *part = keys;
         counts
     });
@@ -54,52 +67,85 @@ pub(super) fn find<const W: usize, S: Shape<W>>(
 }
 
 #[inline(always)]
-fn walk_task<const W: usize, S: Shape<W>, V: Simd>(
+fn walk_task<const Q: usize, const T: usize, V: Simd>(
     simd: V,
-    search: &Search<'_, W>,
-    leaves: Range<usize>,
+    search: &Search<'_, Q, T>,
+    pairing: impl Pairing<Q, T>,
+    mut leaves: Range<usize>,
     keys: &mut Vec<ContactKey>,
 ) -> Result<Counts> {
-    let mut narrowphase = Narrowphase::new(search, keys);
-    for first in leaves.clone().step_by(LANES) {
-        walk_packet::<W, S, V>(simd, search, first..leaves.end.min(first + LANES), &mut narrowphase)?;
+    let mut narrowphase = Narrowphase::new(search, pairing, keys);
+    while !leaves.is_empty() {
+        let (world_end, targets) = world_at(search, leaves.start);
+        let end = world_end.min(leaves.end);
+        if !targets.is_empty() {
+            for first in (leaves.start..end).step_by(LANES) {
+                walk_packet(simd, search, first..end.min(first + LANES), targets.clone(), &mut narrowphase)?;
+            }
+        }
+        leaves.start = end;
     }
     narrowphase.finish()
 }
 
+/// Where the query leaves of a leaf's world end, and that world's target leaves.
+fn world_at<const Q: usize, const T: usize>(search: &Search<'_, Q, T>, leaf: usize) -> (usize, Range<usize>) {
+    let Search { job, walk, queries, targets, .. } = search;
+    if job.input.tables.at.world_bits == 0 {
+        return (queries.leaves.len(), 0..targets.leaves.len());
+    }
+    let [own, other] = [walk.queries, walk.targets].map(|set| Members::new(&job.input, &job.sets[set]));
+    let world = own.world(queries.leaves[leaf].ids[0]);
+    (queries.leaves_of(&own, world).end, targets.leaves_of(&other, world))
+}
+
 #[inline(always)]
-fn walk_packet<const W: usize, S: Shape<W>, V: Simd>(
+fn walk_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
     simd: V,
-    search: &Search<'_, W>,
+    search: &Search<'_, Q, T>,
     leaves: Range<usize>,
-    narrowphase: &mut Narrowphase<'_, W>,
+    targets: Range<usize>,
+    narrowphase: &mut Narrowphase<'_, Q, T, P>,
 ) -> Result<()> {
     const NOWHERE: Aabb = [[f32::INFINITY; 3], [f32::NEG_INFINITY; 3]];
     let mut packet = Packet { first: leaves.start, boxes: [NOWHERE; LANES], occupied: [0; LANES] };
-    for (lane, leaf) in leaves.enumerate() {
+    for (lane, leaf) in leaves.clone().enumerate() {
         let node = &search.queries.nodes[leaf_node(leaf)];
-        packet.boxes[lane] = aabb::grow([node.lo, node.hi], aabb::box_margin(search.margin));
+        packet.boxes[lane] = aabb::grow([node.lo, node.hi], aabb::box_margin(search.job.margin));
         packet.occupied[lane] = search.queries.occupied_lanes(leaf);
     }
     let corner = |corner: usize| [0, 1, 2].map(|axis| packet.boxes.map(|aabb| aabb[corner][axis]));
     let boxes = [load(simd, &corner(0)), load(simd, &corner(1))];
+    narrowphase.start_packet(leaves);
 
-    // Within one set, a leaf meets only itself and later leaves, so that each pair comes once.
-    let mut at = if search.within_one_set { leaf_node(packet.first) } else { 0 };
-    let nodes = &search.targets.nodes[..2 * search.targets.leaves.len()];
+    let (nodes, pairing) = (&search.targets.nodes[..], narrowphase.pairing);
+    let within_one_set = search.walk.queries == search.walk.targets;
+    let mut at = match targets.start {
+        // Within one set, a leaf meets only itself and later leaves, so that each pair comes once.
+        _ if within_one_set => leaf_node(packet.first),
+        0 => 0,
+        start => nodes[leaf_node(start - 1)].escape as usize,
+    };
     let mut visited = 0;
-    while let Some(node) = nodes.get(at) {
+    loop {
+        let node = &nodes[at];
         visited += 1;
-        let mut lanes = overlap(boxes, splat_box(simd, [node.lo, node.hi])).to_bitmask() as u32;
-        let is_leaf = at % 2 == 1;
-        if lanes != 0 && is_leaf {
-            if search.within_one_set {
+        let mut lanes = pairing.reaches(boxes, splat_box(simd, [node.lo, node.hi])).to_bitmask() as u32;
+        if lanes != 0 {
+            if at % 2 == 0 {
+                at = node.link as usize;
+                continue;
+            }
+            if within_one_set {
                 lanes &= (2 << (at / 2 - packet.first).min(LANES)) - 1;
             }
-            narrowphase.meet::<S, V>(simd, &packet, lanes, at / 2)?;
+            narrowphase.meet(simd, &packet, lanes, at / 2)?;
         }
-        at = if lanes != 0 && !is_leaf { node.link } else { node.escape } as usize;
+        at = node.escape as usize;
+        if at / 2 >= targets.end {
+            break;
+        }
     }
     narrowphase.counts.nodes_visited += visited;
-    narrowphase.test_queued::<S, V>(simd, &packet)
+    narrowphase.test_queued(simd, &packet)
 }

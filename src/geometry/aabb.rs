@@ -26,3 +26,14 @@ pub(crate) fn union(a: Aabb, b: Aabb) -> Aabb {
         std::array::from_fn(|axis| a[1][axis].max(b[1][axis])),
     ]
 }
+
+/// The sum of a box's sides, by which a tree's growth is measured.
+#[inline(always)]
+pub(crate) fn size([lo, hi]: Aabb) -> f32 {
+    (hi[0] - lo[0]) + (hi[1] - lo[1]) + (hi[2] - lo[2]) + SMALLEST_SIZE
+}
+
+/// Keeps a ratio of sizes finite.
+pub(crate) const SMALLEST_SIZE: f32 = 1e-30;
+/// Ratios of sizes are cut to this, which keeps the GPU's sums of their cubes in range.
+pub(crate) const MAX_SIZE_RATIO: f32 = 100.0;

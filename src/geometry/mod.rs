@@ -1,6 +1,11 @@
-//! Pure functions on shapes. `shaders/shapes/` holds their WGSL twins.
+//! Pure functions on shapes. `shaders/geometry/` holds their WGSL twins.
 
 pub(crate) mod aabb;
+pub(crate) mod closest;
+pub(crate) mod crossing;
+pub(crate) mod features;
+pub(crate) mod period;
+pub(crate) mod real;
 pub(crate) mod referee;
 pub(crate) mod sphere;
 

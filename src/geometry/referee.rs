@@ -1,8 +1,84 @@
-//! The one routine that decides, for both backends, the pairs that `f32` cannot.
+//! The routines that decide, for both backends, the pairs that `f32` cannot.
 
-use super::sphere::{Sphere, separation};
+use robust::{Coord, Coord3D};
+
+use super::closest::Closest;
+use super::features::{Frame, Pair};
+use super::period::Period;
+use super::real::Vector;
+use super::sphere::{Separation, Sphere};
+use crate::ContactKind;
+
+/// Exceeds the rounding in a distance, in a frame's units. Without it a vertex that lies exactly on a
+/// face would miss it by that rounding.
+const TIE: f64 = 64.0 * f64::EPSILON;
 
 /// Whether two spheres are within `margin`. The order of the two makes no difference.
-pub(crate) fn spheres_touch(a: Sphere, b: Sphere, margin: f32) -> bool {
-    separation(a.map(f64::from), b.map(f64::from), f64::from(margin)).excess <= 0.0
+pub(crate) fn spheres_touch(a: Sphere, b: Sphere, margin: f32, period: Option<&Period>) -> bool {
+    Separation::new(a.map(f64::from), b.map(f64::from), f64::from(margin), period).excess <= 0.0
+}
+
+/// The closest points of two features, and the length that their offset is measured in.
+pub(crate) fn closest(kind: ContactKind, corners: [Sphere; 5]) -> (Closest<f64>, f64) {
+    let corners = corners.map(|[x, y, z, _]| Vector::new(x.into(), y.into(), z.into()));
+    let frame = Frame::new(&Pair { corners, radii: 0.0 }, 0.0);
+    (frame.closest(kind), frame.unit)
+}
+
+pub(crate) fn features_touch(kind: ContactKind, corners: [Sphere; 5], margin: f32) -> bool {
+    let reach = f64::from(corners[0][3]) + f64::from(corners[2][3]) + f64::from(margin);
+    // A tie must not reach beyond the pair's boxes, or the trees would have a say in it.
+    let boxes_part = |axis: usize| {
+        let [a0, a1, b0, b1, b2] = corners.map(|corner| f64::from(corner[axis]));
+        b0.min(b1).min(b2) - a0.max(a1) > reach || a0.min(a1) - b0.max(b1).max(b2) > reach
+    };
+    let (closest, unit) = closest(kind, corners);
+    !(0..3).any(boxes_part) && closest.offset.squared().sqrt() <= reach / unit + TIE
+}
+
+type Point = [f64; 3];
+
+/// Whether an edge and a triangle have a point in common, exactly. Either may be degenerate.
+pub(crate) fn edge_meets_face(corners: [Sphere; 5]) -> bool {
+    let [p, q, a, b, c] = corners.map(|[x, y, z, _]| [x, y, z].map(f64::from));
+    let sides = [[a, b], [b, c], [c, a]];
+    let ends = [p, q].map(|end| volume([a, b, c, end]));
+    if ends != [0.0; 2] {
+        return !one_side(ends) && !disagree(sides.map(|[from, to]| volume([p, q, from, to])));
+    }
+    // The edge lies in the face's plane, or the face has no area.
+    let holds_start = |axis| !disagree(sides.map(|[from, to]| area(axis, [from, to, p])));
+    let plane = (0..3).find(|&axis| area(axis, [a, b, c]) != 0.0);
+    plane.is_some_and(holds_start) || sides.into_iter().any(|side| edges_meet([p, q], side))
+}
+
+/// Edges in one plane meet if their shadows do along every axis, since one shadow is faithful.
+fn edges_meet([p, q]: [Point; 2], [a, b]: [Point; 2]) -> bool {
+    let meet_along = |axis: usize| {
+        p[axis].min(q[axis]) <= a[axis].max(b[axis])
+            && a[axis].min(b[axis]) <= p[axis].max(q[axis])
+            && !one_side([a, b].map(|end| area(axis, [p, q, end])))
+            && !one_side([p, q].map(|end| area(axis, [a, b, end])))
+    };
+    (0..3).all(meet_along) && volume([p, q, a, b]) == 0.0
+}
+
+fn one_side([first, second]: [f64; 2]) -> bool {
+    first.min(second) > 0.0 || first.max(second) < 0.0
+}
+
+fn disagree(signs: [f64; 3]) -> bool {
+    signs.iter().any(|&sign| sign > 0.0) && signs.iter().any(|&sign| sign < 0.0)
+}
+
+/// Its sign is exact.
+fn volume(points: [Point; 4]) -> f64 {
+    let [a, b, c, d] = points.map(|[x, y, z]| Coord3D { x, y, z });
+    robust::orient3d(a, b, c, d)
+}
+
+/// Of the shadow along `axis`. Its sign is exact.
+fn area(axis: usize, points: [Point; 3]) -> f64 {
+    let [a, b, c] = points.map(|point| Coord { x: point[(axis + 1) % 3], y: point[(axis + 2) % 3] });
+    robust::orient2d(a, b, c)
 }

@@ -14,19 +14,21 @@ pub(super) const STORAGE: BufferUsages =
 pub(super) struct Growing(Option<wgpu::Buffer>);
 
 impl Growing {
-    /// Makes room for `size` bytes, which one binding must be able to hold. Growth loses the contents.
-    pub fn fit(&mut self, device: &Device, stats: &mut Stats, size: u64, usage: BufferUsages) {
+    /// Makes room for `size` bytes, which one binding must be able to hold. Returns whether the
+    /// buffer grew, which loses its contents.
+    pub fn fit(&mut self, device: &Device, stats: &mut Stats, size: u64, usage: BufferUsages) -> bool {
         if self.0.as_ref().is_some_and(|buffer| buffer.size() >= size) {
-            return;
+            return false;
         }
         // Headroom spares a slowly growing scene an allocation in every frame.
-        let size = (size + size / 8).next_multiple_of(256).min(binding_limit(&device.limits));
+        let size = (size + size / 8).max(1).next_multiple_of(256).min(binding_limit(&device.limits));
         // Freed first, to lower the peak.
         self.0 = None;
         let descriptor =
             wgpu::BufferDescriptor { label: Some("tangency"), size, usage, mapped_at_creation: false };
         self.0 = Some(device.device.create_buffer(&descriptor));
         stats.buffers_allocated += 1;
+        true
     }
 
     pub fn get(&self) -> &wgpu::Buffer {

@@ -1,8 +1,8 @@
 //! How much fits on a device, and how much room to make.
 
-use super::kernels::{SCAN_BLOCK, WIDE_WORKGROUP};
+use super::kernels::{SCAN_BLOCK, WIDE_WORKGROUP, WORKGROUP};
 use super::layout::{SPLIT_ROUNDS, WorkItem};
-use crate::query::Shape;
+use crate::job::Shape;
 use crate::structure::{Node, node_count};
 use crate::{ContactGeometry, ContactKey, Error, Result};
 
@@ -10,6 +10,10 @@ use crate::{ContactGeometry, ContactKey, Error, Result};
 /// workgroups, a dispatch within its rows, and the ranking of a bucket within the loop budget.
 const MAX_ITEMS: u64 = 1 << 27;
 const _: () = assert!(MAX_ITEMS / (SCAN_BLOCK as u64) < 65_535);
+
+/// The queue grows beyond this many candidates only when a walk has all the slices that it may have.
+const USUAL_QUEUE: u32 = 1 << 22;
+const MAX_SLICES: u32 = 64;
 
 /// Holds the smallest scan buffers and a recording's parameters.
 const MIN_BINDING: u64 = 1 << 17;
@@ -21,6 +25,10 @@ pub(super) fn binding_limit(limits: &wgpu::Limits) -> u64 {
 
 pub(crate) fn max_elements(limits: &wgpu::Limits, shape: Shape) -> u64 {
     (binding_limit(limits) / shape.element_size()).min(MAX_ITEMS)
+}
+
+pub(crate) fn max_table_words(limits: &wgpu::Limits) -> u64 {
+    binding_limit(limits) / size_of::<u32>() as u64
 }
 
 pub(super) fn check_limits(limits: &wgpu::Limits) -> Result<()> {
@@ -50,6 +58,7 @@ pub(super) struct Capacity {
     pub pairs: u32,
     /// For each round.
     pub work: u32,
+    pub queue: u32,
 }
 
 impl Capacity {
@@ -59,12 +68,13 @@ impl Capacity {
         Self {
             pairs: fitting(if geometry { size_of::<ContactGeometry>() } else { size_of::<ContactKey>() }),
             work: fitting(size_of::<[WorkItem; SPLIT_ROUNDS]>()),
+            queue: fitting(size_of::<ContactKey>()),
         }
     }
 
     /// Enough for most scenes of `count` elements.
     pub fn guess(count: usize) -> Self {
-        Self { pairs: 3 * count as u32 + 1024, work: count as u32 / 32 + 1024 }
+        Self { pairs: 3 * count as u32 + 1024, work: count as u32 / 32 + 1024, queue: 0 }
     }
 
     pub fn with_headroom(self) -> Self {
@@ -80,30 +90,53 @@ impl Capacity {
     }
 
     pub fn holds(self, needed: Self) -> bool {
-        needed.pairs <= self.pairs && needed.work <= self.work
+        needed.pairs <= self.pairs && needed.work <= self.work && needed.queue <= self.queue
     }
 
     /// How many times this much it takes to hold `needed`.
     pub fn times_to_hold(self, needed: Self) -> u32 {
-        needed.pairs.div_ceil(self.pairs).max(needed.work.div_ceil(self.work))
+        needed
+            .pairs
+            .div_ceil(self.pairs)
+            .max(needed.work.div_ceil(self.work))
+            .max(needed.queue.div_ceil(self.queue))
     }
 
     fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
-        Self { pairs: combine(self.pairs, other.pairs), work: combine(self.work, other.work) }
+        Self {
+            pairs: combine(self.pairs, other.pairs),
+            work: combine(self.work, other.work),
+            queue: combine(self.queue, other.queue),
+        }
     }
+}
+
+/// How many slices a walk over `leaves` query leaves is cut into, for about `candidates` in all, and
+/// the queue that they then need.
+pub(super) fn slicing(candidates: u64, leaves: u32, queue_limit: u32) -> (u32, u32) {
+    let wanted = candidates + candidates / 4;
+    let most = leaves.div_ceil(WORKGROUP).clamp(1, MAX_SLICES);
+    let slices = wanted.div_ceil(USUAL_QUEUE.min(queue_limit).into()).clamp(1, most.into());
+    (slices as u32, wanted.div_ceil(slices).min(queue_limit.into()) as u32)
 }
 
 /// Room for the leaves of trees over `counts` elements, which last needed `needed`.
 pub(super) fn leaf_capacities(limits: &wgpu::Limits, counts: &[u32], needed: &[u32]) -> Result<Vec<u32>> {
     let spare_nodes = counts.len() * node_count(0);
     let limit = (binding_limit(limits) / size_of::<Node>() as u64 - spare_nodes as u64) / 2;
-    let needed: Vec<_> = counts.iter().zip(needed).map(|(&count, &needed)| needed.clamp(1, count)).collect();
+    let needed: Vec<_> =
+        counts.iter().zip(needed).map(|(&count, &needed)| needed.max(1).min(count)).collect();
     let total = needed.iter().copied().map(u64::from).sum();
     let Some(spare) = limit.checked_sub(total) else {
         return Err(Error::TooLarge { what: "tree leaves", needed: total, limit });
     };
-    let share = (spare / counts.len() as u64) as u32;
+    let elements = counts.iter().copied().map(u64::from).sum::<u64>().max(1);
+    let share = |count: u32| (spare * u64::from(count) / elements) as u32;
     // Scattered elements come to between five and six a leaf.
     let wanted = |count: u32, needed: u32| (count / 4 + 1024).max(needed + needed / 8).min(count);
-    Ok(counts.iter().zip(needed).map(|(&count, needed)| wanted(count, needed).min(needed + share)).collect())
+    Ok(counts
+        .iter()
+        .zip(needed)
+        .map(|(&count, needed)| wanted(count, needed).min(needed + share(count)))
+        .collect())
 }

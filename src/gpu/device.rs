@@ -1,12 +1,12 @@
 //! A device, its compiled kernels, and its failures turned into errors.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Mutex, PoisonError};
 
 use super::capacity;
-use super::kernels::{self, Kernel};
+use super::kernels::Kernel;
 use super::poller::{Poller, lost};
-use crate::query::Shape;
 use crate::{Error, Result};
 
 pub(crate) struct Device {
@@ -14,11 +14,8 @@ pub(crate) struct Device {
     pub(super) queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub(super) poller: Poller,
-    compiled: Mutex<HashMap<(&'static str, Option<Shape>), wgpu::ComputePipeline>>,
+    compiled: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,
 }
-
-/// The compiled kernels for one kind of element, by name.
-pub(super) type Pipelines = HashMap<&'static str, wgpu::ComputePipeline>;
 
 impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
@@ -27,29 +24,23 @@ impl Device {
         Ok(Self { poller: Poller::start(device.clone())?, device, queue, limits, compiled: Mutex::default() })
     }
 
-    /// Compiles the kernels for `shape` on first use.
-    pub(super) fn pipelines(&self, shape: Shape) -> Result<Pipelines> {
+    /// Compiles a kernel on first use.
+    pub(super) fn pipeline(&self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut pipelines = Pipelines::new();
-        for kernel in kernels::ALL.iter().filter(|kernel| kernel.serves(shape)) {
-            let key = (kernel.name, kernel.variant(shape));
-            let pipeline = match compiled.get(&key) {
-                Some(pipeline) => pipeline.clone(),
-                None => self.guarded(|| self.compile(kernel, shape))?,
-            };
-            compiled.insert(key, pipeline.clone());
-            pipelines.insert(kernel.name, pipeline);
-        }
-        Ok(pipelines)
+        Ok(match compiled.entry(kernel) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => entry.insert(self.guarded(|| self.compile(kernel))?).clone(),
+        })
     }
 
-    fn compile(&self, kernel: &Kernel, shape: Shape) -> wgpu::ComputePipeline {
+    fn compile(&self, kernel: Kernel) -> wgpu::ComputePipeline {
+        let name = format!("{kernel:?}");
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(kernel.name),
-            source: wgpu::ShaderSource::Wgsl(kernel.source(shape).into()),
+            label: Some(&name),
+            source: wgpu::ShaderSource::Wgsl(kernel.source().into()),
         });
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(kernel.name),
+            label: Some(&name),
             layout: None,
             module: &module,
             entry_point: Some("main"),

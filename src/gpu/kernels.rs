@@ -1,11 +1,21 @@
 //! The kernels, and how each one's shader is put together.
 
-use super::layout::{MAX_TREES, SPLIT_ROUNDS, STOPPED, UNFINISHED, WORK_OVERFLOW};
+use std::fmt::Write;
+
+use super::layout::{
+    GROWTH_UNIT, MAX_WALKS, PAIRS, QUEUE, QUEUE_OVERFLOW, SPLIT_ROUNDS, STOPPED, UNFINISHED, WORK_OVERFLOW,
+};
+use crate::geometry::aabb::{MAX_SIZE_RATIO, SMALLEST_SIZE};
+use crate::geometry::closest::TINY;
+use crate::geometry::crossing::{FLUSHED_DETERMINANT, ORIENTATION_ALLOWANCE};
+use crate::geometry::features::{ALLOWANCE, NO_DIRECTION, SMALLEST_FRAME};
 use crate::geometry::sphere::{ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT, RELATIVE_ALLOWANCE};
-use crate::query::{BORDERLINE_FLAG, FLAG_BITS, MAX_FEATURES, Shape};
+use crate::job::{Class, MAX_SETS, SPOILT_GROWTH, Shape};
+use crate::query::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
 use crate::structure::{
     AXIS_BITS, DIGIT_BITS, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, MAX_SAMPLES, STRETCH_BITS,
 };
+use crate::{ContactKind, FeatureKind};
 
 pub(super) const WORKGROUP: u32 = 64;
 /// For the kernels that run as few workgroups.
@@ -22,91 +32,218 @@ pub(super) const LEAF_SIZE: usize = 8;
 /// The most leaves that one walk tests. With this, all its loops together run under 30,000 times
 /// for any 8 invocations; lavapipe 22 silently ends them at 65,535.
 pub(super) const LEAF_BUDGET: u32 = 256;
+/// How many candidates one invocation of the narrowphase takes.
+pub(super) const CANDIDATES_EACH: u32 = 16;
 
-macro_rules! wgsl {
-    ($($file:literal),*) => { &[$(include_str!(concat!("../../shaders/", $file, ".wgsl"))),*] };
+/// Where a tree's elements come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Source {
+    Vertices,
+    Simplices,
+    Boxes,
+}
+
+impl From<Class> for Source {
+    fn from(class: Class) -> Self {
+        match class {
+            Class::Particles | Class::Vertices => Self::Vertices,
+            Class::Edges | Class::Faces => Self::Simplices,
+            Class::Boxes => Self::Boxes,
+        }
+    }
+}
+
+/// What a walk compares, and so where its pairs go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Pairing {
+    Spheres,
+    PeriodicSpheres,
+    CallersBoxes,
+    /// Queries of this shape against edges or faces.
+    Candidates(Shape),
+}
+
+/// Which contacts a geometry kernel describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Described {
+    Spheres,
+    PeriodicSpheres,
+    Proximity,
+    Crossings,
 }
 
 /// A shader whose entry point is `main`, and whose bindings are numbered from 0 without gaps.
-#[derive(Debug)]
-pub(super) struct Kernel {
-    pub name: &'static str,
-    parts: &'static [&'static str],
-    workgroup: u32,
-    shapes: &'static [Shape],
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kernel {
+    Bounds(Source),
+    Keys(Source),
+    SortCount,
+    SortScan,
+    SortScatter,
+    Gather,
+    LeavesCut,
+    LeavesList,
+    Topology,
+    FitLoad(Source),
+    FitCheck(Shape),
+    FitLeaves(Shape),
+    FitPyramid,
+    FitBranches,
+    ScanSum,
+    ScanApply,
+    Walk { pairing: Pairing, filtered: bool },
+    Features { kind: ContactKind, rings: bool },
+    Plan,
+    OrderCount,
+    OrderRefine,
+    OrderScatter,
+    OrderRank,
+    Geometry(Described),
 }
 
-macro_rules! kernels {
-    ($($constant:ident: $name:literal, $workgroup:expr, $shapes:expr, [$($part:literal),*];)*) => {
-        $(pub(super) static $constant: Kernel =
-            Kernel { name: $name, parts: wgsl!($($part,)* $name), workgroup: $workgroup, shapes: $shapes };)*
-        pub(super) static ALL: &[&Kernel] = &[$(&$constant),*];
-    };
+macro_rules! wgsl {
+    ($($file:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl")), "\n"),*) };
 }
 
-const NO_SHAPE: &[Shape] = &[];
-const EVERY_SHAPE: &[Shape] = &[Shape::Spheres, Shape::Boxes];
-
-kernels! {
-    BOUNDS: "bounds", WIDE_WORKGROUP, EVERY_SHAPE, ["common/morton", "common/radix_tree"];
-    KEYS: "keys", WORKGROUP, EVERY_SHAPE, ["common/morton", "common/radix_sort"];
-    SORT_COUNT: "sort_count", WORKGROUP, NO_SHAPE, ["common/radix_sort"];
-    SORT_SCAN: "sort_scan", WORKGROUP, NO_SHAPE, ["common/radix_sort", "common/group_scan"];
-    SORT_SCATTER: "sort_scatter", WORKGROUP, NO_SHAPE, ["common/radix_sort", "common/group_scan"];
-    GATHER: "gather", WORKGROUP, EVERY_SHAPE, ["common/radix_sort"];
-    LEAVES_CUT: "leaves_cut", WORKGROUP, NO_SHAPE, ["common/radix_tree"];
-    LEAVES_LIST: "leaves_list", WORKGROUP, NO_SHAPE, ["common/radix_tree"];
-    LEAVES_FILL: "leaves_fill", WORKGROUP, EVERY_SHAPE, ["common/radix_tree"];
-    PYRAMID: "pyramid", WORKGROUP, NO_SHAPE, ["common/blocks"];
-    TOPOLOGY: "topology", WORKGROUP, NO_SHAPE, ["common/radix_tree", "common/blocks"];
-    SCAN_SUM: "scan_sum", WIDE_WORKGROUP, NO_SHAPE, [];
-    SCAN_APPLY: "scan_apply", WIDE_WORKGROUP, NO_SHAPE, ["common/group_scan"];
-    WALK: "walk", WORKGROUP, EVERY_SHAPE, ["narrowphase", "compact"];
-    PLAN: "plan", WORKGROUP, NO_SHAPE, [];
-    ORDER_COUNT: "order_count", WORKGROUP, NO_SHAPE, [];
-    ORDER_REFINE: "order_refine", WORKGROUP, NO_SHAPE, ["common/buckets"];
-    ORDER_SCATTER: "order_scatter", WORKGROUP, NO_SHAPE, ["common/buckets"];
-    ORDER_RANK: "order_rank", WORKGROUP, NO_SHAPE, ["common/buckets"];
-    GEOMETRY: "geometry", WORKGROUP, &[Shape::Spheres], [];
-}
+const FEATURE_GEOMETRY: &str = wgsl!(
+    "common/tables",
+    "common/pairs",
+    "geometry/real",
+    "geometry/closest",
+    "geometry/features",
+    "geometry/crossing"
+);
 
 impl Kernel {
-    /// Whether a pipeline over `shape` can use this kernel.
-    pub fn serves(&self, shape: Shape) -> bool {
-        self.shapes.is_empty() || self.shapes.contains(&shape)
+    pub fn source(self) -> String {
+        let is_wide = matches!(self, Self::Bounds(_) | Self::ScanSum | Self::ScanApply);
+        let shared = constants(if is_wide { WIDE_WORKGROUP } else { WORKGROUP });
+        shared + &self.switches() + wgsl!("common/types", "common/aabb") + &self.parts().concat()
     }
 
-    /// Which form of this kernel a pipeline over `shape` uses: `None` if it has only one.
-    pub fn variant(&self, shape: Shape) -> Option<Shape> {
-        (!self.shapes.is_empty()).then_some(shape)
+    fn parts(self) -> Vec<&'static str> {
+        let keys = wgsl!("common/members", "common/morton");
+        match self {
+            Self::Bounds(source) => vec![source_part(source), keys, wgsl!("common/radix_tree", "bounds")],
+            Self::Keys(source) => vec![source_part(source), keys, wgsl!("common/radix_sort", "keys")],
+            Self::SortCount => vec![wgsl!("common/radix_sort", "sort_count")],
+            Self::SortScan => vec![wgsl!("common/radix_sort", "common/group_scan", "sort_scan")],
+            Self::SortScatter => vec![wgsl!("common/radix_sort", "common/group_scan", "sort_scatter")],
+            Self::Gather => vec![wgsl!("common/radix_sort", "common/members", "gather")],
+            Self::LeavesCut => vec![wgsl!("common/radix_tree", "leaves_cut")],
+            Self::LeavesList => vec![wgsl!("common/radix_tree", "leaves_list")],
+            Self::Topology => vec![wgsl!("common/radix_tree", "topology")],
+            Self::FitLoad(source) => {
+                let shape = if source == Source::Vertices { Shape::Spheres } else { Shape::Boxes };
+                vec![source_part(source), shape_part(shape), wgsl!("fit_load")]
+            }
+            Self::FitCheck(shape) => {
+                vec![shape_part(shape), wgsl!("common/lazy", "common/leaves", "fit_check")]
+            }
+            Self::FitLeaves(shape) => {
+                vec![shape_part(shape), wgsl!("common/lazy", "common/leaves", "fit_leaves")]
+            }
+            Self::FitPyramid => vec![wgsl!("common/lazy", "common/blocks", "fit_pyramid")],
+            Self::FitBranches => vec![wgsl!("common/lazy", "common/blocks", "fit_branches")],
+            Self::ScanSum => vec![wgsl!("scan_sum")],
+            Self::ScanApply => vec![wgsl!("common/group_scan", "scan_apply")],
+            Self::Walk { pairing, .. } => {
+                vec![
+                    pairing_part(pairing),
+                    wgsl!("common/tables", "compact", "filters", "narrowphase", "walk"),
+                ]
+            }
+            Self::Features { .. } => vec![FEATURE_GEOMETRY, wgsl!("compact", "features")],
+            Self::Plan => vec![wgsl!("plan")],
+            Self::OrderCount => vec![wgsl!("common/rows", "order_count")],
+            Self::OrderRefine => vec![wgsl!("common/rows", "common/buckets", "order_refine")],
+            Self::OrderScatter => vec![wgsl!("common/rows", "common/buckets", "order_scatter")],
+            Self::OrderRank => vec![wgsl!("common/rows", "common/buckets", "order_rank")],
+            Self::Geometry(_) => vec![FEATURE_GEOMETRY, wgsl!("geometry/spheres", "geometry")],
+        }
     }
 
-    pub fn source(&self, shape: Shape) -> String {
-        let common: &[&str] = wgsl!("common/types", "common/aabb");
-        let shape: &[&str] = match self.variant(shape) {
-            Some(Shape::Spheres) => wgsl!("shapes/spheres"),
-            Some(Shape::Boxes) => wgsl!("shapes/boxes"),
-            None => &[],
-        };
-        constants(self.workgroup) + &[common, shape, self.parts].concat().join("\n")
+    /// The constants by which the forms of one shader differ.
+    fn switches(self) -> String {
+        let kinds = |kinds: &[ContactKind]| kinds.iter().fold(0u32, |bits, &kind| bits | 1 << kind as u32);
+        match self {
+            Self::Walk { pairing, filtered } => {
+                let periodic = pairing == Pairing::PeriodicSpheres;
+                let output = if matches!(pairing, Pairing::Candidates(_)) { QUEUE } else { PAIRS };
+                format!(
+                    "const PERIODIC = {periodic};\nconst FILTERED = {filtered};\nconst OUTPUT = {output}u;\n"
+                )
+            }
+            Self::Features { kind, rings } => {
+                format!("const KINDS = {}u;\nconst RINGS = {rings};\n", kinds(&[kind]))
+            }
+            Self::Geometry(described) => {
+                let periodic = described == Described::PeriodicSpheres;
+                let kinds = kinds(match described {
+                    Described::Spheres | Described::PeriodicSpheres => &[ContactKind::VertexVertex],
+                    Described::Proximity => &ContactKind::ALL[..4],
+                    Described::Crossings => &[ContactKind::EdgeFace],
+                });
+                format!("const PERIODIC = {periodic};\nconst KINDS = {kinds}u;\n")
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+fn source_part(source: Source) -> &'static str {
+    match source {
+        Source::Vertices => wgsl!("common/tables", "sources/vertices"),
+        Source::Simplices => wgsl!("common/tables", "sources/simplices"),
+        Source::Boxes => wgsl!("common/tables", "sources/boxes"),
+    }
+}
+
+fn shape_part(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Spheres => wgsl!("shapes/spheres"),
+        Shape::Boxes => wgsl!("shapes/boxes"),
+    }
+}
+
+fn pairing_part(pairing: Pairing) -> &'static str {
+    match pairing {
+        Pairing::Spheres | Pairing::PeriodicSpheres => {
+            wgsl!("geometry/real", "geometry/spheres", "pairings/spheres")
+        }
+        Pairing::Candidates(Shape::Spheres) => wgsl!("pairings/sphere_queries", "pairings/boxes"),
+        Pairing::Candidates(Shape::Boxes) | Pairing::CallersBoxes => {
+            wgsl!("pairings/box_queries", "pairings/boxes")
+        }
     }
 }
 
 /// The Rust constants that shaders use, declared in WGSL under the same names.
 fn constants(workgroup: u32) -> String {
+    let mut text = String::new();
+    let mut add = |name: &str, kind: &str, value: &dyn std::fmt::Debug| {
+        writeln!(text, "const {name}: {kind} = {value:?};").expect("a string takes any write");
+    };
     macro_rules! declare {
-        ($kind:literal: $($name:ident),*) => {
-            [$(format!("const {}: {} = {:?};\n", stringify!($name), $kind, $name)),*].concat()
-        };
+        ($kind:literal: $($name:ident),*) => { $(add(stringify!($name), $kind, &$name);)* };
     }
-    [
-        format!("const WORKGROUP: u32 = {workgroup};\n"),
-        declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
-        declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS, MAX_TREES),
-        declare!("u32": LEAF_BUDGET, SPLIT_ROUNDS, STOPPED, WORK_OVERFLOW, UNFINISHED),
-        declare!("u32": MAX_FEATURES, FLAG_BITS, BORDERLINE_FLAG, MAX_CROWDED_SAMPLES),
-        declare!("i32": STRETCH_BITS),
-        declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
-    ]
-    .concat()
+    add("WORKGROUP", "u32", &workgroup);
+    for (name, kind) in
+        [("VERTEX", FeatureKind::Vertex), ("EDGE", FeatureKind::Edge), ("FACE", FeatureKind::Face)]
+    {
+        add(name, "u32", &(kind as u32));
+    }
+    for kind in ContactKind::ALL {
+        add(&kind.name().to_uppercase().replace('-', "_"), "u32", &(kind as u32));
+    }
+    declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK);
+    declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS);
+    declare!("u32": MAX_SETS, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT);
+    declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW);
+    declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG);
+    declare!("i32": STRETCH_BITS);
+    declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT);
+    declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT);
+    declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH);
+    text
 }

@@ -2,84 +2,137 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::geometry::period::Period;
+use crate::job::{MAX_SETS, TableOffsets};
 use crate::structure::Grid;
 
-/// All trees lie in the same buffers, so a walk between two needs no more bindings than within one.
-pub(super) const MAX_TREES: usize = 2;
+pub(super) const MAX_WALKS: usize = 16;
 /// How often the rest of a walk can be split into work items.
 pub(super) const SPLIT_ROUNDS: usize = 2;
+/// A branch's growth is summed in steps of one over this.
+pub(super) const GROWTH_UNIT: u32 = 16;
 
-/// [`Status::flags`]: the search found more than [`SearchParams::stop_above`] pairs, and gave up.
+/// The outputs that kernels append to: contacts, and candidates for them.
+pub(super) const PAIRS: usize = 0;
+pub(super) const QUEUE: usize = 1;
+
+/// [`Status::flags`]: the search gave up, at [`SearchParams::stop_above`] or for a spoilt tree.
 pub(super) const STOPPED: u32 = 1;
 /// [`Status::flags`]: work items did not fit.
 pub(super) const WORK_OVERFLOW: u32 = 2;
 /// [`Status::flags`]: a walk outlasted the last round, which only a faulty driver can bring about.
 pub(super) const UNFINISHED: u32 = 4;
+/// [`Status::flags`]: candidates did not fit.
+pub(super) const QUEUE_OVERFLOW: u32 = 8;
 
 /// What the build leaves on the device about one tree.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(super) struct Tree {
     pub grid: Grid,
-    /// Where the tree's elements and nodes start in the shared buffers. Links are relative to these.
-    pub element_base: u32,
-    pub node_base: u32,
     pub leaves_needed: u32,
     /// 0 if the leaves did not fit, so that later kernels do nothing.
     pub leaf_count: u32,
+    pub unused: [u32; 2],
+}
+
+/// Where a tree starts in each of the buffers that all trees share. Links are relative to these.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub(super) struct Bases {
+    /// Among the elements of its shape.
+    pub elements: u32,
+    pub ids: u32,
+    pub nodes: u32,
+    pub tree: u32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(super) struct BuildParams {
-    pub tree: u32,
+    pub at: TableOffsets,
+    pub base: Bases,
+    /// These four describe the [`Set`](crate::job::Set).
     pub count: u32,
-    pub element_base: u32,
-    pub node_base: u32,
+    pub feature: u32,
+    pub first: u32,
+    pub listed: u32,
     pub leaf_size: u32,
     pub leaf_capacity: u32,
     pub samples: u32,
     pub unsampled_bits: u32,
     pub tiles: u32,
+    pub skin: f32,
+    /// Whether boxes are fitted only if an element has left its own.
+    pub lazy: u32,
+    pub is_new: u32,
+    /// Whether too much growth stops the search.
+    pub may_spoil: u32,
     /// The sort's pass, or the pyramid's level.
     pub step: u32,
+    pub unused: [u32; 2],
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(super) struct SearchParams {
-    /// The tree that the leaves of tree 0 walk through, and how many elements it has.
-    pub target_tree: u32,
-    pub target_count: u32,
+    pub at: TableOffsets,
+    pub period: Period,
+    pub queries: Bases,
+    pub targets: Bases,
+    pub first_rows: [u32; 4],
+    /// Of [`PAIRS`] and the [`QUEUE`], and the counts beyond which the search gives up.
+    pub capacities: [u32; 2],
+    pub stop_above: [u32; 2],
+    pub most_targets: u32,
+    pub margin: f32,
+    pub box_margin: f32,
+    pub element_margin: f32,
+    /// For each round.
+    pub work_capacity: u32,
+    /// The walk's place in the job.
+    pub walk: u32,
+    pub kind: u32,
+    pub query_feature: u32,
+    pub target_feature: u32,
+    /// Of the target set.
+    pub world_starts: u32,
     /// The page: runs of leaves, whose ends may lie beyond the last.
     pub query_begin: u32,
     pub query_end: u32,
     pub target_begin: u32,
     pub target_end: u32,
-    pub margin: f32,
-    pub box_margin: f32,
     /// The most work items that one walk is split into.
     pub fan_out: u32,
-    /// For each round.
-    pub work_capacity: u32,
-    pub pair_capacity: u32,
-    pub stop_above: u32,
+    /// The query leaves are walked in slices, and the queue is drained after each.
+    pub slices: u32,
+    pub slice: u32,
     pub round: u32,
+    pub unused: [u32; 2],
 }
 
-/// What a search leaves on the device. Counts go on past the capacities, and so give those needed.
+/// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(super) struct Status {
+    pub nodes_visited: u64,
+    pub pair_tests: u64,
     pub flags: u32,
-    /// Borderline pairs included.
-    pub pairs: u32,
+    /// To [`PAIRS`], borderline ones included, and in the present slice to the [`QUEUE`].
+    pub appended: [u32; 2],
     pub borderline: u32,
     /// 1 if ordering must cut rows into buckets.
     pub long_rows: u32,
+    /// The work items of the present slice, and the most of any round so far.
     pub work: [u32; SPLIT_ROUNDS],
-    pub nodes_visited: u64,
-    pub pair_tests: u64,
+    pub work_needed: u32,
+    /// For each walk, the most candidates in one of its slices.
+    pub queue_needed: [u32; MAX_WALKS],
+    /// A bit for each tree in which an element left its box, and for each that a refit spoilt.
+    pub escaped: u32,
+    pub spoilt: u32,
+    /// For each refitted tree, the sum over its branches.
+    pub growth: [u32; MAX_SETS],
 }
 
 /// Arguments of indirect dispatches, each beside the count that its kernels check against.
@@ -88,6 +141,8 @@ pub(super) struct Status {
 pub(super) struct Plan {
     pub work_groups: [u32; 3],
     pub work_count: u32,
+    pub queue_groups: [u32; 3],
+    pub queue_count: u32,
     pub pair_groups: [u32; 3],
     pub pair_count: u32,
     pub refine_groups: [u32; 3],

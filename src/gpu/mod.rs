@@ -1,27 +1,31 @@
 //! The pipeline's stages as WGSL kernels.
 //!
-//! The core (`tree`, `search`) only records into an encoder: it never waits, and never sees the
+//! The core (`forest`, `build`, `search`, `order`) only records into an encoder: it never waits, and never sees the
 //! host's positions. `query` wraps it with uploads, retries, paging and readback.
 
 pub(crate) mod adapter;
 mod buffer;
+mod build;
 mod capacity;
 mod device;
+mod forest;
 mod kernels;
 mod layout;
+mod order;
 mod pages;
 mod poller;
 mod query;
 mod readback;
 mod recorder;
+mod room;
 mod scan;
 mod search;
 #[cfg(test)]
 mod shader_tests;
 #[cfg(test)]
 pub(crate) mod tests;
-mod tree;
+mod upload;
 
-pub(crate) use capacity::max_elements;
+pub(crate) use capacity::{max_elements, max_table_words};
 pub(crate) use device::Device;
 pub(crate) use query::{Workspace, run};

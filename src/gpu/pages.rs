@@ -5,27 +5,35 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
 
-use crate::query::Found;
+use crate::job::Found;
 use crate::{Result, memory};
 
-/// The pairs between a run of query leaves and a run of target leaves.
+/// The pairs that some of a job's walks find between a run of query leaves and a run of target leaves.
 #[derive(Clone, Debug)]
 pub(super) struct Page {
+    pub walks: Range<usize>,
     pub queries: Range<u32>,
     pub targets: Range<u32>,
 }
 
 impl Page {
-    pub const WHOLE: Self = Self { queries: 0..u32::MAX, targets: 0..u32::MAX };
+    pub fn whole(walks: Range<usize>) -> Self {
+        Self { walks, queries: 0..u32::MAX, targets: 0..u32::MAX }
+    }
 
-    /// Cuts the page into about `parts`. Two leaves' pairs fit anywhere, so cutting comes to an end.
+    /// Cuts the page into its walks, or one walk into about `parts`. Two leaves' pairs fit anywhere,
+    /// so cutting comes to an end.
     pub fn split(&self, parts: u32, query_leaves: u32, target_leaves: u32) -> Vec<Self> {
         let queries = self.queries.start..self.queries.end.min(query_leaves);
         let targets = self.targets.start..self.targets.end.min(target_leaves);
-        if queries.len() > 1 {
-            cut(queries, parts).map(|queries| Self { queries, targets: targets.clone() }).collect()
+        if self.walks.len() > 1 {
+            self.walks.clone().map(|walk| Self::whole(walk..walk + 1)).collect()
+        } else if queries.len() > 1 {
+            cut(queries, parts).map(|queries| Self { queries, ..self.clone() }).collect()
         } else {
-            cut(targets, parts).map(|targets| Self { queries: queries.clone(), targets }).collect()
+            cut(targets, parts)
+                .map(|targets| Self { targets, queries: queries.clone(), ..self.clone() })
+                .collect()
         }
     }
 }

@@ -5,19 +5,20 @@ use wgpu::BufferUsages;
 
 use super::Device;
 use super::buffer::{Growing, STORAGE};
-use super::device::Pipelines;
 use super::kernels::{DISPATCH_WIDTH, Kernel, WORKGROUP};
-use crate::{Stage, Stats};
+use crate::job::MAX_SETS;
+use crate::{Error, Result, Stage, Stats};
 
-/// The most sets of parameters, and the most timed stages, in one recording.
-const MAX_PARAMS: u64 = 64;
-pub(super) const MAX_TIMED_STAGES: usize = 16;
+/// How many sets of parameters one buffer holds.
+const PARAMS_EACH: usize = 64;
+/// Four for each tree, and those of the search.
+const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 3;
 
 /// The parameters and timestamps of one recording. Recordings that share a submit each need their
 /// own, since the queue writes all parameters before any commands run.
 #[derive(Default)]
 pub(super) struct Slot {
-    params: Growing,
+    params: Vec<Growing>,
     queries: Option<wgpu::QuerySet>,
     /// A start and an end for each of `timed`, once the recording has run.
     pub timestamps: Growing,
@@ -27,25 +28,23 @@ pub(super) struct Slot {
 pub(super) struct Recorder<'a> {
     pub device: &'a Device,
     pub encoder: &'a mut wgpu::CommandEncoder,
-    pipelines: &'a Pipelines,
     slot: &'a mut Slot,
     params: Vec<u8>,
     stats: &'a mut Stats,
+    /// Why a kernel could not be compiled.
+    failure: Option<Error>,
 }
 
 impl<'a> Recorder<'a> {
     /// Lets `record` add commands to `encoder`. Nothing is submitted and nothing waited for.
-    pub fn record(
+    pub fn record<T>(
         device: &'a Device,
-        pipelines: &'a Pipelines,
         encoder: &'a mut wgpu::CommandEncoder,
         slot: &'a mut Slot,
         stats: &'a mut Stats,
-        record: impl FnOnce(&mut Self),
-    ) {
+        record: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         slot.timed.clear();
-        let params_size = MAX_PARAMS * params_stride(device);
-        slot.params.fit(device, stats, params_size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         if !device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             stats.kernels_untimed = true;
         } else if slot.queries.is_none() {
@@ -57,31 +56,54 @@ impl<'a> Recorder<'a> {
             slot.timestamps.fit(device, stats, size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
         }
 
-        let mut recorder = Self { device, encoder, pipelines, slot, params: Vec::new(), stats };
-        record(&mut recorder);
+        let mut recorder = Self { device, encoder, slot, params: Vec::new(), stats, failure: None };
+        let result = record(&mut recorder);
 
-        let Self { encoder, slot, params, .. } = recorder;
-        device.queue.write_buffer(slot.params.get(), 0, &params);
+        let Self { encoder, slot, params, failure, .. } = recorder;
+        for (buffer, bytes) in slot.params.iter().zip(params.chunks(PARAMS_EACH * params_stride(device))) {
+            device.queue.write_buffer(buffer.get(), 0, bytes);
+        }
         if let Some(queries) = &slot.queries {
             encoder.resolve_query_set(queries, 0..2 * slot.timed.len() as u32, slot.timestamps.get(), 0);
         }
+        failure.map_or(result, Err)
     }
 
-    /// Makes a storage buffer hold `count` values of type `T`. Its contents are lost if it grows.
-    pub fn fit<T>(&mut self, buffer: &mut Growing, count: u32) {
-        self.fit_as(buffer, u64::from(count) * size_of::<T>() as u64, BufferUsages::empty());
+    /// Makes a storage buffer hold `count` values of type `T`. Returns whether it grew, which
+    /// loses its contents.
+    pub fn fit<T>(&mut self, buffer: &mut Growing, count: u32) -> bool {
+        self.fit_as(buffer, u64::from(count) * size_of::<T>() as u64, BufferUsages::empty())
     }
 
     /// As [`fit`](Self::fit), in bytes and with further uses.
-    pub fn fit_as(&mut self, buffer: &mut Growing, size: u64, usage: BufferUsages) {
-        buffer.fit(self.device, self.stats, size, usage | STORAGE);
+    pub fn fit_as(&mut self, buffer: &mut Growing, size: u64, usage: BufferUsages) -> bool {
+        buffer.fit(self.device, self.stats, size, usage | STORAGE)
     }
 
     pub fn params<P: Pod>(&mut self, params: P) -> Params {
-        let offset = (self.params.len() as u64).next_multiple_of(params_stride(self.device));
-        self.params.resize(offset as usize, 0);
+        const { assert!(size_of::<P>() <= 256) };
+        let stride = params_stride(self.device);
+        let (start, buffer_size) = (self.params.len().next_multiple_of(stride), PARAMS_EACH * stride);
+        self.params.resize(start, 0);
         self.params.extend_from_slice(bytemuck::bytes_of(&params));
-        Params { buffer: self.slot.params.get().clone(), offset, size: size_of::<P>() as u64 }
+        self.params.resize(start + stride, 0);
+        if start / buffer_size == self.slot.params.len() {
+            let mut buffer = Growing::default();
+            buffer.fit(
+                self.device,
+                self.stats,
+                buffer_size as u64,
+                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            );
+            self.slot.params.push(buffer);
+        }
+        let buffer = self.slot.params[start / buffer_size].get().clone();
+        // WGSL rounds a uniform struct's size up to 16 bytes.
+        Params {
+            buffer,
+            offset: (start % buffer_size) as u64,
+            size: size_of::<P>().next_multiple_of(16) as u64,
+        }
     }
 
     /// Opens a compute pass whose time counts towards `stage`.
@@ -98,15 +120,15 @@ impl<'a> Recorder<'a> {
         let descriptor = wgpu::ComputePassDescriptor { label: Some(stage.name()), timestamp_writes };
         Pass {
             pass: self.encoder.begin_compute_pass(&descriptor),
-            device: &self.device.device,
-            pipelines: self.pipelines,
+            device: self.device,
+            failure: &mut self.failure,
             dispatches: &mut self.stats.dispatches,
         }
     }
 }
 
-fn params_stride(device: &Device) -> u64 {
-    u64::from(device.limits.min_uniform_buffer_offset_alignment).max(256)
+fn params_stride(device: &Device) -> usize {
+    device.limits.min_uniform_buffer_offset_alignment.max(256) as usize
 }
 
 /// One set of parameters in a [`Slot`].
@@ -149,25 +171,28 @@ pub(super) enum Size<'a> {
 
 pub(super) struct Pass<'a> {
     pass: wgpu::ComputePass<'a>,
-    device: &'a wgpu::Device,
-    pipelines: &'a Pipelines,
+    device: &'a Device,
+    failure: &'a mut Option<Error>,
     dispatches: &'a mut u64,
 }
 
 impl Pass<'_> {
     /// `bindings` are in the order of the shader's declarations.
-    pub fn dispatch(&mut self, kernel: &Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
-        let pipeline = &self.pipelines[kernel.name];
+    pub fn dispatch(&mut self, kernel: Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
+        let pipeline = match self.device.pipeline(kernel) {
+            Ok(pipeline) => pipeline,
+            Err(error) => return *self.failure = Some(error),
+        };
         let entries: Vec<_> = (0..)
             .zip(bindings)
             .map(|(binding, bound)| wgpu::BindGroupEntry { binding, resource: bound.resource() })
             .collect();
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(kernel.name),
+        let group = self.device.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("tangency"),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        self.pass.set_pipeline(pipeline);
+        self.pass.set_pipeline(&pipeline);
         self.pass.set_bind_group(0, &group, &[]);
         *self.dispatches += 1;
 

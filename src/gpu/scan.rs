@@ -1,7 +1,7 @@
 //! An exclusive prefix sum in place.
 
 use super::buffer::Growing;
-use super::kernels::{SCAN_APPLY, SCAN_BLOCK, SCAN_SUM};
+use super::kernels::{Kernel, SCAN_BLOCK};
 use super::recorder::{Pass, Recorder, Size};
 
 /// Counts, which a scan turns into the places where their runs start.
@@ -30,7 +30,7 @@ impl Counts {
     }
 
     pub fn scan_blocks(&self, pass: &mut Pass<'_>, blocks: Size<'_>) {
-        pass.dispatch(&SCAN_SUM, blocks, &[&self.values, &self.block_sums]);
-        pass.dispatch(&SCAN_APPLY, blocks, &[&self.block_sums, &self.values]);
+        pass.dispatch(Kernel::ScanSum, blocks, &[&self.values, &self.block_sums]);
+        pass.dispatch(Kernel::ScanApply, blocks, &[&self.block_sums, &self.values]);
     }
 }

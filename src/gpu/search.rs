@@ -6,25 +6,32 @@ use wgpu::BufferUsages;
 
 use super::buffer::Growing;
 use super::capacity::Capacity;
-use super::kernels::{self, LEAF_BUDGET};
+use super::forest::{Forest, TreeSpec};
+use super::kernels::{Described, Kernel, LEAF_BUDGET, Pairing, WORKGROUP};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, Status, WorkItem};
+use super::order::Order;
 use super::pages::Page;
-use super::recorder::{Params, Recorder, Size};
-use super::scan::Counts;
-use super::tree::{Forest, TreeSpec};
+use super::recorder::{Params, Pass, Recorder, Size};
+use super::upload::Uploaded;
 use crate::geometry::aabb;
-use crate::{ContactGeometry, ContactKey, Stage};
+use crate::job::{Class, Job, Walk};
+use crate::{ContactGeometry, ContactKey, ContactKind, Stage};
 
-/// What to look for. The leaves of the first tree walk through the last.
+/// A slice gives up once it has this many times the candidates that fit, which keeps a mistaken query short.
+const QUEUE_PATIENCE: u32 = 8;
+
+/// What to look for, and in what.
 pub(super) struct SearchSpec<'a> {
+    pub job: &'a Job,
+    pub uploaded: &'a Uploaded,
+    pub forest: &'a Forest,
     pub trees: &'a [TreeSpec],
     pub page: &'a Page,
     pub capacity: Capacity,
-    pub margin: f32,
+    /// For each of the job's walks.
+    pub slices: &'a [u32],
     /// The search gives up once it has found more pairs than this.
     pub stop_above: u32,
-    pub ordered: bool,
-    pub geometry: bool,
 }
 
 #[derive(Default)]
@@ -34,116 +41,162 @@ pub(super) struct Search {
     pub geometry: Growing,
     plan: Growing,
     work: Growing,
-    rows: Counts,
-    buckets: Counts,
-    arrivals: Growing,
-    grouped: Growing,
+    queue: Growing,
+    order: Order,
+}
+
+/// One slice of a walk: its kernel, and the parameters of each round.
+struct Slice {
+    walk: Walk,
+    workgroups: u32,
+    rounds: Vec<Params>,
 }
 
 impl Search {
+    /// Comes before the trees' updates, which also write to the status.
+    pub fn clear_status(&mut self, recorder: &mut Recorder<'_>) {
+        recorder.fit::<Status>(&mut self.status, 1);
+        recorder.encoder.clear_buffer(self.status.get(), 0, None);
+    }
+
     /// Leaves a [`Status`], and the page's contacts if it shows that they fitted.
-    pub fn record(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        forest: &Forest,
-        elements: &Growing,
-        spec: &SearchSpec<'_>,
-    ) {
-        let (queries, targets) = (&spec.trees[0], &spec.trees[spec.trees.len() - 1]);
-        let values = SearchParams {
-            target_tree: spec.trees.len() as u32 - 1,
-            target_count: targets.elements.len() as u32,
-            query_begin: spec.page.queries.start,
-            query_end: spec.page.queries.end.min(queries.leaf_capacity),
-            target_begin: spec.page.targets.start,
-            target_end: spec.page.targets.end,
-            margin: spec.margin,
-            box_margin: aabb::box_margin(spec.margin),
-            fan_out: fan_out(targets.leaf_capacity),
-            work_capacity: spec.capacity.work,
-            pair_capacity: spec.capacity.pairs,
-            stop_above: spec.stop_above,
-            round: SPLIT_ROUNDS as u32,
-        };
+    pub fn record(&mut self, recorder: &mut Recorder<'_>, spec: &SearchSpec<'_>) {
+        let SearchSpec { job, capacity, .. } = *spec;
+        recorder.fit_as(
+            &mut self.plan,
+            size_of::<Plan>() as u64,
+            BufferUsages::UNIFORM | BufferUsages::INDIRECT,
+        );
+        recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, capacity.work);
+        recorder.fit::<ContactKey>(&mut self.pairs, capacity.pairs);
+        recorder.fit::<ContactKey>(&mut self.queue, capacity.queue);
+
+        let values = spec.shared_values();
         let params = recorder.params(values);
-        self.record_walk(recorder, forest, values);
-        if spec.ordered {
-            self.record_order(recorder, queries.elements.len() as u32, spec.capacity.pairs, &params);
+        let slices: Vec<_> =
+            spec.page.walks.clone().flat_map(|walk| spec.slices_of(recorder, walk, values)).collect();
+        let mut pass = recorder.stage(Stage::Traversal);
+        slices.iter().for_each(|slice| self.record_slice(&mut pass, spec, slice));
+        if slices.last().is_some_and(|slice| slice.walk.finds_candidates()) {
+            pass.dispatch(Kernel::Plan, Size::Row(1), &[&params, &self.status, &self.plan]);
         }
-        if spec.geometry {
-            recorder.fit::<ContactGeometry>(&mut self.geometry, spec.capacity.pairs);
-            let Self { plan, pairs, geometry, .. } = &*self;
-            let mut pass = recorder.stage(Stage::Geometry);
-            pass.dispatch(&kernels::GEOMETRY, self.each_pair(), &[&params, plan, pairs, elements, geometry]);
+        drop(pass);
+
+        let Self { status, plan, pairs, geometry, order, .. } = self;
+        if job.output.ordered {
+            order.fit(recorder, job.first_rows()[4], capacity.pairs);
+            order.record(&mut recorder.stage(Stage::Order), &params, plan, status, pairs);
+        }
+        if job.output.geometry {
+            recorder.fit::<ContactGeometry>(geometry, capacity.pairs);
+            let (kernel, Uploaded { input, tables, .. }) = (Kernel::Geometry(described(job)), spec.uploaded);
+            let each_pair = Size::Indirect(plan, offset_of!(Plan, pair_groups));
+            recorder.stage(Stage::Geometry).dispatch(
+                kernel,
+                each_pair,
+                &[&params, plan, pairs, input, tables, geometry],
+            );
         }
     }
 
-    fn record_walk(&mut self, recorder: &mut Recorder<'_>, forest: &Forest, values: SearchParams) {
-        let Self { status, plan, work, pairs, .. } = self;
-        recorder.fit::<Status>(status, 1);
-        recorder.fit_as(plan, size_of::<Plan>() as u64, BufferUsages::UNIFORM | BufferUsages::INDIRECT);
-        recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(work, values.work_capacity);
-        recorder.fit::<ContactKey>(pairs, values.pair_capacity);
-        recorder.encoder.clear_buffer(status.get(), 0, None);
-        let rounds: Vec<_> = (0..=SPLIT_ROUNDS as u32)
-            .map(|round| recorder.params(SearchParams { round, ..values }))
-            .collect();
+    fn record_slice(
+        &self,
+        pass: &mut Pass<'_>,
+        spec: &SearchSpec<'_>,
+        Slice { walk, workgroups, rounds }: &Slice,
+    ) {
+        let Self { status, plan, work, queue, pairs, .. } = self;
+        let SearchSpec { job, forest: Forest { trees, nodes, elements, ids, .. }, uploaded, .. } = spec;
+        let (Uploaded { input, tables, .. }, at) = (uploaded, job.input.tables.at);
+        let [queries, targets] =
+            [walk.queries, walk.targets].map(|set| &elements[job.sets[set].class.shape() as usize]);
+        let kernel = Kernel::Walk { pairing: pairing(job, *walk), filtered: at.filtered == 1 };
+        let output = if walk.finds_candidates() { queue } else { pairs };
 
-        let Forest { trees, nodes, sorted_elements, ids, .. } = forest;
-        let mut pass = recorder.stage(Stage::Traversal);
-        let mut size = Size::Threads(values.query_end - values.query_begin);
-        for params in &rounds {
+        let mut size = Size::Groups(*workgroups);
+        for params in rounds {
             pass.dispatch(
-                &kernels::WALK,
+                kernel,
                 size,
-                &[params, trees, plan, nodes, sorted_elements, ids, status, work, pairs],
+                &[params, trees, plan, nodes, queries, targets, ids, tables, status, work, output],
             );
-            pass.dispatch(&kernels::PLAN, Size::Row(1), &[params, status, plan]);
+            pass.dispatch(Kernel::Plan, Size::Row(1), &[params, status, plan]);
             size = Size::Indirect(plan, offset_of!(Plan, work_groups));
         }
-    }
-
-    fn record_order(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        row_count: u32,
-        pair_capacity: u32,
-        params: &Params,
-    ) {
-        for (counts, len) in [(&mut self.rows, row_count), (&mut self.buckets, pair_capacity)] {
-            counts.fit(recorder, len);
-            counts.clear(recorder);
+        if walk.finds_candidates() {
+            pass.dispatch(
+                Kernel::Features { kind: walk.kind, rings: at.has_rings == 1 },
+                Size::Indirect(plan, offset_of!(Plan, queue_groups)),
+                &[&rounds[0], plan, queue, input, tables, status, pairs],
+            );
         }
-        recorder.fit::<u32>(&mut self.arrivals, pair_capacity);
-        recorder.fit::<ContactKey>(&mut self.grouped, pair_capacity);
+    }
+}
 
-        let Self { status, plan, pairs, rows, buckets, arrivals, grouped, .. } = &*self;
-        let each_pair = self.each_pair();
-        let each_refined_pair = Size::Indirect(plan, offset_of!(Plan, refine_groups));
-        let mut pass = recorder.stage(Stage::Order);
-        pass.dispatch(&kernels::ORDER_COUNT, each_pair, &[plan, pairs, &rows.values, arrivals, status]);
-        rows.scan(&mut pass);
-        pass.dispatch(&kernels::PLAN, Size::Row(1), &[params, status, plan]);
-        pass.dispatch(
-            &kernels::ORDER_REFINE,
-            each_refined_pair,
-            &[params, plan, pairs, &rows.values, &buckets.values, arrivals],
-        );
-        buckets.scan_blocks(&mut pass, Size::Indirect(plan, offset_of!(Plan, bucket_blocks)));
-        pass.dispatch(
-            &kernels::ORDER_SCATTER,
-            each_pair,
-            &[params, plan, pairs, &rows.values, &buckets.values, arrivals, grouped],
-        );
-        pass.dispatch(
-            &kernels::ORDER_RANK,
-            each_pair,
-            &[params, plan, grouped, &rows.values, &buckets.values, pairs],
-        );
+impl SearchSpec<'_> {
+    fn shared_values(&self) -> SearchParams {
+        let Self { job, capacity, .. } = *self;
+        SearchParams {
+            at: job.input.tables.at,
+            period: job.input.period.unwrap_or_default(),
+            first_rows: *job.first_rows().first_chunk().expect("four of five"),
+            capacities: [capacity.pairs, capacity.queue],
+            stop_above: [self.stop_above, QUEUE_PATIENCE * capacity.queue],
+            most_targets: job.most_targets(),
+            margin: job.margin,
+            box_margin: aabb::box_margin(job.margin),
+            element_margin: job.element_margin(),
+            work_capacity: capacity.work,
+            round: SPLIT_ROUNDS as u32,
+            ..SearchParams::default()
+        }
     }
 
-    fn each_pair(&self) -> Size<'_> {
-        Size::Indirect(&self.plan, offset_of!(Plan, pair_groups))
+    fn slices_of(&self, recorder: &mut Recorder<'_>, number: usize, shared: SearchParams) -> Vec<Slice> {
+        let (walk, slices) = (self.job.walks[number], self.slices[number]);
+        let (queries, targets) = (&self.trees[walk.queries], &self.trees[walk.targets]);
+        let [query_feature, target_feature] = walk.kind.features().map(|feature| feature as u32);
+        let values = SearchParams {
+            queries: queries.base,
+            targets: targets.base,
+            walk: number as u32,
+            kind: walk.kind as u32,
+            query_feature,
+            target_feature,
+            world_starts: self.job.sets[walk.targets].world_starts,
+            query_begin: self.page.queries.start,
+            query_end: self.page.queries.end.min(queries.leaf_capacity),
+            target_begin: self.page.targets.start,
+            target_end: self.page.targets.end,
+            fan_out: fan_out(targets.leaf_capacity),
+            slices,
+            ..shared
+        };
+        let workgroups = (values.query_end - values.query_begin).div_ceil(WORKGROUP * slices);
+        let slice = |slice| {
+            let rounds = (0..=SPLIT_ROUNDS as u32)
+                .map(|round| recorder.params(SearchParams { slice, round, ..values }));
+            Slice { walk, workgroups, rounds: rounds.collect() }
+        };
+        (0..slices).map(slice).collect()
+    }
+}
+
+fn pairing(job: &Job, walk: Walk) -> Pairing {
+    match job.sets[walk.queries].class {
+        class if walk.finds_candidates() => Pairing::Candidates(class.shape()),
+        Class::Boxes => Pairing::CallersBoxes,
+        _ if job.input.period.is_some() => Pairing::PeriodicSpheres,
+        _ => Pairing::Spheres,
+    }
+}
+
+fn described(job: &Job) -> Described {
+    match job.input.period {
+        Some(_) => Described::PeriodicSpheres,
+        None if job.finds(ContactKind::EdgeFace) => Described::Crossings,
+        None if job.walks.iter().any(|walk| walk.finds_candidates()) => Described::Proximity,
+        None => Described::Spheres,
     }
 }
 

@@ -5,23 +5,40 @@ use std::mem::offset_of;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::kernels;
-use super::layout::{BuildParams, Plan, SearchParams, Status, Tree, WorkItem};
-use crate::ContactGeometry;
-use crate::query::Shape;
+use super::kernels::{Described, Kernel, Pairing, Source};
+use super::layout::{Bases, BuildParams, Plan, SearchParams, Status, Tree, WorkItem};
+use crate::geometry::period::Period;
+use crate::job::{BodyLabel, Shape, TableOffsets};
 use crate::structure::{Grid, Node};
+use crate::{ContactGeometry, ContactKind};
+
+fn kernels() -> Vec<Kernel> {
+    use Kernel::*;
+    let mut kernels =
+        vec![SortCount, SortScan, SortScatter, Gather, LeavesCut, LeavesList, Topology, FitPyramid];
+    kernels.extend([FitBranches, ScanSum, ScanApply, Plan, OrderCount, OrderRefine, OrderScatter, OrderRank]);
+    for source in [Source::Vertices, Source::Simplices, Source::Boxes] {
+        kernels.extend([Bounds(source), Keys(source), FitLoad(source)]);
+    }
+    let mut pairings = vec![Pairing::Spheres, Pairing::PeriodicSpheres, Pairing::CallersBoxes];
+    for shape in [Shape::Spheres, Shape::Boxes] {
+        kernels.extend([FitCheck(shape), FitLeaves(shape)]);
+        pairings.push(Pairing::Candidates(shape));
+    }
+    for switch in [false, true] {
+        kernels.extend(pairings.iter().map(|&pairing| Walk { pairing, filtered: switch }));
+        kernels.extend(ContactKind::ALL[1..].iter().map(|&kind| Features { kind, rings: switch }));
+    }
+    let described =
+        [Described::Spheres, Described::PeriodicSpheres, Described::Proximity, Described::Crossings];
+    kernels.extend(described.map(Geometry));
+    kernels
+}
 
 /// Each shader's name and source.
-fn shaders() -> Vec<(String, String)> {
-    let mut shaders = Vec::new();
-    for kernel in kernels::ALL {
-        for shape in [Shape::Spheres, Shape::Boxes].into_iter().filter(|&shape| kernel.serves(shape)) {
-            let suffix = kernel.variant(shape).map(|shape| format!("_{shape:?}").to_lowercase());
-            shaders.push((format!("{}{}", kernel.name, suffix.unwrap_or_default()), kernel.source(shape)));
-        }
-    }
-    shaders.dedup();
-    shaders
+fn shaders() -> impl Iterator<Item = (String, String)> {
+    let name = |kernel| format!("{kernel:?}").replace(|letter: char| !letter.is_alphanumeric(), "_");
+    kernels().into_iter().map(move |kernel| (name(kernel), kernel.source()))
 }
 
 fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
@@ -51,16 +68,30 @@ fn every_shader_is_valid_and_translates_to_spirv_msl_and_hlsl() {
 }
 
 #[test]
-fn the_walk_leaves_two_storage_bindings_for_filters() {
-    let (module, _) = validated("walk", &kernels::WALK.source(Shape::Spheres));
-    let is_storage =
-        |(_, global): &(_, &naga::GlobalVariable)| matches!(global.space, naga::AddressSpace::Storage { .. });
-    assert_eq!(module.global_variables.iter().filter(is_storage).count(), 6);
+fn every_shader_file_is_part_of_a_checked_kernel() {
+    let sources: Vec<_> = shaders().map(|(_, source)| source).collect();
+    let mut paths = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")];
+    while let Some(path) = paths.pop() {
+        match std::fs::read_to_string(&path) {
+            Ok(text) => assert!(sources.iter().any(|source| source.contains(&text)), "{}", path.display()),
+            Err(_) => paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path())),
+        }
+    }
+}
+
+#[test]
+fn no_kernel_binds_more_than_eight_storage_buffers() {
+    for (name, source) in shaders() {
+        let globals = validated(&name, &source).0.global_variables;
+        let storage =
+            globals.iter().filter(|(_, global)| matches!(global.space, naga::AddressSpace::Storage { .. }));
+        assert!(storage.count() <= 8, "{name}");
+    }
 }
 
 #[test]
 fn wgsl_structs_are_laid_out_as_the_rust_ones() {
-    let (module, _) = validated("plan", &kernels::PLAN.source(Shape::Spheres));
+    let (module, _) = validated("plan", &Kernel::Plan.source());
     let layout = |name: &str| {
         let (_, found) =
             module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name);
@@ -75,16 +106,30 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         )*};
     }
     compare! {
-        Grid { lo, cell, hi, key_bits, knots }
+        Grid { lo, cell, hi, key_bits, knots, world_bits }
         Node { lo, link, hi, escape }
-        Tree { grid, element_base, node_base, leaves_needed, leaf_count }
-        BuildParams { tree, count, element_base, node_base, leaf_size, leaf_capacity, samples, unsampled_bits, tiles, step }
-        SearchParams {
-            target_tree, target_count, query_begin, query_end, target_begin, target_end, margin, box_margin,
-            fan_out, work_capacity, pair_capacity, stop_above, round
+        Tree { grid, leaves_needed, leaf_count }
+        TableOffsets { faces, segments, bodies, owners, ring_starts, has_rings, world_bits, filtered }
+        BodyLabel { layer, mask, shuns, world }
+        Period { lo, hi, span }
+        Bases { elements, ids, nodes, tree }
+        BuildParams {
+            at, base, count, feature, first, listed, leaf_size, leaf_capacity, samples, unsampled_bits, tiles,
+            skin, lazy, is_new, may_spoil, step
         }
-        Status { flags, pairs, borderline, long_rows, work, nodes_visited, pair_tests }
-        Plan { work_groups, work_count, pair_groups, pair_count, refine_groups, refined, bucket_blocks, unused }
+        SearchParams {
+            at, period, queries, targets, first_rows, capacities, stop_above, most_targets, margin, box_margin,
+            element_margin, work_capacity, walk, kind, query_feature, target_feature, world_starts, query_begin,
+            query_end, target_begin, target_end, fan_out, slices, slice, round
+        }
+        Status {
+            nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
+            escaped, spoilt, growth
+        }
+        Plan {
+            work_groups, work_count, queue_groups, queue_count, pair_groups, pair_count, refine_groups, refined,
+            bucket_blocks, unused
+        }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, along }
     }

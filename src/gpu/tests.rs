@@ -1,21 +1,23 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use bytemuck::{Pod, pod_collect_to_vec};
 
-use super::buffer::{Growing, STORAGE};
+use super::buffer::Growing;
+use super::build::{Builder, Scratch};
 use super::capacity::Capacity;
+use super::forest::{Forest, TreeSpec};
 use super::kernels::LEAF_SIZE;
-use super::layout::{Status, Tree};
+use super::layout::{PAIRS, Status, Tree};
 use super::pages::Page;
 use super::readback::Staging;
 use super::recorder::{Recorder, Slot};
 use super::search::{Search, SearchSpec};
-use super::tree::{Forest, TreeSpec};
+use super::upload::Uploaded;
 use super::{Device, adapter};
 use crate::Stats;
-use crate::query::Elements;
+use crate::job::{Job, MAX_SETS};
 use crate::structure::node_count;
-use crate::structure_tests::Built;
+use crate::structure_tests::{Built, spheres};
 
 static DEVICE: LazyLock<Device> = LazyLock::new(|| {
     let adapter = adapter::choose().expect("GPU tests need an adapter; scripts/test installs one");
@@ -23,80 +25,86 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| {
     Device::new(device, queue).unwrap()
 });
 
-/// Elements on the device, and commands that have not been submitted yet.
-struct Bench<'a> {
-    elements: &'a Elements,
-    buffer: Growing,
+/// A job's input on the device, and commands that build one of its trees and have not been submitted.
+struct Bench {
+    uploaded: Uploaded,
     forest: Forest,
-    specs: [TreeSpec; 1],
+    scratch: Scratch,
+    specs: Vec<TreeSpec>,
     encoder: wgpu::CommandEncoder,
 }
 
-impl<'a> Bench<'a> {
-    fn with_tree(elements: &'a Elements, leaf_size: usize) -> Self {
-        let mut buffer = Growing::default();
-        buffer.fit(&DEVICE, &mut Stats::default(), elements.bytes().len() as u64, STORAGE);
-        DEVICE.queue.write_buffer(buffer.get(), 0, elements.bytes());
-        let count = elements.bytes().len() / elements.shape().element_size() as usize;
-        let specs = [TreeSpec { elements: 0..count, leaf_size, leaf_capacity: count as u32 }];
-        let mut bench =
-            Self { elements, buffer, forest: Forest::default(), specs, encoder: DEVICE.encoder() };
-        bench.record(|recorder, forest, buffer, specs| {
-            forest.build(recorder, buffer, elements.shape(), specs)
+impl Bench {
+    fn with_tree(job: &Job, set: usize, leaf_size: usize) -> Self {
+        let (mut uploaded, mut forest, mut scratch) = <(Uploaded, Forest, Scratch)>::default();
+        let (mut encoder, mut search) = (DEVICE.encoder(), Search::default());
+        uploaded.update(&DEVICE, &job.input, &mut Stats::default()).unwrap();
+        let specs = record(&mut encoder, |recorder| {
+            let specs =
+                forest.plan_with(recorder, job, &job.sets.iter().map(|set| set.count).collect::<Vec<_>>());
+            search.clear_status(recorder);
+            let (uploaded, forest, status, scratch) = (&uploaded, &forest, &search.status, &mut scratch);
+            Builder { job, uploaded, forest, status, scratch, leaf_size }.record(recorder, &specs[set..=set]);
+            specs
         });
-        bench
-    }
-
-    fn record(&mut self, record: impl FnOnce(&mut Recorder<'_>, &mut Forest, &Growing, &[TreeSpec])) {
-        let pipelines = DEVICE.pipelines(self.elements.shape()).unwrap();
-        let (mut slot, mut stats) = (Slot::default(), Stats::default());
-        Recorder::record(&DEVICE, &pipelines, &mut self.encoder, &mut slot, &mut stats, |recorder| {
-            record(recorder, &mut self.forest, &self.buffer, &self.specs);
-        });
+        Self { uploaded, forest, scratch, specs, encoder }
     }
 }
 
-fn fetch<T: Pod>(encoder: wgpu::CommandEncoder, buffer: &Growing, count: usize) -> Vec<T> {
+fn record<T>(encoder: &mut wgpu::CommandEncoder, record: impl FnOnce(&mut Recorder<'_>) -> T) -> T {
+    let (mut slot, mut stats) = (Slot::default(), Stats::default());
+    Recorder::record(&DEVICE, encoder, &mut slot, &mut stats, |recorder| Ok(record(recorder))).unwrap()
+}
+
+fn fetch<T: Pod>(buffer: &Growing, first: u32, count: usize) -> Vec<T> {
     let (mut staging, mut stats) = (Staging::default(), Stats::default());
-    let sources = [(buffer, count * size_of::<T>())];
-    pollster::block_on(
-        staging.fetch(&DEVICE, encoder, &sources, &mut stats, |bytes| pod_collect_to_vec(bytes[0])),
-    )
+    let (skipped, size) = (first as usize * size_of::<T>(), count * size_of::<T>());
+    let read = |bytes: &[&[u8]]| pod_collect_to_vec(&bytes[0][skipped..]);
+    pollster::block_on(staging.fetch(
+        &DEVICE,
+        DEVICE.encoder(),
+        &[(buffer, skipped + size)],
+        &mut stats,
+        read,
+    ))
     .unwrap()
 }
 
-pub(crate) fn build(elements: &Elements, leaf_size: usize) -> Built {
-    let Bench { forest, specs, encoder, .. } = Bench::with_tree(elements, leaf_size);
-    let count = specs[0].elements.len();
-    let tree: Tree = fetch(encoder, &forest.trees, 1)[0];
-    let keys = fetch(DEVICE.encoder(), &forest.scratch.items[1], count);
-    let ids = fetch(DEVICE.encoder(), &forest.ids, count);
-    let nodes = fetch(DEVICE.encoder(), &forest.nodes, node_count(tree.leaf_count as usize));
+pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
+    let Bench { forest, scratch, specs, encoder, .. } = Bench::with_tree(job, set, leaf_size);
+    DEVICE.queue.submit([encoder.finish()]);
+    let (base, count) = (specs[set].base, job.sets[set].count as usize);
+    let tree = fetch::<Tree>(&forest.trees, 0, MAX_SETS)[set];
+    let (keys, ids) = (fetch(&scratch.items[1], 0, count), fetch(&forest.ids, base.ids, count));
+    let nodes = fetch(&forest.nodes, base.nodes, node_count(tree.leaf_count as usize));
     Built { grid: tree.grid, sorted: keys.into_iter().zip(ids).collect(), nodes }
 }
 
 #[test]
 fn recordings_that_share_a_submit_keep_their_own_parameters_and_report_the_room_they_need() {
-    let row = Elements::Spheres(Arc::new((0..1000).map(|i| [i as f32, 0.0, 0.0, 0.25]).collect()));
-    let mut bench = Bench::with_tree(&row, LEAF_SIZE);
+    let mut job = spheres((0..1000).map(|i| [i as f32, 0.0, 0.0, 0.25]).collect());
+    let Bench { uploaded, forest, specs, mut encoder, .. } =
+        Bench::with_tree(&job, job.walks[0].queries, LEAF_SIZE);
     let searches = [0.75, 1.75, 2.75].map(|margin| {
+        job.margin = margin;
         let mut search = Search::default();
-        bench.record(|recorder, forest, elements, trees| {
-            let capacity = Capacity { pairs: 2000, work: 16 };
-            let spec = SearchSpec {
-                trees,
-                page: &Page::WHOLE,
-                capacity,
-                margin,
-                stop_above: u32::MAX,
-                ordered: true,
-                geometry: true,
-            };
-            search.record(recorder, forest, elements, &spec);
+        let spec = SearchSpec {
+            job: &job,
+            uploaded: &uploaded,
+            forest: &forest,
+            trees: &specs,
+            page: &Page::whole(0..1),
+            capacity: Capacity { pairs: 2000, work: 16, queue: 16 },
+            slices: &[1],
+            stop_above: u32::MAX,
+        };
+        record(&mut encoder, |recorder| {
+            search.clear_status(recorder);
+            search.record(recorder, &spec);
         });
         search
     });
-    DEVICE.queue.submit([bench.encoder.finish()]);
-    let pairs = searches.map(|search| fetch::<Status>(DEVICE.encoder(), &search.status, 1)[0].pairs);
+    DEVICE.queue.submit([encoder.finish()]);
+    let pairs = searches.map(|search| fetch::<Status>(&search.status, 0, 1)[0].appended[PAIRS]);
     assert_eq!(pairs, [999, 999 + 998, 999 + 998 + 997]);
 }

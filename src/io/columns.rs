@@ -65,7 +65,7 @@ impl Columns {
     }
 
     pub fn empty_body(&self) -> BodyData {
-        BodyData { positions: Vec::new(), radii: (self.places.len() == NAMES.len()).then(Vec::new) }
+        BodyData { radii: (self.places.len() == NAMES.len()).then(Vec::new), ..BodyData::default() }
     }
 
     /// Adds a particle to `body`. `value` is given each column's place and name.

@@ -57,6 +57,11 @@ impl Fault {
         Self { line: Some(line), ..self }
     }
 
+    /// Names the part of the file that is at fault.
+    pub fn within(self, part: impl fmt::Display) -> Self {
+        Self { message: format!("{part}: {}", self.message), ..self }
+    }
+
     pub fn in_file(self, path: &Path) -> FileError {
         FileError { path: path.to_owned(), fault: self }
     }

@@ -133,7 +133,7 @@ fn not_a_header(text: &str, start: usize, line: &str) -> Fault {
 }
 
 fn count_numbers(fields: &[String]) -> usize {
-    fields.iter().filter(|field| text::parse(field).is_some()).count()
+    fields.iter().filter(|field| text::is_number(field)).count()
 }
 
 fn uncommented(line: &str) -> &str {

@@ -1,10 +1,17 @@
-//! File readers and writers. A file's extension names its format: `.csv` or `.npy`.
+//! File readers and writers. A file's extension names its format: `.csv`, `.npy`, `.obj`, `.ply` or `.stl`.
 
 mod columns;
+mod contact_table;
 mod error;
+mod faces;
+mod frames;
 mod layout;
 mod npy;
+mod obj;
+mod ply;
 mod rows;
+mod scalar;
+mod stl;
 mod table;
 mod text;
 mod text_table;
@@ -13,12 +20,14 @@ mod write;
 use std::path::Path;
 
 pub use error::FileError;
+pub use frames::FrameWriter;
 pub use write::OutputFile;
 
 use crate::BodyData;
 use error::Fault;
+use table::TableFormat;
 
-/// Reads a table of particles with the columns `x,y,z` and optionally `radius`.
+/// Reads a table of particles with the columns `x,y,z` and optionally `radius`, or an OBJ, PLY or STL file.
 ///
 /// Numbers are rounded to `f32`. Whether they are finite and in range is checked by
 /// [`Scene::add`](crate::Scene::add).
@@ -31,25 +40,45 @@ pub fn read_body(path: impl AsRef<Path>) -> Result<BodyData, FileError> {
         let format = Format::of(path)?;
         let bytes = std::fs::read(path)?;
         match format {
-            Format::Csv => text_table::read(&bytes),
-            Format::Npy => npy::read(&bytes),
+            Format::Table(TableFormat::Csv) => text_table::read(&bytes),
+            Format::Table(TableFormat::Npy) => npy::read(&bytes),
+            Format::Obj => obj::read(&bytes),
+            Format::Ply => ply::read(&bytes),
+            Format::Stl => stl::read(&bytes),
         }
     };
     read().map_err(|fault| fault.in_file(path))
 }
 
+/// Whether [`read_body`] knows the path's extension.
+pub fn has_known_format(path: impl AsRef<Path>) -> bool {
+    Format::of(path.as_ref()).is_ok()
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Format {
-    Csv,
-    Npy,
+    Table(TableFormat),
+    Obj,
+    Ply,
+    Stl,
 }
 
 impl Format {
     fn of(path: &Path) -> Result<Self, Fault> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("csv") => Ok(Self::Csv),
-            Some("npy") => Ok(Self::Npy),
-            _ => Err(Fault::new("unknown format: the name must end in .csv or .npy")),
+            Some("csv") => Ok(Self::Table(TableFormat::Csv)),
+            Some("npy") => Ok(Self::Table(TableFormat::Npy)),
+            Some("obj") => Ok(Self::Obj),
+            Some("ply") => Ok(Self::Ply),
+            Some("stl") => Ok(Self::Stl),
+            _ => Err(Fault::new("unknown format: the name must end in .csv, .npy, .obj, .ply or .stl")),
+        }
+    }
+
+    fn for_contacts(self) -> Result<TableFormat, Fault> {
+        match self {
+            Self::Table(format) => Ok(format),
+            _ => Err(Fault::new("contacts are a table: the name must end in .csv or .npy")),
         }
     }
 }

@@ -4,6 +4,7 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::Fault;
 use super::columns::Columns;
+use super::scalar::{Kind, Scalar, narrow};
 use crate::BodyData;
 
 pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
@@ -55,12 +56,7 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
             let value = cells
                 .ok_or_else(|| Fault::new(format!("{name} is not of type f32, f64 or an integer")))?
                 .get(data, row);
-            if value.is_finite() && (value as f32).is_infinite() {
-                return Err(Fault::new(format!(
-                    "particle {row}: {name} is {value:e}, beyond the range of f32"
-                )));
-            }
-            Ok(value as f32)
+            narrow(value, name).map_err(|fault| fault.within(format_args!("particle {row}")))
         })?;
     }
     Ok(body)
@@ -105,8 +101,7 @@ fn check_header_text(text: &str) -> Result<(), &'static str> {
 struct Cells {
     start: usize,
     step: usize,
-    size: usize,
-    kind: TypeChar,
+    scalar: Scalar,
     big_endian: bool,
 }
 
@@ -116,22 +111,22 @@ impl Cells {
         let DType::Plain(scalar) = dtype else {
             return None;
         };
-        let (kind, size) = (scalar.type_char(), scalar.num_bytes()?);
-        let known =
-            matches!((kind, size), (TypeChar::Float, 4 | 8) | (TypeChar::Int | TypeChar::Uint, 1..=8));
-        known.then_some(Self { start, step, size, kind, big_endian: scalar.endianness() == Endianness::Big })
+        let size = scalar.num_bytes()?;
+        let kind = match (scalar.type_char(), size) {
+            (TypeChar::Float, 4 | 8) => Kind::Float,
+            (TypeChar::Int, 1..=8) => Kind::Signed,
+            (TypeChar::Uint, 1..=8) => Kind::Unsigned,
+            _ => return None,
+        };
+        Some(Self {
+            start,
+            step,
+            scalar: Scalar { kind, size },
+            big_endian: scalar.endianness() == Endianness::Big,
+        })
     }
 
     fn get(&self, data: &[u8], row: usize) -> f64 {
-        let bytes = &data[self.start + row * self.step..][..self.size];
-        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if self.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
-        let unused = 64 - 8 * self.size;
-        match (self.kind, self.size) {
-            (TypeChar::Float, 4) => f32::from_bits(bits as u32).into(),
-            (TypeChar::Float, _) => f64::from_bits(bits),
-            (TypeChar::Int, _) => ((bits << unused) as i64 >> unused) as f64,
-            _ => bits as f64,
-        }
+        self.scalar.decode(&data[self.start + row * self.step..], self.big_endian)
     }
 }

@@ -79,7 +79,6 @@ pub(super) fn is_comment(line: &str) -> bool {
     let is_error = cells.next().is_some_and(|first| {
         first.starts_with(|c: char| c.is_uppercase() || "#¡".contains(c)) && first == first.to_uppercase()
     });
-    let later_cells =
-        cells.filter(|cell| text::parse(cell).is_some() || cell.starts_with('#') && cell.len() > 1);
+    let later_cells = cells.filter(|cell| text::is_number(cell) || cell.starts_with('#') && cell.len() > 1);
     !is_error || later_cells.count() < 2
 }

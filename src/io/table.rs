@@ -5,13 +5,17 @@ use std::io::{self, Write};
 use npyz::{DType, Field, WriteOptions, WriterBuilder};
 use rayon::prelude::*;
 
-use super::Format;
-
 /// The characters that a NumPy text cell has room for: those of `vertex-vertex`.
 const TEXT_WIDTH: usize = 13;
 /// Rows are encoded in parallel, this many to a task, and written a few tasks at a time.
 const TASK_ROWS: usize = 1 << 12;
 const TASKS_AT_ONCE: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum TableFormat {
+    Csv,
+    Npy,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum CellType {
@@ -31,32 +35,47 @@ impl CellType {
     }
 }
 
-pub(super) struct Table<'a> {
-    /// Runs of columns of one type.
-    pub columns: &'a [(&'a [&'a str], CellType)],
-    pub rows: usize,
+pub(super) type Columns = Vec<(&'static str, CellType)>;
+
+pub(super) struct Table {
+    pub format: TableFormat,
+    pub columns: Columns,
     /// Whether NumPy gets a plain two-dimensional array of floats, rather than records.
     pub plain: bool,
 }
 
-impl Table<'_> {
+impl Table {
+    /// Its length is the same for any number of rows, so it can be written over once they are known.
+    pub fn header(&self, rows: u64) -> io::Result<Vec<u8>> {
+        if let TableFormat::Csv = self.format {
+            let names: Vec<_> = self.columns.iter().map(|&(name, _)| name).collect();
+            return Ok((names.join(",") + "\n").into_bytes());
+        }
+        // The longest header lends its first bytes, which give the length. Spaces may pad the rest.
+        const PREAMBLE: usize = 10;
+        let (own, mut header) = (self.npy_header(rows)?, self.npy_header(1 << 60)?);
+        let (text, end) = (own[PREAMBLE..].trim_ascii_end(), header.len() - 1);
+        header[PREAMBLE..end].fill(b' ');
+        header[PREAMBLE..][..text.len()].copy_from_slice(text);
+        Ok(header)
+    }
+
     /// `fill` is given a row's number, and adds its cells in the columns' order.
-    pub fn write(
+    pub fn write_rows(
         &self,
-        format: Format,
         out: &mut impl Write,
+        rows: usize,
         fill: impl Fn(usize, &mut Row) + Sync,
     ) -> io::Result<()> {
-        self.write_header(format, out)?;
         let encode = |first: usize| {
-            let mut row = Row { format, bytes: Vec::new() };
-            for number in first..self.rows.min(first + TASK_ROWS) {
+            let mut row = Row { format: self.format, bytes: Vec::new() };
+            for number in first..rows.min(first + TASK_ROWS) {
                 fill(number, &mut row);
                 row.end();
             }
             row.bytes
         };
-        let firsts: Vec<_> = (0..self.rows).step_by(TASK_ROWS).collect();
+        let firsts: Vec<_> = (0..rows).step_by(TASK_ROWS).collect();
         for firsts in firsts.chunks(TASKS_AT_ONCE) {
             let encoded: Vec<_> = firsts.par_iter().copied().map(encode).collect();
             encoded.iter().try_for_each(|bytes| out.write_all(bytes))?;
@@ -64,36 +83,29 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn write_header(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
-        let columns =
-            self.columns.iter().flat_map(|&(names, cell)| names.iter().map(move |&name| (name, cell)));
-        let (dtype, shape) = match format {
-            Format::Csv => {
-                return writeln!(out, "{}", columns.map(|(name, _)| name).collect::<Vec<_>>().join(","));
-            }
-            Format::Npy if self.plain => {
-                (CellType::Float.dtype(), vec![self.rows as u64, columns.count() as u64])
-            }
-            Format::Npy => {
-                let fields = columns.map(|(name, cell)| Field { name: name.into(), dtype: cell.dtype() });
-                (DType::Record(fields.collect()), vec![self.rows as u64])
-            }
+    fn npy_header(&self, rows: u64) -> io::Result<Vec<u8>> {
+        let (dtype, shape) = if self.plain {
+            (CellType::Float.dtype(), vec![rows, self.columns.len() as u64])
+        } else {
+            let fields =
+                self.columns.iter().map(|&(name, cell)| Field { name: name.into(), dtype: cell.dtype() });
+            (DType::Record(fields.collect()), vec![rows])
         };
-        WriteOptions::new_header_only().dtype(dtype).shape(&shape).writer(out).write_header_only().map(drop)
+        WriteOptions::new_header_only().dtype(dtype).shape(&shape).writer(Vec::new()).write_header_only()
     }
 }
 
 /// Encodes cells. No text needs quoting.
 pub(super) struct Row {
-    format: Format,
+    format: TableFormat,
     bytes: Vec<u8>,
 }
 
 impl Row {
     pub fn text(&mut self, text: &str) {
         match self.format {
-            Format::Csv => self.print(text),
-            Format::Npy => {
+            TableFormat::Csv => self.print(text),
+            TableFormat::Npy => {
                 let padded = text.chars().chain(std::iter::repeat('\0')).take(TEXT_WIDTH);
                 self.bytes.extend(padded.flat_map(|letter| u32::from(letter).to_le_bytes()));
             }
@@ -102,8 +114,8 @@ impl Row {
 
     pub fn integer(&mut self, value: i32) {
         match self.format {
-            Format::Csv => self.print(value),
-            Format::Npy => self.bytes.extend(value.to_le_bytes()),
+            TableFormat::Csv => self.print(value),
+            TableFormat::Npy => self.bytes.extend(value.to_le_bytes()),
         }
     }
 
@@ -111,8 +123,8 @@ impl Row {
         for value in values {
             match self.format {
                 // The shortest digits that read back as the same f32, with an exponent if that helps.
-                Format::Csv => self.print(format_args!("{value:?}")),
-                Format::Npy => self.bytes.extend(value.to_le_bytes()),
+                TableFormat::Csv => self.print(format_args!("{value:?}")),
+                TableFormat::Npy => self.bytes.extend(value.to_le_bytes()),
             }
         }
     }
@@ -122,7 +134,7 @@ impl Row {
     }
 
     fn end(&mut self) {
-        if let Format::Csv = self.format {
+        if let TableFormat::Csv = self.format {
             self.bytes.pop();
             self.bytes.push(b'\n');
         }

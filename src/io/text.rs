@@ -1,6 +1,7 @@
 //! Text as editors and spreadsheets save it: encodings, line ends and numbers.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use super::Fault;
 
@@ -34,11 +35,7 @@ pub(super) struct Numbers {
 
 impl Numbers {
     pub fn parse(&mut self, field: &str, name: &str) -> Result<f32, Fault> {
-        let value = match parse(field) {
-            None if field.is_empty() => return Err(Fault::new(format!("{name} is missing"))),
-            None => return Err(Fault::new(format!("{name} is {:?}, which is not a number", excerpt(field)))),
-            Some(value) => value,
-        };
+        let value: f32 = parse(field).ok_or_else(|| not_a_number(field, name))?;
         if value.is_infinite() && field.contains(|c: char| c.is_ascii_digit()) {
             return Err(Fault::new(format!("{name} is {}, beyond the range of f32", excerpt(field))));
         }
@@ -58,13 +55,30 @@ impl Numbers {
         Ok(value)
     }
 
+    /// Takes three words.
+    pub fn position<'a>(&mut self, words: &mut impl Iterator<Item = &'a str>) -> Result<[f32; 3], Fault> {
+        let mut next = |name| self.parse(words.next().unwrap_or_default(), name);
+        Ok([next("x")?, next("y")?, next("z")?])
+    }
+
     /// Whether there were commas, and each of them could as well have separated thousands.
     pub fn commas_are_ambiguous(&self) -> bool {
         self.saw_comma && !self.saw_certain_comma
     }
 }
 
-pub(super) fn parse(field: &str) -> Option<f32> {
+pub(super) fn not_a_number(field: &str, name: &str) -> Fault {
+    if field.is_empty() {
+        return Fault::new(format!("{name} is missing"));
+    }
+    Fault::new(format!("{name} is {:?}, which is not a number", excerpt(field)))
+}
+
+pub(super) fn is_number(field: &str) -> bool {
+    parse::<f32>(field).is_some()
+}
+
+pub(super) fn parse<T: FromStr>(field: &str) -> Option<T> {
     // Spreadsheets write decimal commas, typesetting the minus sign, and Fortran D for an exponent.
     let respelled = || field.replace(',', ".").replace('\u{2212}', "-").replace(['D', 'd'], "e").parse().ok();
     field.parse().ok().or_else(respelled)

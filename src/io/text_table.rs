@@ -16,8 +16,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
         let Row { fields, is_comment, .. } = *row;
         // A first column of labels or colours may start with `#`.
         let is_labelled = || {
-            let is_read_as_number =
-                |place: usize| !columns.reads(place) || text::parse(fields[place]).is_some();
+            let is_read_as_number = |place: usize| !columns.reads(place) || text::is_number(fields[place]);
             let is_label = fields[0].len() > 1 && !fields[0].starts_with("# ");
             is_label && fields.len() == width && (0..width).all(is_read_as_number)
         };

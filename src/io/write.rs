@@ -1,27 +1,20 @@
-//! Writes contacts and particles.
+//! Files to write, which appear only once they are whole.
 
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use super::columns::NAMES;
-use super::table::{CellType, Row, Table};
-use super::{Fault, FileError, Format};
-use crate::{BodyData, Contact, Contacts};
+use super::table::{CellType, Table, TableFormat};
+use super::{Fault, FileError, Format, FrameWriter, obj, ply, stl};
+use crate::{BodyData, Contacts};
 
-const PAIR_COLUMNS: [(&[&str], CellType); 2] =
-    [(&["kind"], CellType::Text), (&["body_a", "a", "body_b", "b"], CellType::Integer)];
-const GEOMETRY_COLUMNS: [(&[&str], CellType); 3] = [
-    (&["gap", "nx", "ny", "nz"], CellType::Float),
-    (&["a0", "a1", "a2", "b0", "b1", "b2"], CellType::Integer),
-    (&["wa0", "wa1", "wa2", "wb0", "wb1", "wb2"], CellType::Float),
-];
-
-/// A `.csv` or `.npy` file to write. It appears under its name only once it is whole.
+/// A file to write. It appears under its name only once it is whole.
 #[derive(Debug)]
 pub struct OutputFile {
-    path: PathBuf,
-    format: Format,
+    pub(super) path: PathBuf,
+    pub(super) format: Format,
 }
 
 impl OutputFile {
@@ -39,42 +32,69 @@ impl OutputFile {
         check().map_err(|fault: Fault| fault.in_file(path))
     }
 
-    /// Writes a row for each contact, with its geometry if it has any.
+    /// As [`new`](Self::new), for a file that is to hold contacts.
     ///
     /// # Errors
-    /// If writing fails. An earlier file of that name is then left as it was.
-    pub fn write_contacts(self, contacts: &Contacts) -> Result<(), FileError> {
-        let geometry = if contacts.geometry().is_some() { &GEOMETRY_COLUMNS[..] } else { &[] };
-        let table =
-            Table { columns: &[&PAIR_COLUMNS, geometry].concat(), rows: contacts.len(), plain: false };
-        self.write(&table, |index, row| {
-            fill_contact(&contacts.get(index).expect("a row for each contact"), row)
-        })
+    /// Also if it is neither `.csv` nor `.npy`.
+    pub fn for_contacts(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Format::of(path).unwrap_or(Format::Obj).for_contacts().map_err(|fault| fault.in_file(path))?;
+        Self::new(path)
     }
 
-    /// Writes the columns `x,y,z`, and `radius` if the body has radii.
+    /// Writes a row for each contact or crossing, with its geometry if it has any.
+    ///
+    /// # Errors
+    /// If the file is neither `.csv` nor `.npy`, or writing fails. An earlier file of that name is
+    /// then left as it was.
+    pub fn write_contacts(self, contacts: &Contacts) -> Result<(), FileError> {
+        let mut writer = FrameWriter::new(self, false)?;
+        writer.write(0, contacts)?;
+        writer.finish()
+    }
+
+    /// Starts a table for the contacts of many frames.
     ///
     /// # Errors
     /// As for [`write_contacts`](Self::write_contacts).
-    pub fn write_body(self, body: &BodyData) -> Result<(), FileError> {
-        let names = &NAMES[..3 + usize::from(body.radii.is_some())];
-        let table = Table { columns: &[(names, CellType::Float)], rows: body.positions.len(), plain: true };
-        self.write(&table, |index, row| {
-            row.floats(&body.positions[index]);
-            row.floats(body.radii().map_or(&[], |radii| &radii[index..=index]));
-        })
+    pub fn frames(self) -> Result<FrameWriter, FileError> {
+        FrameWriter::new(self, true)
     }
 
-    fn write(&self, table: &Table<'_>, fill: impl Fn(usize, &mut Row) + Sync) -> Result<(), FileError> {
+    /// Writes a body. `.ply` holds any; `.csv` and `.npy` only particles, `.stl` only triangles, and
+    /// `.obj` no radii.
+    ///
+    /// # Errors
+    /// If the format cannot hold the body, or writing fails.
+    pub fn write_body(self, body: &BodyData) -> Result<(), FileError> {
         let write = || {
             let mut draft = self.draft()?;
-            table.write(self.format, draft.as_file_mut(), fill)?;
-            // A full disk may show only now.
-            draft.as_file().sync_data()?;
-            draft.persist(self.destination()).map_err(|error| error.error)?;
-            Ok(())
+            let mut out = BufWriter::new(draft.as_file_mut());
+            let (has_triangles, has_segments) = (!body.triangles.is_empty(), !body.segments.is_empty());
+            match self.format {
+                Format::Table(format) if !has_triangles && !has_segments => {
+                    write_particles(format, body, &mut out)?
+                }
+                Format::Obj if body.radii().is_none() => obj::write(body, &mut out)?,
+                Format::Stl if has_triangles && !has_segments => stl::write(body, &mut out)?,
+                Format::Ply => ply::write(body, &mut out)?,
+                _ => {
+                    return Err(Fault::new(
+                        "this format would lose the body's faces, edges or radii: use .ply",
+                    ));
+                }
+            }
+            out.into_inner().map_err(std::io::Error::from)?;
+            self.publish(draft)
         };
-        write().map_err(|fault: Fault| fault.in_file(&self.path))
+        write().map_err(|fault| fault.in_file(&self.path))
+    }
+
+    pub(super) fn publish(&self, draft: NamedTempFile) -> Result<(), Fault> {
+        // A full disk may show only now.
+        draft.as_file().sync_data()?;
+        draft.persist(self.destination()).map_err(|error| error.error)?;
+        Ok(())
     }
 
     /// The path with links followed, so that a link is written through and not replaced.
@@ -86,7 +106,7 @@ impl OutputFile {
     }
 
     /// A hidden file beside the destination, which is removed unless it is renamed.
-    fn draft(&self) -> Result<NamedTempFile, Fault> {
+    pub(super) fn draft(&self) -> Result<NamedTempFile, Fault> {
         let destination = self.destination();
         if destination.exists() && !destination.is_file() {
             return Err(Fault::new("it exists, and is not a regular file"));
@@ -103,21 +123,13 @@ impl OutputFile {
     }
 }
 
-fn fill_contact(contact: &Contact, row: &mut Row) {
-    let features = [contact.a(), contact.b()];
-    row.text(contact.kind().name());
-    for feature in features {
-        row.integer(feature.body().index() as i32);
-        row.integer(feature.index() as i32);
-    }
-    if let (Some(gap), Some(normal), Some(weights)) = (contact.gap(), contact.normal(), contact.weights()) {
-        row.floats(&[gap]);
-        row.floats(&normal);
-        for feature in features {
-            (0..3).for_each(|corner| {
-                row.integer(feature.vertices().get(corner).map_or(-1, |&vertex| vertex as i32))
-            });
-        }
-        row.floats(weights.as_flattened());
-    }
+fn write_particles(format: TableFormat, body: &BodyData, out: &mut impl Write) -> std::io::Result<()> {
+    let names = &NAMES[..3 + usize::from(body.radii.is_some())];
+    let table =
+        Table { format, columns: names.iter().map(|&name| (name, CellType::Float)).collect(), plain: true };
+    out.write_all(&table.header(body.positions.len() as u64)?)?;
+    table.write_rows(out, body.positions.len(), |index, row| {
+        row.floats(&body.positions[index]);
+        row.floats(body.radii().map_or(&[], |radii| &radii[index..=index]));
+    })
 }

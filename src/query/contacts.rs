@@ -2,18 +2,26 @@
 
 use std::ops::Range;
 
-use super::Found;
+use crate::job::Found;
 use crate::scene::Numbering;
-use crate::{BodyId, ContactGeometry, ContactKey, ContactKind, Stats};
+use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Stats};
 
-/// The contacts of one frame, sorted by kind, `a` and `b` unless the query waived that.
+/// The contacts or crossings of one frame, sorted by kind, `a` and `b` unless the query waived that.
 ///
 /// Iterate for unpacked [`Contact`]s, or borrow the packed arrays.
 #[derive(Clone, Debug)]
 pub struct Contacts {
     pub(crate) found: Found,
     pub(crate) numbering: Numbering,
-    pub(crate) has_geometry: bool,
+    pub(crate) detail: Detail,
+}
+
+/// What goes with each key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Detail {
+    Nothing,
+    Geometry,
+    Crossing,
 }
 
 impl Contacts {
@@ -30,15 +38,13 @@ impl Contacts {
     /// The contact at `index`, if there is one.
     pub fn get(&self, index: usize) -> Option<Contact> {
         let key = *self.found.keys.get(index)?;
-        let feature = |number| {
-            let (body, index) = self.numbering.locate(number);
-            Feature { body, index }
-        };
+        let [a_kind, b_kind] = key.kind().features();
         Some(Contact {
             kind: key.kind(),
-            a: feature(key.a()),
-            b: feature(key.b()),
-            geometry: self.found.geometry.get(index).copied(),
+            a: self.numbering.feature(a_kind, key.a()),
+            b: self.numbering.feature(b_kind, key.b()),
+            geometry: self.geometry().map(|geometry| geometry[index]),
+            crossing: self.crossing_geometry().map(|crossings| crossings[index]),
         })
     }
 
@@ -52,9 +58,14 @@ impl Contacts {
         &self.found.keys
     }
 
-    /// The geometry that goes with each key, if the query asked for it.
+    /// The geometry that goes with each key, if a contact query asked for it.
     pub fn geometry(&self) -> Option<&[ContactGeometry]> {
-        self.has_geometry.then_some(&self.found.geometry)
+        (self.detail == Detail::Geometry).then_some(&self.found.geometry)
+    }
+
+    /// For crossings, what takes the place of [`geometry`](Self::geometry).
+    pub fn crossing_geometry(&self) -> Option<&[CrossingGeometry]> {
+        (self.detail == Detail::Crossing).then_some(bytemuck::cast_slice(&self.found.geometry))
     }
 
     /// The time and work that the query took.
@@ -92,73 +103,3 @@ impl Iterator for ContactIter<'_> {
 }
 
 impl ExactSizeIterator for ContactIter<'_> {}
-
-/// Two features whose gap is at most the query's margin.
-///
-/// The gap, normal and weights are `None` if the query left out geometry.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contact {
-    kind: ContactKind,
-    a: Feature,
-    b: Feature,
-    geometry: Option<ContactGeometry>,
-}
-
-impl Contact {
-    /// The kinds of the two features.
-    pub fn kind(&self) -> ContactKind {
-        self.kind
-    }
-
-    /// The first feature: of two that are alike, the one with the lower body and index.
-    pub fn a(&self) -> Feature {
-        self.a
-    }
-
-    /// The second feature.
-    pub fn b(&self) -> Feature {
-        self.b
-    }
-
-    /// The distance between the features less both radii: negative where they overlap.
-    pub fn gap(&self) -> Option<f32> {
-        self.geometry.as_ref().map(ContactGeometry::gap)
-    }
-
-    /// The unit direction from `a` to `b`. For coincident centres it is +x.
-    pub fn normal(&self) -> Option<[f32; 3]> {
-        self.geometry.as_ref().map(ContactGeometry::normal)
-    }
-
-    /// For `a` and then `b`, the weights of its [vertices](Feature::vertices) that give its closest
-    /// point, padded with zeros.
-    pub fn weights(&self) -> Option<[[f32; 3]; 2]> {
-        self.geometry.map(|_| match self.kind {
-            ContactKind::VertexVertex => [[1.0, 0.0, 0.0]; 2],
-        })
-    }
-}
-
-/// One side of a contact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Feature {
-    body: BodyId,
-    index: u32,
-}
-
-impl Feature {
-    /// The body that the feature is part of.
-    pub fn body(&self) -> BodyId {
-        self.body
-    }
-
-    /// The feature's place among those of its kind in the body, from 0.
-    pub fn index(&self) -> u32 {
-        self.index
-    }
-
-    /// The body's vertices that make up the feature. A particle is its own one vertex.
-    pub fn vertices(&self) -> &[u32] {
-        std::slice::from_ref(&self.index)
-    }
-}

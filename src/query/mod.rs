@@ -1,18 +1,22 @@
 //! Each query's options and results.
 
+mod contact;
 mod contacts;
-mod job;
+mod kind;
+pub(crate) mod merge;
 mod options;
 mod packed;
 mod pairs;
 mod pending;
 mod stats;
 
-pub use contacts::{Contact, ContactIter, Contacts, Feature};
-pub(crate) use job::{Elements, Found, Job, Output, Shape};
-pub use options::{ContactQuery, PairQuery};
-pub(crate) use packed::{BORDERLINE_FLAG, FLAG_BITS, MAX_FEATURES};
-pub use packed::{ContactGeometry, ContactKey, ContactKind};
+pub use contact::{Contact, Feature};
+pub(crate) use contacts::Detail;
+pub use contacts::{ContactIter, Contacts};
+pub use kind::{ContactKind, FeatureKind};
+pub use options::{ContactQuery, CrossingQuery, PairQuery};
+pub(crate) use packed::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
+pub use packed::{ContactGeometry, ContactKey, CrossingGeometry};
 pub use pairs::Pairs;
 pub use pending::Pending;
 pub use stats::{Stage, Stats};

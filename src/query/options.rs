@@ -1,20 +1,19 @@
 //! What to ask of a scene or of the broadphase.
 
-use super::Output;
+use crate::job::Output;
 
 /// Options for [`Scene::contacts`](crate::Scene::contacts).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ContactQuery {
     pub(crate) margin: f32,
-    pub(crate) geometry: bool,
     pub(crate) output: Output,
 }
 
 impl ContactQuery {
     /// Asks for every pair that touches or overlaps, in order and with its geometry.
     pub fn new() -> Self {
-        Self { margin: 0.0, geometry: true, output: Output::default() }
+        Self { margin: 0.0, output: Output::default() }
     }
 
     /// Also reports pairs whose gap is at most `margin`, which may not be negative. Default 0.
@@ -25,13 +24,22 @@ impl ContactQuery {
 
     /// Whether to compute gaps, normals and weights. Default `true`.
     pub fn geometry(mut self, geometry: bool) -> Self {
-        self.geometry = geometry;
+        self.output.geometry = geometry;
         self
     }
 
     /// Whether to sort the contacts. Default `true`; without it their order varies from run to run.
     pub fn ordered(mut self, ordered: bool) -> Self {
         self.output.ordered = ordered;
+        self
+    }
+
+    /// Whether to keep only the lowest of the contacts that share their closest features, such as those
+    /// of a particle over the edge between two triangles. Default `false`.
+    ///
+    /// It is one pass in `f64` on the host, after [`max_contacts`](Self::max_contacts) is checked.
+    pub fn merged(mut self, merged: bool) -> Self {
+        self.output.merged = merged;
         self
     }
 
@@ -46,6 +54,35 @@ impl ContactQuery {
 impl Default for ContactQuery {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// Options for [`Scene::crossings`](crate::Scene::crossings).
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CrossingQuery {
+    pub(crate) output: Output,
+}
+
+impl CrossingQuery {
+    /// Asks for every crossing, in order and with its point.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to compute points and weights. Default `true`.
+    pub fn geometry(self, geometry: bool) -> Self {
+        Self { output: Output { geometry, ..self.output } }
+    }
+
+    /// As [`ContactQuery::ordered`].
+    pub fn ordered(self, ordered: bool) -> Self {
+        Self { output: Output { ordered, ..self.output } }
+    }
+
+    /// As [`ContactQuery::max_contacts`].
+    pub fn max_crossings(self, limit: u64) -> Self {
+        Self { output: Output { limit, ..self.output } }
     }
 }
 

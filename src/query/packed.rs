@@ -4,52 +4,44 @@ use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-const FEATURE_BITS: u32 = 29;
+use crate::ContactKind;
+
+pub(crate) const FEATURE_BITS: u32 = 29;
 pub(crate) const MAX_FEATURES: u64 = 1 << FEATURE_BITS;
 pub(crate) const FLAG_BITS: u32 = 3;
 /// Marks a pair that the referee has yet to decide. No key that is read back keeps it.
 pub(crate) const BORDERLINE_FLAG: u32 = 1;
 
-/// The kinds of feature that a contact joins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum ContactKind {
-    /// Two particles.
-    VertexVertex,
-}
-
-impl ContactKind {
-    /// The name that files use, such as `vertex-vertex`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::VertexVertex => "vertex-vertex",
-        }
-    }
-}
-
-impl fmt::Display for ContactKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 /// Which two features are in contact, in 8 bytes. Keys sort by kind, then `a`, then `b`.
 ///
 /// From the top of a `u64`: 3 bits of kind, 29 of `a`, 29 of `b` and 3 of flags. Features are
-/// numbered through the whole scene, body after body.
+/// numbered through the whole scene, body after body and each kind by itself:
+/// see [`Scene::first_feature`](crate::Scene::first_feature).
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 pub struct ContactKey(u64);
 
 impl ContactKey {
     #[inline(always)]
-    pub(crate) fn new(a: u32, b: u32) -> Self {
-        Self(u64::from(a) << 32 | u64::from(b << FLAG_BITS))
+    pub(crate) fn new(kind: ContactKind, a: u32, b: u32) -> Self {
+        Self(u64::from((kind as u32) << FEATURE_BITS | a) << 32 | u64::from(b << FLAG_BITS))
     }
 
     /// The kinds of the two features.
+    #[inline(always)]
     pub fn kind(self) -> ContactKind {
-        ContactKind::VertexVertex
+        match self.kind_bits() {
+            0 => ContactKind::VertexVertex,
+            1 => ContactKind::VertexEdge,
+            2 => ContactKind::VertexFace,
+            3 => ContactKind::EdgeEdge,
+            _ => ContactKind::EdgeFace,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind_bits(self) -> u64 {
+        self.0 >> (32 + FEATURE_BITS)
     }
 
     /// The first feature's scene-wide number.
@@ -80,7 +72,12 @@ impl fmt::Debug for ContactKey {
 }
 
 /// Where two features are closest, in 24 bytes: six `f32`, for the normal, the gap and two
-/// coordinates of the closest points within their features, which are 0 for vertices.
+/// coordinates `s` and `t` of the closest points.
+///
+/// | Kind | Weights of `a` | Weights of `b` |
+/// |---|---|---|
+/// | Edge-edge | 1 - s, s | 1 - t, t |
+/// | The others | 1 | 1 - s - t, s, t |
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct ContactGeometry {
@@ -90,17 +87,31 @@ pub struct ContactGeometry {
 }
 
 impl ContactGeometry {
-    pub(crate) fn between_vertices(gap: f32, normal: [f32; 3]) -> Self {
-        Self { normal, gap, along: [0.0; 2] }
-    }
-
     /// The distance between the features less both radii: negative where they overlap.
     pub fn gap(&self) -> f32 {
         self.gap
     }
 
-    /// The unit direction from `a` to `b`. For coincident centres it is +x.
+    /// The unit direction from `a` to `b`. Where their cores touch it is at right angles to both,
+    /// and against a face's own normal; for two coincident points it is +x.
     pub fn normal(&self) -> [f32; 3] {
         self.normal
+    }
+}
+
+/// Where an edge meets a triangle, in 24 bytes: six `f32`, for the point, the weight of the edge's
+/// second vertex, and those of the triangle's second and third.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct CrossingGeometry {
+    point: [f32; 3],
+    pub(super) on_edge: f32,
+    pub(super) on_face: [f32; 2],
+}
+
+impl CrossingGeometry {
+    /// A point that the two have in common.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
     }
 }

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Found;
 use crate::Stats;
+use crate::job::Found;
 
 /// Pairs of boxes that touch or overlap, sorted unless the query waived that.
 #[derive(Clone)]
@@ -13,9 +13,10 @@ pub struct Pairs {
 }
 
 impl Pairs {
-    pub(crate) fn unpack(mut found: Found) -> Self {
+    /// `second_set` is the id of the first box that `b` can be.
+    pub(crate) fn unpack(mut found: Found, second_set: u32) -> Self {
         found.keys.par_iter_mut().with_min_len(1 << 16).for_each(|key| {
-            *key = bytemuck::cast([key.a(), key.b()]);
+            *key = bytemuck::cast([key.a(), key.b() - second_set]);
         });
         Self { found }
     }

@@ -14,7 +14,7 @@ pub enum Stage {
     Keys,
     /// Sorting the keys.
     Sort,
-    /// Building the tree's leaves, topology and boxes.
+    /// Building the trees' leaves, topology and boxes, or refitting them.
     Tree,
     /// Walking the tree, testing pairs and compacting the contacts.
     Traversal,
@@ -24,9 +24,11 @@ pub enum Stage {
     Geometry,
     /// Copying results from the GPU, settling borderline pairs and merging pages.
     Readback,
+    /// Merging contacts that share their closest features.
+    Merge,
 }
 
-const STAGES: [Stage; 9] = [
+const STAGES: [Stage; 10] = [
     Stage::Upload,
     Stage::Bounds,
     Stage::Keys,
@@ -36,6 +38,7 @@ const STAGES: [Stage; 9] = [
     Stage::Order,
     Stage::Geometry,
     Stage::Readback,
+    Stage::Merge,
 ];
 
 impl Stage {
@@ -56,6 +59,7 @@ impl Stage {
             Self::Order => "order",
             Self::Geometry => "geometry",
             Self::Readback => "readback",
+            Self::Merge => "merge",
         }
     }
 }
@@ -71,6 +75,8 @@ pub struct Stats {
     pub(crate) nodes_visited: u64,
     pub(crate) pair_tests: u64,
     pub(crate) borderline_pairs: u64,
+    pub(crate) features_rebuilt: u64,
+    pub(crate) features_refitted: u64,
     pub(crate) dispatches: u64,
     pub(crate) device_waits: u64,
     pub(crate) bytes_read_back: u64,
@@ -82,7 +88,7 @@ impl Stats {
     /// How long a stage took: zero if it did not run, and `None` if it ran on a GPU that offers no
     /// timestamp queries.
     pub fn time(&self, stage: Stage) -> Option<Duration> {
-        let timed = !self.kernels_untimed || matches!(stage, Stage::Upload | Stage::Readback);
+        let timed = !self.kernels_untimed || matches!(stage, Stage::Upload | Stage::Readback | Stage::Merge);
         timed.then_some(self.times[stage as usize])
     }
 
@@ -91,7 +97,7 @@ impl Stats {
         self.nodes_visited
     }
 
-    /// Pairs whose own boxes come within the margin.
+    /// Pairs that pass the filters, share no vertex, and whose own boxes come within the margin.
     pub fn pair_tests(&self) -> u64 {
         self.pair_tests
     }
@@ -99,6 +105,16 @@ impl Stats {
     /// Pairs that `f32` could not decide, and that were settled in `f64`.
     pub fn borderline_pairs(&self) -> u64 {
         self.borderline_pairs
+    }
+
+    /// Vertices, edges and faces in the trees that were built anew.
+    pub fn features_rebuilt(&self) -> u64 {
+        self.features_rebuilt
+    }
+
+    /// Vertices, edges and faces in the trees that kept their shape and got new boxes.
+    pub fn features_refitted(&self) -> u64 {
+        self.features_refitted
     }
 
     /// Kernel dispatches recorded, those that turned out to have no work included. 0 on the CPU.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Filter;
+
 /// Names a body. Bodies are numbered from 0 as they are added, and an id is never reused.
 ///
 /// An id is only that number, so scenes that are filled alike share their ids.
@@ -21,16 +23,29 @@ impl fmt::Display for BodyId {
     }
 }
 
-/// Anything that [`Scene::add`](crate::Scene::add) takes. Make one from [`Particles`].
-#[derive(Clone, Debug)]
-pub struct Body<'a>(pub(super) Particles<'a>);
+/// What a body is made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// Spheres.
+    #[default]
+    Particles,
+    /// Capsules between vertices.
+    Strands,
+    /// Triangles.
+    Mesh,
+}
 
-/// A body of spheres.
+/// Anything that [`Scene::add`](crate::Scene::add) takes. Make one from [`Particles`], [`Strands`] or a [`Mesh`].
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Particles<'a> {
-    pub(super) centres: &'a [[f32; 3]],
+pub struct Body<'a> {
+    pub(super) kind: BodyKind,
+    pub(super) vertices: &'a [[f32; 3]],
     pub(super) radii: Radii<'a>,
+    pub(super) segments: &'a [[u32; 2]],
+    pub(super) triangles: &'a [[u32; 3]],
+    pub(super) filter: Filter,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,27 +54,93 @@ pub(super) enum Radii<'a> {
     Each(&'a [f32]),
 }
 
-impl<'a> Particles<'a> {
-    /// Particles of radius 0 at these centres.
-    pub fn new(centres: &'a [[f32; 3]]) -> Self {
-        Self { centres, radii: Radii::Shared(0.0) }
+impl<'a> Body<'a> {
+    fn new(kind: BodyKind, vertices: &'a [[f32; 3]]) -> Self {
+        Self {
+            kind,
+            vertices,
+            radii: Radii::Shared(0.0),
+            segments: &[],
+            triangles: &[],
+            filter: Filter::new(),
+        }
     }
 
-    /// Gives every particle the same radius.
-    pub fn radius(mut self, radius: f32) -> Self {
-        self.radii = Radii::Shared(radius);
-        self
-    }
-
-    /// Gives each particle its own radius.
-    pub fn radii(mut self, radii: &'a [f32]) -> Self {
-        self.radii = Radii::Each(radii);
-        self
+    /// Sets what the body may touch.
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
     }
 }
 
-impl<'a> From<Particles<'a>> for Body<'a> {
-    fn from(particles: Particles<'a>) -> Self {
-        Self(particles)
+macro_rules! body_builder {
+    ($(#[$doc:meta])* $name:ident, $radius_doc:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        #[must_use]
+        pub struct $name<'a>(Body<'a>);
+
+        impl $name<'_> {
+            #[doc = $radius_doc]
+            pub fn radius(self, radius: f32) -> Self {
+                Self(Body { radii: Radii::Shared(radius), ..self.0 })
+            }
+
+            /// Sets what the body may touch.
+            pub fn filter(self, filter: Filter) -> Self {
+                Self(self.0.filter(filter))
+            }
+        }
+
+        impl<'a> From<$name<'a>> for Body<'a> {
+            fn from(builder: $name<'a>) -> Self {
+                builder.0
+            }
+        }
+    };
+}
+
+body_builder! {
+    /// A body of spheres.
+    Particles, "Gives every particle the same radius."
+}
+
+body_builder! {
+    /// Hair, rods or capsules.
+    Strands, "Sets the radius of the capsules."
+}
+
+body_builder! {
+    /// Cloth, terrain or any soup of triangles. It may be open, non-manifold or degenerate.
+    Mesh, "Sets half the thickness."
+}
+
+impl<'a> Particles<'a> {
+    /// Particles of radius 0 at these centres.
+    pub fn new(centres: &'a [[f32; 3]]) -> Self {
+        Self(Body::new(BodyKind::Particles, centres))
+    }
+
+    /// Gives each particle its own radius.
+    pub fn radii(self, radii: &'a [f32]) -> Self {
+        Self(Body { radii: Radii::Each(radii), ..self.0 })
+    }
+}
+
+impl<'a> Strands<'a> {
+    /// Segments of radius 0, each between two of the vertices. They are the body's edges, in this order.
+    pub fn new(vertices: &'a [[f32; 3]], segments: &'a [[u32; 2]]) -> Self {
+        Self(Body { segments, ..Body::new(BodyKind::Strands, vertices) })
+    }
+}
+
+impl<'a> Mesh<'a> {
+    /// Triangles of no thickness, each between three of the vertices.
+    pub fn new(vertices: &'a [[f32; 3]], triangles: &'a [[u32; 3]]) -> Self {
+        Self(Body { triangles, ..Body::new(BodyKind::Mesh, vertices) })
+    }
+
+    /// Adds edges of no triangle, such as a seam or a fringe. They act as strands do.
+    pub fn segments(self, segments: &'a [[u32; 2]]) -> Self {
+        Self(Body { segments, ..self.0 })
     }
 }

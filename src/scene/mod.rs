@@ -1,8 +1,15 @@
-//! Bodies, and the checks on them.
+//! Bodies, the checks on them, and what the backends are told of them.
 
+mod arrangement;
 mod body;
 mod data;
+mod filter;
 mod numbering;
+mod periodic;
+mod queries;
+mod rings;
+mod tabulate;
+mod topology;
 pub(crate) mod validate;
 
 use std::fmt;
@@ -10,58 +17,117 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use arrangement::Arrangement;
+#[cfg(test)]
+pub(crate) use arrangement::PROXIMITY;
 use body::Radii;
-pub use body::{Body, BodyId, Particles};
+pub use body::{Body, BodyId, BodyKind, Mesh, Particles, Strands};
 pub use data::BodyData;
+pub use filter::Filter;
+use numbering::Numbered;
 pub(crate) use numbering::Numbering;
+pub use periodic::PeriodicBox;
+use periodic::Wrapping;
+use rings::Rings;
+use topology::Topology;
 
 use crate::geometry::sphere::Sphere;
-use crate::query::{Elements, Found, Job, Shape};
+use crate::job::{Shape, Stamp, Upkeep};
 use crate::runner::Runner;
-use crate::{ContactQuery, Contacts, Pending, Result, memory};
+use crate::{Error, FeatureKind, Result, UpdatePolicy, memory};
 
-/// Bodies that can touch, and the memory that queries on them reuse.
+/// Fewer elements than this are not worth a second thread.
+const COPY_BLOCK: usize = 1 << 15;
+
+const PERIODIC_MESH: Error = Error::Unsupported { what: "a mesh or strands in a periodic box" };
+
+/// Bodies that can touch, and the trees and memory that queries on them reuse.
 ///
 /// Make one with [`Engine::scene`](crate::Engine::scene). A call that fails changes nothing.
 pub struct Scene {
     runner: Runner,
     /// Shared with queries in flight, and copied if it is changed under one.
-    spheres: Arc<Vec<Sphere>>,
+    vertices: Arc<Vec<Sphere>>,
     numbering: Numbering,
+    /// In the order of the numbering's bodies.
+    states: Vec<BodyState>,
+    next_id: BodyId,
+    arrangement: Arrangement,
+    /// Cleared when bodies or filters change. The next query arranges them.
+    is_arranged: bool,
+    wrapping: Option<Wrapping>,
+    upkeep: Upkeep,
+}
+
+/// What can change about a body, its vertices aside.
+struct BodyState {
+    filter: Filter,
+    rings: Rings,
+    /// When its vertices last changed, or moved within the scene's array.
+    moved: Stamp,
 }
 
 impl Scene {
     pub(crate) fn new(runner: Runner) -> Self {
-        Self { runner, spheres: Arc::default(), numbering: Numbering::default() }
+        Self {
+            runner,
+            vertices: Arc::default(),
+            numbering: Numbering::default(),
+            states: Vec::new(),
+            next_id: BodyId(0),
+            arrangement: Arrangement::default(),
+            is_arranged: false,
+            wrapping: None,
+            upkeep: Upkeep::default(),
+        }
     }
 
     /// Copies a body into the scene.
     ///
     /// # Errors
     /// If a number is not finite or is out of range, a radius is negative, the radii do not match
-    /// the centres in number, or the scene would be too large for the device.
+    /// the centres in number, an index names no vertex, the scene would be too large for the device,
+    /// or it is periodic and the body is not particles.
     pub fn add<'a>(&mut self, body: impl Into<Body<'a>>) -> Result<BodyId> {
-        let Body(Particles { centres, radii }) = body.into();
-        let id = self.numbering.next_body();
-        self.runner.check_fits(Shape::Spheres, self.spheres.len() + centres.len())?;
-        validate::positions(id, centres)?;
-        match radii {
-            Radii::Shared(radius) => validate::radii(id, &[radius])?,
-            Radii::Each(radii) => {
-                validate::one_each(id, "radii", centres.len(), radii.len())?;
-                validate::radii(id, radii)?;
-            }
+        let (body, id) = (body.into(), self.next_id);
+        if self.wrapping.is_some() && body.kind != BodyKind::Particles {
+            return Err(PERIODIC_MESH);
         }
+        let [vertices, edges, faces] = self.numbering.counts();
+        let what = if body.kind == BodyKind::Particles { "particles" } else { "vertices" };
+        self.runner.check_fits(Shape::Spheres, what, vertices + body.vertices.len())?;
+        validate::body(id, &body)?;
+        let topology = Topology::new(&body)?;
+        let simplices = edges + faces + topology.edges.len() + topology.faces.len();
+        self.runner.check_fits(Shape::Boxes, "edges and triangles", simplices)?;
+        let rings = Rings::new(&topology, body.filter.rings, self.runner.max_table_words())?;
 
-        let spheres = memory::unshare(&mut self.spheres)?;
-        memory::reserve(spheres, centres.len())?;
-        let centres = centres.par_iter().with_min_len(COPY_BLOCK).enumerate();
-        spheres.par_extend(centres.map(|(index, &[x, y, z])| match radii {
+        let vertices = memory::unshare(&mut self.vertices)?;
+        memory::reserve(vertices, body.vertices.len())?;
+        let positions = body.vertices.par_iter().with_min_len(COPY_BLOCK).enumerate();
+        vertices.par_extend(positions.map(|(index, &[x, y, z])| match body.radii {
             Radii::Shared(radius) => [x, y, z, radius],
             Radii::Each(radii) => [x, y, z, radii[index]],
         }));
-        self.numbering.push_body(spheres.len());
+        self.numbering.push(id, topology);
+        self.states.push(BodyState { filter: body.filter, rings, moved: Stamp::now() });
+        (self.next_id, self.is_arranged) = (BodyId(id.0 + 1), false);
         Ok(id)
+    }
+
+    /// Takes a body out. The others keep their ids, but later ones get lower scene-wide feature numbers.
+    ///
+    /// # Errors
+    /// If the body is unknown.
+    pub fn remove(&mut self, body: BodyId) -> Result<()> {
+        let place = self.numbering.place(body)?;
+        memory::unshare(&mut self.vertices)?
+            .drain(self.numbering.bodies()[place].numbers(FeatureKind::Vertex));
+        self.numbering.remove(place);
+        self.states.remove(place);
+        self.touch_from(place);
+        self.is_arranged = false;
+        Ok(())
     }
 
     /// Moves a body's vertices.
@@ -70,87 +136,147 @@ impl Scene {
     /// If the body is unknown, a coordinate is not finite or is out of range, or there is not one
     /// position for each vertex.
     pub fn set_positions(&mut self, body: BodyId, positions: &[[f32; 3]]) -> Result<()> {
-        self.update(body, "positions", positions, validate::positions, |sphere, position| {
-            sphere[..3].copy_from_slice(position);
-        })
+        let topology = &self.numbered(body)?.topology;
+        validate::one_each(body, "positions", topology.vertex_count, positions.len())?;
+        validate::positions(body, topology.kind, positions)?;
+        self.change_vertices(body, |index, vertex| vertex[..3].copy_from_slice(&positions[index]))
     }
 
-    /// Resizes a body's particles.
+    /// Gives each of a body's particles a new radius.
     ///
     /// # Errors
-    /// If the body is unknown, a radius is negative, not finite or out of range, or there is not
-    /// one radius for each particle.
+    /// If the body is unknown or is not particles, a radius is negative, not finite or out of range,
+    /// or there is not one radius for each particle.
     pub fn set_radii(&mut self, body: BodyId, radii: &[f32]) -> Result<()> {
-        self.update(body, "radii", radii, validate::radii, |sphere, radius| sphere[3] = *radius)
+        let topology = &self.numbered(body)?.topology;
+        if topology.kind != BodyKind::Particles {
+            return Err(Error::Unsupported { what: "a radius for each vertex of a mesh or strands" });
+        }
+        validate::one_each(body, "radii", topology.vertex_count, radii.len())?;
+        validate::radii(body, radii)?;
+        self.change_vertices(body, |index, vertex| vertex[3] = radii[index])
+    }
+
+    /// Gives a whole body one new radius.
+    ///
+    /// # Errors
+    /// If the body is unknown, or the radius is negative, not finite or out of range.
+    pub fn set_radius(&mut self, body: BodyId, radius: f32) -> Result<()> {
+        self.numbered(body)?;
+        validate::radius(body, radius)?;
+        self.change_vertices(body, |_, vertex| vertex[3] = radius)
+    }
+
+    /// Changes what a body may touch.
+    ///
+    /// # Errors
+    /// If the body is unknown, or its rings hold more vertices than the device can.
+    pub fn set_filter(&mut self, body: BodyId, filter: Filter) -> Result<()> {
+        let place = self.numbering.place(body)?;
+        let (topology, state) = (&self.numbering.bodies()[place].topology, &mut self.states[place]);
+        if filter.rings != state.filter.rings {
+            state.rings = Rings::new(topology, filter.rings, self.runner.max_table_words())?;
+        }
+        self.is_arranged &= filter == state.filter;
+        state.filter = filter;
+        Ok(())
+    }
+
+    /// Makes particles meet each other's nearest images in a box, or with `None` in open space again.
+    /// Positions may lie outside the box.
+    ///
+    /// # Errors
+    /// If the box has no extent on a periodic axis or is out of range, or the scene has a mesh or strands.
+    pub fn set_periodic(&mut self, periodic: Option<PeriodicBox>) -> Result<()> {
+        let is_particles = |body: &Numbered| body.topology.kind == BodyKind::Particles;
+        if periodic.is_some() && !self.numbering.bodies().iter().all(is_particles) {
+            return Err(PERIODIC_MESH);
+        }
+        let wrapping = periodic.map(Wrapping::new).transpose()?;
+        if wrapping.as_ref().map(|new| new.period) != self.wrapping.as_ref().map(|old| old.period) {
+            self.wrapping = wrapping;
+            self.touch_from(0);
+        }
+        Ok(())
+    }
+
+    /// Chooses between refitting and rebuilding trees after bodies have moved.
+    pub fn set_update_policy(&mut self, policy: UpdatePolicy) {
+        self.upkeep.policy = policy;
+    }
+
+    /// Grows the trees' boxes by `skin`, and keeps them until something leaves its own. Vertices that
+    /// stay within `skin` of where they were then never cause a refit. Default 0.
+    ///
+    /// # Errors
+    /// If the skin is negative, not finite or out of range.
+    pub fn set_skin(&mut self, skin: f32) -> Result<()> {
+        validate::skin(skin)?;
+        if std::mem::replace(&mut self.upkeep.skin, skin) != skin {
+            self.rebuild();
+        }
+        Ok(())
+    }
+
+    /// Has the next query build its trees anew, whatever the policy.
+    pub fn rebuild(&mut self) {
+        self.arrangement.forget_trees();
     }
 
     /// How many vertices all the bodies have together.
     pub fn vertex_count(&self) -> usize {
-        self.spheres.len()
+        self.vertices.len()
     }
 
-    /// Finds every pair of features whose gap is at most the query's margin.
+    /// How many triangles all the bodies have together.
+    pub fn triangle_count(&self) -> usize {
+        self.numbering.counts()[FeatureKind::Face as usize]
+    }
+
+    /// A body's edges, in the order in which contacts number them: a mesh's by (lower vertex, higher
+    /// vertex), and strands' as they were given.
     ///
     /// # Errors
-    /// If the margin is invalid, there are more contacts than the query's limit, or the device fails.
-    pub fn contacts(&mut self, query: &ContactQuery) -> Result<Contacts> {
-        let job = self.job(query);
-        self.runner.run(job).map(self.unpacker(query))
+    /// If the body is unknown.
+    pub fn edges(&self, body: BodyId) -> Result<&[[u32; 2]]> {
+        Ok(&self.numbered(body)?.topology.edges)
     }
 
-    /// Starts [`contacts`](Self::contacts) without waiting for it. The scene may be changed and
-    /// queried again meanwhile.
-    pub fn start_contacts(&mut self, query: &ContactQuery) -> Pending<Contacts> {
-        let job = self.job(query);
-        self.runner.start(job).map(self.unpacker(query))
+    /// The scene-wide number, as in a [`ContactKey`](crate::ContactKey), at which a body's features of a kind start.
+    ///
+    /// # Errors
+    /// If the body is unknown.
+    pub fn first_feature(&self, body: BodyId, kind: FeatureKind) -> Result<u32> {
+        Ok(self.numbered(body)?.numbers(kind).start as u32)
     }
 
-    /// Hands back a result, so that the next query can reuse its memory.
-    pub fn recycle(&mut self, contacts: Contacts) {
-        self.runner.recycle(contacts.found);
+    fn numbered(&self, body: BodyId) -> Result<&Numbered> {
+        Ok(&self.numbering.bodies()[self.numbering.place(body)?])
     }
 
-    fn update<T: Sync>(
-        &mut self,
-        body: BodyId,
-        quantity: &'static str,
-        values: &[T],
-        check: fn(BodyId, &[T]) -> Result<()>,
-        assign: impl Fn(&mut Sphere, &T) + Sync,
-    ) -> Result<()> {
-        let vertices = self.numbering.vertices(body)?;
-        validate::one_each(body, quantity, vertices.len(), values.len())?;
-        check(body, values)?;
-        memory::unshare(&mut self.spheres)?[vertices]
+    fn change_vertices(&mut self, body: BodyId, change: impl Fn(usize, &mut Sphere) + Sync) -> Result<()> {
+        let place = self.numbering.place(body)?;
+        memory::unshare(&mut self.vertices)?[self.numbering.bodies()[place].numbers(FeatureKind::Vertex)]
             .par_iter_mut()
-            .zip(values)
             .with_min_len(COPY_BLOCK)
-            .for_each(|(sphere, value)| assign(sphere, value));
+            .enumerate()
+            .for_each(|(index, vertex)| change(index, vertex));
+        self.states[place].moved = Stamp::now();
         Ok(())
     }
 
-    fn job(&self, query: &ContactQuery) -> Result<Job> {
-        validate::margin(query.margin)?;
-        Ok(Job {
-            elements: Elements::Spheres(Arc::clone(&self.spheres)),
-            sets: Job::consecutive_sets([self.spheres.len()]),
-            margin: query.margin,
-            geometry: query.geometry,
-            output: query.output,
-        })
-    }
-
-    fn unpacker(&self, query: &ContactQuery) -> impl FnOnce(Found) -> Contacts + use<> {
-        let (numbering, has_geometry) = (self.numbering.clone(), query.geometry);
-        move |found| Contacts { found, numbering, has_geometry }
+    /// Marks the bodies from this place on as moved.
+    fn touch_from(&mut self, place: usize) {
+        let now = Stamp::now();
+        self.states[place..].iter_mut().for_each(|state| state.moved = now);
     }
 }
 
-/// Fewer elements than this are not worth a second thread.
-const COPY_BLOCK: usize = 1 << 15;
-
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scene").field("vertices", &self.vertex_count()).finish_non_exhaustive()
+        f.debug_struct("Scene")
+            .field("bodies", &self.states.len())
+            .field("vertices", &self.vertex_count())
+            .finish_non_exhaustive()
     }
 }

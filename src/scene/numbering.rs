@@ -3,35 +3,66 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{BodyId, Error, Result};
+use super::topology::Topology;
+use crate::{BodyId, Error, Feature, FeatureKind, Result};
 
-/// Where each body's vertices lie among the scene's. Cheap to clone, so results keep their own.
+/// Where each body's features lie among the scene's. Cheap to clone, so results keep their own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Numbering {
-    ends: Arc<Vec<u32>>,
+    /// In the order of their ids.
+    bodies: Arc<Vec<Numbered>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Numbered {
+    pub id: BodyId,
+    pub topology: Arc<Topology>,
+    /// For each [`FeatureKind`].
+    starts: [usize; 3],
+}
+
+impl Numbered {
+    pub fn numbers(&self, kind: FeatureKind) -> Range<usize> {
+        let start = self.starts[kind as usize];
+        start..start + self.topology.counts()[kind as usize]
+    }
 }
 
 impl Numbering {
-    pub fn next_body(&self) -> BodyId {
-        BodyId(self.ends.len())
+    pub(super) fn bodies(&self) -> &[Numbered] {
+        &self.bodies
     }
 
-    pub fn push_body(&mut self, end: usize) {
-        Arc::make_mut(&mut self.ends).push(end as u32);
+    /// How many features there are of each [`FeatureKind`].
+    pub(super) fn counts(&self) -> [usize; 3] {
+        let kinds = [FeatureKind::Vertex, FeatureKind::Edge, FeatureKind::Face];
+        self.bodies.last().map_or([0; 3], |last| kinds.map(|kind| last.numbers(kind).end))
     }
 
-    pub fn vertices(&self, body: BodyId) -> Result<Range<usize>> {
-        let end = self.ends.get(body.0).ok_or(Error::UnknownBody { body })?;
-        Ok(self.start(body) as usize..*end as usize)
+    /// A body's place in [`bodies`](Self::bodies).
+    pub(super) fn place(&self, body: BodyId) -> Result<usize> {
+        self.bodies
+            .binary_search_by_key(&body, |numbered| numbered.id)
+            .map_err(|_| Error::UnknownBody { body })
     }
 
-    /// The body that holds a vertex, and the vertex's place in it.
-    pub fn locate(&self, vertex: u32) -> (BodyId, u32) {
-        let body = BodyId(self.ends.partition_point(|&end| end <= vertex));
-        (body, vertex - self.start(body))
+    pub(super) fn push(&mut self, id: BodyId, topology: Topology) {
+        let starts = self.counts();
+        Arc::make_mut(&mut self.bodies).push(Numbered { id, topology: Arc::new(topology), starts });
     }
 
-    fn start(&self, body: BodyId) -> u32 {
-        body.0.checked_sub(1).map_or(0, |previous| self.ends[previous])
+    pub(super) fn remove(&mut self, place: usize) {
+        let bodies = Arc::make_mut(&mut self.bodies);
+        let counts = bodies.remove(place).topology.counts();
+        for later in &mut bodies[place..] {
+            later.starts = [0, 1, 2].map(|kind| later.starts[kind] - counts[kind]);
+        }
+    }
+
+    pub fn feature(&self, kind: FeatureKind, number: u32) -> Feature {
+        let body = &self.bodies
+            [self.bodies.partition_point(|body| body.starts[kind as usize] <= number as usize) - 1];
+        let index = number - body.starts[kind as usize] as u32;
+        Feature { body: body.id, kind, index, vertices: body.topology.vertices(kind, index) }
     }
 }

@@ -2,28 +2,63 @@
 
 use rayon::prelude::*;
 
+use super::{Body, BodyKind, Radii};
 use crate::geometry::aabb::Aabb;
 use crate::{BodyId, Element, Error, MAX_COORDINATE, Result};
 
-const AXES: [&str; 3] = ["x", "y", "z"];
+pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 
-pub(crate) fn positions(body: BodyId, positions: &[[f32; 3]]) -> Result<()> {
-    let values = positions.as_flattened();
-    match first_fault(values, |&value| in_range(value)) {
-        Some(at) => Err(not_in_range(Element::Particle { body, index: at / 3 }, AXES[at % 3], values[at])),
+pub(super) fn body(id: BodyId, body: &Body<'_>) -> Result<()> {
+    let count = body.vertices.len();
+    positions(id, body.kind, body.vertices)?;
+    match body.radii {
+        Radii::Shared(shared) => radius(id, shared)?,
+        Radii::Each(each) => one_each(id, "radii", count, each.len()).and_then(|()| radii(id, each))?,
+    }
+    indices(body.segments, count, |index| Element::Segment { body: id, index })?;
+    indices(body.triangles, count, |index| Element::Triangle { body: id, index })
+}
+
+fn indices<const N: usize>(
+    features: &[[u32; N]],
+    vertices: usize,
+    name: impl Fn(usize) -> Element,
+) -> Result<()> {
+    let indices = features.as_flattened();
+    match first_fault(indices, |&index| (index as usize) < vertices) {
+        Some(at) => Err(Error::IndexOutOfRange { element: name(at / N), index: indices[at], vertices }),
         None => Ok(()),
     }
 }
 
-pub(crate) fn radii(body: BodyId, radii: &[f32]) -> Result<()> {
-    let Some(index) = first_fault(radii, |&radius| is_length(radius)) else {
+pub(super) fn positions(body: BodyId, kind: BodyKind, positions: &[[f32; 3]]) -> Result<()> {
+    let values = positions.as_flattened();
+    let Some(at) = first_fault(values, |&value| in_range(value)) else {
         return Ok(());
     };
-    let (element, value) = (Element::Particle { body, index }, radii[index]);
+    let index = at / 3;
+    let element = if kind == BodyKind::Particles {
+        Element::Particle { body, index }
+    } else {
+        Element::Vertex { body, index }
+    };
+    Err(not_in_range(element, AXES[at % 3], values[at]))
+}
+
+pub(super) fn radii(body: BodyId, radii: &[f32]) -> Result<()> {
+    let fault = first_fault(radii, |&radius| is_length(radius));
+    fault.map_or(Ok(()), |index| Err(not_a_radius(Element::Particle { body, index }, radii[index])))
+}
+
+pub(super) fn radius(body: BodyId, radius: f32) -> Result<()> {
+    is_length(radius).then_some(()).ok_or_else(|| not_a_radius(Element::Body { body }, radius))
+}
+
+fn not_a_radius(element: Element, value: f32) -> Error {
     if value.is_finite() && value < 0.0 {
-        return Err(Error::NegativeRadius { element, value });
+        return Error::NegativeRadius { element, value };
     }
-    Err(not_in_range(element, "radius", value))
+    not_in_range(element, "radius", value)
 }
 
 pub(crate) fn boxes(set: usize, boxes: &[Aabb]) -> Result<()> {
@@ -41,14 +76,15 @@ pub(crate) fn boxes(set: usize, boxes: &[Aabb]) -> Result<()> {
     })
 }
 
-pub(crate) fn margin(value: f32) -> Result<()> {
-    if !is_length(value) {
-        return Err(Error::InvalidMargin { value });
-    }
-    Ok(())
+pub(super) fn margin(value: f32) -> Result<()> {
+    is_length(value).then_some(()).ok_or(Error::InvalidMargin { value })
 }
 
-pub(crate) fn one_each(body: BodyId, quantity: &'static str, expected: usize, found: usize) -> Result<()> {
+pub(super) fn skin(value: f32) -> Result<()> {
+    is_length(value).then_some(()).ok_or(Error::InvalidSkin { value })
+}
+
+pub(super) fn one_each(body: BodyId, quantity: &'static str, expected: usize, found: usize) -> Result<()> {
     if found != expected {
         return Err(Error::LengthMismatch { body, quantity, expected, found });
     }

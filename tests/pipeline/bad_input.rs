@@ -1,6 +1,8 @@
 //! Bad input is an error that names the cause and the element, and the scene stays as it was.
 
-use tangency::{ContactQuery, Element, Error, MAX_COORDINATE, PairQuery, Particles, Scene};
+use tangency::{
+    ContactQuery, Element, Error, MAX_COORDINATE, Mesh, PairQuery, Particles, PeriodicBox, Scene, Strands,
+};
 
 use crate::support::*;
 
@@ -63,7 +65,7 @@ fn radii_that_are_negative_not_finite_or_out_of_range() {
         assert_refused(&format!("body 2, particle 1: radius is {fault}"), |scene, _| {
             scene.add(particles.clone().radii(&radii)).err()
         });
-        assert_refused(&format!("body 2, particle 0: radius is {fault}"), |scene, _| {
+        assert_refused(&format!("body 2: radius is {fault}"), |scene, _| {
             scene.add(particles.clone().radius(value)).err()
         });
         assert_refused(&format!("body 1, particle 1: radius is {fault}"), |scene, body| {
@@ -74,15 +76,49 @@ fn radii_that_are_negative_not_finite_or_out_of_range() {
 
 #[test]
 fn unequal_lengths() {
-    assert_refused("body 2 has 3 particles, but 2 radii were given", |scene, _| {
+    assert_refused("body 2 has 3 vertices, but 2 radii were given", |scene, _| {
         scene.add(Particles::new(&[[0.0; 3]; 3]).radii(&[1.0; 2])).err()
     });
-    assert_refused("body 1 has 2 particles, but 3 positions were given", |scene, body| {
+    assert_refused("body 1 has 2 vertices, but 3 positions were given", |scene, body| {
         scene.set_positions(body, &[[0.0; 3]; 3]).err()
     });
-    assert_refused("body 1 has 2 particles, but 0 radii were given", |scene, body| {
+    assert_refused("body 1 has 2 vertices, but 0 radii were given", |scene, body| {
         scene.set_radii(body, &[]).err()
     });
+}
+
+#[test]
+fn meshes_and_strands_with_bad_numbers_or_indices() {
+    let mut vertices = [[0.0; 3]; 3];
+    let beyond = "vertex 3 is out of range, since the body has 3 vertices";
+    let error = assert_refused(&format!("body 2, triangle 1: {beyond}"), |scene, _| {
+        scene.add(Mesh::new(&vertices, &[[0, 1, 2], [0, 3, 2]])).err()
+    });
+    assert!(matches!(error.element(), Some(Element::Triangle { index: 1, .. })));
+    assert_refused(&format!("body 2, segment 0: {beyond}"), |scene, _| {
+        scene.add(Strands::new(&vertices, &[[3, 0]])).err()
+    });
+    assert_refused(&format!("body 2, segment 0: {beyond}"), |scene, _| {
+        scene.add(Mesh::new(&vertices, &[]).segments(&[[0, 3]])).err()
+    });
+    assert_refused("body 2: radius is -1, which is negative", |scene, _| {
+        scene.add(Mesh::new(&vertices, &[[0, 1, 2]]).radius(-1.0)).err()
+    });
+    vertices[2][0] = f32::NAN;
+    assert_refused("body 2, vertex 2: x is NaN, which is not finite", |scene, _| {
+        scene.add(Mesh::new(&vertices, &[[0, 1, 2]])).err()
+    });
+}
+
+#[test]
+fn skins_and_periodic_boxes_that_make_no_sense() {
+    assert_refused("the skin is -1.0, but must be from 0 to 1e18", |scene, _| scene.set_skin(-1.0).err());
+    for (upper, text) in [(0.0, "0.0"), (f32::NAN, "NaN"), (2e18, "2e18")] {
+        let message = format!("the periodic box runs from 0.0 to {text} in y, but must rise within ±1e18");
+        assert_refused(&message, |scene, _| {
+            scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0, upper, 9.0]))).err()
+        });
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn output_grows_and_keeps_its_room() {
 
 #[test]
 fn a_scene_that_fills_a_binding_is_paged() {
-    for preset in Preset::all() {
+    for preset in PARTICLES {
         let spheres = generated(preset, 16_384);
         let contacts = check_on(&cramped_gpu(), &spheres, 0.0, &oracle::brute_force(&spheres, 0.0));
         assert!(contacts.stats().pages() >= 3);

@@ -2,7 +2,7 @@
 
 use tangency::generate::{Generator, Preset};
 use tangency::glam::Vec3;
-use tangency::{ContactQuery, Engine};
+use tangency::{ContactKind, ContactQuery, CrossingQuery, Engine, Filter};
 
 use crate::support::*;
 
@@ -33,4 +33,37 @@ fn particles_drift_up_to_a_fifth_of_their_radius_a_frame() {
         before.positions().iter().zip(after.positions()).map(|(&a, &b)| Vec3::from(a).distance(b.into()));
     let furthest = steps.zip(before.radii().unwrap()).map(|(step, radius)| step / radius).fold(0.0, f32::max);
     assert!((0.19..0.2001).contains(&furthest), "{furthest}");
+}
+
+#[test]
+fn a_fold_has_its_count_and_never_crosses_itself() {
+    for count in [0, 1, 2, 17, 100, 1001, 30_000] {
+        for frame in [0, 7, 20, 333] {
+            let fold = Generator::new(Preset::Fold, count).seed(frame.into()).frame(frame).unwrap();
+            let mut scene = Engine::cpu().scene();
+            scene.add(fold.body(0.0)).unwrap();
+            assert_eq!(scene.triangle_count(), count);
+            assert!(
+                count < 1000 || scene.crossings(&CrossingQuery::new()).unwrap().is_empty(),
+                "{count}, frame {frame}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_folds_layers_lie_half_an_edge_apart_and_a_tenth_under_the_patch() {
+    let generator = Generator::new(Preset::Fold, 40_000);
+    let (fold, edge) = (generator.frame(3).unwrap(), generator.edge_length().unwrap());
+    let mut scene = Engine::cpu().scene();
+    scene.add(fold.body(0.0).filter(Filter::new().rings(3))).unwrap();
+    let mut gaps = vec![1.0f32; fold.positions().len()];
+    for contact in &scene.contacts(&ContactQuery::new().margin(edge)).unwrap() {
+        if contact.kind() == ContactKind::VertexFace {
+            let gap = &mut gaps[contact.a().index() as usize];
+            *gap = gap.min(contact.gap().unwrap() / edge);
+        }
+    }
+    gaps.sort_by(f32::total_cmp);
+    assert!((0.07..0.11).contains(&gaps[0]) && (0.45..0.51).contains(&gaps[gaps.len() / 2]), "{}", gaps[0]);
 }

@@ -56,7 +56,7 @@ proptest! {
 
 #[test]
 fn generated_scenes_equal_brute_force() {
-    for preset in Preset::all() {
+    for preset in PARTICLES {
         check_against_brute_force(&generated(preset, 20_000), 0.0);
     }
 }

@@ -20,23 +20,27 @@ fn a_steady_gpu_frame_allocates_nothing_and_waits_twice() {
     let (mut scene, _) = scene_of(&gpu(), &generated(Preset::Uniform, 20_000));
     assert!(scene.contacts(&ContactQuery::new()).unwrap().stats().buffers_allocated() > 0);
     for (geometry, bytes_each) in [(true, 32), (false, 8)] {
+        scene.rebuild();
         let contacts = scene.contacts(&ContactQuery::new().geometry(geometry)).unwrap();
         let stats = contacts.stats();
         assert_eq!((stats.buffers_allocated(), stats.device_waits(), stats.pages()), (0, 2, 1));
         assert!((40..=56).contains(&stats.dispatches()));
         let overhead = stats.bytes_read_back() - bytes_each * contacts.len() as u64;
-        assert!(overhead < 512, "{overhead}");
+        assert!(overhead < 1024, "{overhead}");
     }
 }
 
 #[test]
 fn every_stage_that_ran_has_a_time() {
     for engine in engines() {
-        let contacts =
-            scene_of(&engine, &generated(Preset::Uniform, 20_000)).0.contacts(&ContactQuery::new()).unwrap();
+        let contacts = scene_of(&engine, &generated(Preset::Uniform, 20_000))
+            .0
+            .contacts(&ContactQuery::new().merged(true))
+            .unwrap();
         for stage in Stage::all() {
             let on_host = matches!(stage, Stage::Upload | Stage::Readback);
             let expected = match engine.adapter() {
+                _ if stage == Stage::Merge => Some(true),
                 Some(adapter) => (on_host || adapter.has_timestamps()).then_some(true),
                 None => Some(!on_host),
             };

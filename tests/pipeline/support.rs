@@ -1,48 +1,13 @@
-//! Engines, scenes and the comparison that most tests end in.
-
-use std::sync::LazyLock;
+//! Scenes of spheres, and the comparison that most tests of them end in.
 
 use proptest::test_runner::{Config, RngSeed};
 use tangency::generate::{Generator, Preset};
-use tangency::{BodyId, ContactQuery, Contacts, Engine, Particles, Scene, wgpu};
+use tangency::{BodyId, ContactQuery, Contacts, Engine, Particles, Scene};
 
+pub use crate::engines::*;
 use crate::oracle::{self, Aabb, Pair, Sphere};
 
-pub fn open_device(limits: wgpu::Limits, features: wgpu::Features) -> (wgpu::Device, wgpu::Queue) {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))
-        .expect("GPU tests need an adapter; scripts/test installs one");
-    let descriptor = wgpu::DeviceDescriptor {
-        required_limits: limits,
-        required_features: features & adapter.features(),
-        ..Default::default()
-    };
-    pollster::block_on(adapter.request_device(&descriptor)).unwrap()
-}
-
-fn open_engine(limits: wgpu::Limits) -> Engine {
-    let (device, queue) = open_device(limits, wgpu::Features::TIMESTAMP_QUERY);
-    Engine::from_wgpu(device, queue).unwrap()
-}
-
-/// The GPU backend under `Limits::default()`.
-pub fn gpu() -> Engine {
-    static ENGINE: LazyLock<Engine> = LazyLock::new(|| open_engine(wgpu::Limits::default()));
-    ENGINE.clone()
-}
-
-/// The GPU backend with bindings of 256 KiB, which small scenes overflow: 16,384 spheres, 32,768
-/// pairs or 10,922 contacts with geometry.
-pub fn cramped_gpu() -> Engine {
-    static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-        open_engine(wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() })
-    });
-    ENGINE.clone()
-}
-
-pub fn engines() -> [Engine; 2] {
-    [Engine::cpu(), gpu()]
-}
+pub const PARTICLES: [Preset; 3] = [Preset::Uniform, Preset::Mixed, Preset::Clustered];
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
@@ -82,7 +47,7 @@ pub fn pairs(contacts: &Contacts) -> Vec<Pair> {
 
 /// Names the first difference, where `assert_eq!` would print millions of pairs.
 #[track_caller]
-pub fn assert_pairs(engine: &Engine, found: &[Pair], expected: &[Pair]) {
+pub fn assert_pairs<T: PartialEq + std::fmt::Debug>(engine: &Engine, found: &[T], expected: &[T]) {
     let first = (0..found.len().max(expected.len())).find(|&row| found.get(row) != expected.get(row));
     if let Some(row) = first {
         let (counts, rows) = ((found.len(), expected.len()), (found.get(row), expected.get(row)));

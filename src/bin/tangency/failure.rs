@@ -23,8 +23,10 @@ impl Failure {
         Self { status: 2, message }
     }
 
+    /// Names the file, unless the message already starts with it.
     pub fn in_file(self, path: &Path) -> Self {
-        Self { message: format!("{}: {}", path.display(), self.message), ..self }
+        let name = format!("{}: ", path.display());
+        Self { message: format!("{name}{}", self.message.trim_start_matches(&name)), ..self }
     }
 
     pub fn with_hint(self, hint: &str) -> Self {

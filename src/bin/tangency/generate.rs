@@ -11,24 +11,24 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The kind of scene; each has about two contacts for every particle
+    /// The kind of scene: spheres with about two contacts each, or a folded sheet
     #[arg(value_parser = preset())]
     scene: Preset,
 
-    /// How many particles
+    /// How many particles or triangles
     #[arg(long, value_name = "N")]
     count: usize,
 
-    /// A .csv or .npy file; with --frames, a folder
+    /// A .csv, .npy or .ply file of particles, or a .ply, .obj or .stl mesh; with --frames, a folder
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
 
-    /// Write K frames of drifting particles, as frame_0000.npy and so on
+    /// Write K frames of its motion, as frame_0000.npy and so on
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
 
-    /// The format of the frames [default: npy]
-    #[arg(long, requires = "frames", value_parser = ["npy", "csv"])]
+    /// The format of the frames [default: npy, or ply for a mesh]
+    #[arg(long, requires = "frames", value_parser = ["npy", "csv", "ply", "obj", "stl"])]
     format: Option<String>,
 
     /// Picks another scene of the same kind
@@ -44,14 +44,18 @@ fn preset() -> impl TypedValueParser<Value = Preset> {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let generator = Generator::new(args.scene, args.count).seed(args.seed);
     let (count, out) = (args.count, args.out.display());
+    let (contents, usual_format) = match generator.edge_length() {
+        Some(edge) => (format!("{count} triangles with edges of about {edge}"), "ply"),
+        None => (format!("{count} particles"), "npy"),
+    };
     let Some(frames) = args.frames else {
         OutputFile::new(&args.out)?.write_body(&generator.frame(0)?)?;
-        return report::to_stdout(&format!("wrote {count} particles to {out}"));
+        return report::to_stdout(&format!("wrote {contents} to {out}"));
     };
 
     std::fs::create_dir_all(&args.out)
         .map_err(|error| Failure::input(error.to_string()).in_file(&args.out))?;
-    let extension = args.format.as_deref().unwrap_or("npy");
+    let extension = args.format.as_deref().unwrap_or(usual_format);
     let path = |frame: u32| args.out.join(format!("frame_{frame:04}.{extension}"));
     for frame in 0..frames {
         OutputFile::new(path(frame))?.write_body(&generator.frame(frame)?)?;
@@ -62,5 +66,5 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             &format!("{} and any later frames are from an earlier run", path(frames).display()),
         );
     }
-    report::to_stdout(&format!("wrote {frames} frames of {count} particles to {out}"))
+    report::to_stdout(&format!("wrote {frames} frames of {contents} to {out}"))
 }

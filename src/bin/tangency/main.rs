@@ -1,17 +1,22 @@
 //! The `tangency` command.
 
+mod batch;
 mod detect;
+mod detector;
 mod devices;
 mod failure;
+mod frames;
 mod generate;
+mod options;
 mod report;
+mod task;
 mod verify;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Collision detection for large particle scenes, on any GPU or the CPU.
+/// Collision detection for large particle and cloth scenes, on any GPU or the CPU.
 #[derive(Parser)]
 #[command(
     version,
@@ -25,7 +30,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Find the contacts in one frame
-    Detect(detect::Args),
+    Detect {
+        #[command(flatten)]
+        proximity: options::Proximity,
+        #[command(flatten)]
+        args: detect::Args,
+    },
+    /// Find the edges that pass through or touch triangles
+    Intersect(detect::Args),
+    /// Find the contacts in each frame of one moving body
+    Batch(batch::Args),
     /// Write a benchmark scene
     Generate(generate::Args),
     /// List the GPU adapters and their limits
@@ -34,7 +48,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Detect(args) => detect::run(&args),
+        Command::Detect { proximity, args } => detect::run(&args, Some(&proximity)),
+        Command::Intersect(args) => detect::run(&args, None),
+        Command::Batch(args) => batch::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Devices(args) => devices::run(&args),
     };

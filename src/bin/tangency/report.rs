@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use tangency::{Contacts, Engine, Stage};
 
 use crate::failure::Failure;
+use crate::task::{Input, Task};
 
 pub fn to_stdout(text: &str) -> Result<(), Failure> {
     match writeln!(std::io::stdout(), "{text}") {
@@ -29,8 +30,9 @@ pub struct Times {
 }
 
 pub struct Summary<'a> {
+    pub task: Task<'a>,
     pub engine: &'a Engine,
-    pub vertices: usize,
+    pub inputs: &'a [Input],
     pub contacts: &'a Contacts,
     pub times: &'a Times,
     /// The engine that was found to agree.
@@ -38,8 +40,8 @@ pub struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    pub fn json(&self) -> String {
-        let stats = self.contacts.stats();
+    pub fn json(&self) -> Value {
+        let (stats, [vertices, triangles, _]) = (self.contacts.stats(), self.counts());
         let mut ms = Map::from_iter([("total".into(), milliseconds(self.times.total).into())]);
         ms.extend(
             self.times
@@ -50,12 +52,14 @@ impl Summary<'_> {
         let mut object = json!({
             "backend": self.engine.backend().to_string(),
             "device": self.engine.device_name(),
-            "vertices": self.vertices,
-            "triangles": 0,
+            "vertices": vertices,
+            "triangles": triangles,
             "contacts": self.contacts.len(),
             "pair_tests": stats.pair_tests(),
             "nodes_visited": stats.nodes_visited(),
             "borderline_pairs": stats.borderline_pairs(),
+            "features_rebuilt": stats.features_rebuilt(),
+            "features_refitted": stats.features_refitted(),
             "dispatches": stats.dispatches(),
             "device_waits": stats.device_waits(),
             "bytes_read_back": stats.bytes_read_back(),
@@ -64,7 +68,21 @@ impl Summary<'_> {
         if let Some(other) = self.verified_on {
             object["verified_on"] = Value::from(other.device_name());
         }
-        object.to_string()
+        object
+    }
+
+    /// What `batch` prints for one frame.
+    pub fn of_frame(&self, frame: u32) -> String {
+        let file = self.inputs[0].path.display().to_string();
+        if self.task.shared.json {
+            let mut object = self.json();
+            (object["frame"], object["file"]) = (frame.into(), file.into());
+            return object.to_string();
+        }
+        let (count, time) = (self.contacts.len(), milliseconds(self.times.total));
+        let heading = if frame == 0 { self.backend_line() + "\n" } else { String::new() };
+        let verified = if self.verified_on.is_some() { ", verified" } else { "" };
+        format!("{heading}frame {frame:<3} {count} {} in {time:.2} ms{verified} ({file})", self.task.rows())
     }
 
     pub fn text(&self) -> String {
@@ -77,8 +95,8 @@ impl Summary<'_> {
             .map(|(stage, time)| format!("{} {:.2}", stage.name(), milliseconds(time)))
             .collect();
         let mut lines = vec![
-            format!("contacts  {} among {} particles", self.contacts.len(), self.vertices),
-            format!("backend   {} ({})", self.engine.backend(), self.engine.device_name()),
+            format!("{:9} {} among {}", self.task.rows(), self.contacts.len(), self.scene_size()),
+            self.backend_line(),
             format!("time      {:.2} ms ({})", milliseconds(self.times.total), stages.join(", ")),
             format!(
                 "work      {} nodes visited, {} pair tests, {} borderline pairs",
@@ -94,12 +112,39 @@ impl Summary<'_> {
         }
         if let Some(other) = self.verified_on {
             lines.push(format!(
-                "verified  the same contacts on {} ({})",
+                "verified  the same {} on {} ({})",
+                self.task.rows(),
                 other.backend(),
                 other.device_name()
             ));
         }
         lines.join("\n")
+    }
+
+    fn backend_line(&self) -> String {
+        format!("backend   {} ({})", self.engine.backend(), self.engine.device_name())
+    }
+
+    fn scene_size(&self) -> String {
+        match self.counts() {
+            [particles, 0, 0] => format!("{particles} particles"),
+            [vertices, triangles, 0] => format!("{vertices} vertices and {triangles} triangles"),
+            [vertices, 0, segments] => format!("{vertices} vertices and {segments} segments"),
+            [vertices, triangles, segments] => {
+                format!("{vertices} vertices, {triangles} triangles and {segments} segments")
+            }
+        }
+    }
+
+    /// Of vertices, triangles and segments.
+    fn counts(&self) -> [usize; 3] {
+        self.inputs.iter().fold([0; 3], |[vertices, triangles, segments], Input { data, .. }| {
+            [
+                vertices + data.positions().len(),
+                triangles + data.triangles().len(),
+                segments + data.segments().len(),
+            ]
+        })
     }
 }
 

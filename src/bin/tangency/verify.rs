@@ -1,29 +1,25 @@
 //! `--verify`: whether two backends gave the same contacts.
 
-use tangency::{BodyData, Contact, Contacts, Feature};
+use tangency::glam::{DVec3, Vec3};
+use tangency::{Contact, ContactKind, Contacts, Feature};
 
 use crate::failure::Failure;
+use crate::task::Input;
 
-/// Each backend's gap is within 2e-6 of the true one, as a share of the pair's reach, plus 2e-30.
-/// Each component of its normal is within 2e-6. Two backends may be off in opposite directions.
-const TOLERANCE: f32 = 2.0 * 2e-6;
-const GAP_FLOOR: f32 = 2.0 * 2e-30;
+/// The tolerances of docs/library.md: as a share of the reach for two particles, and else of the pair's size.
+const SPHERE_TOLERANCE: f64 = 2e-6;
+const FEATURE_TOLERANCE: f64 = 1e-5;
+const FLOOR: f64 = 2e-30;
 
-pub fn compare(
-    ours: &Contacts,
-    theirs: &Contacts,
-    bodies: &[BodyData],
-    radius: f32,
-    margin: f32,
-) -> Result<(), Failure> {
-    let radius = |feature: Feature| {
-        bodies[feature.body().index()].radii().map_or(radius, |radii| radii[feature.index() as usize])
+pub fn compare(ours: &Contacts, theirs: &Contacts, inputs: &[Input], margin: f32) -> Result<(), Failure> {
+    let vertex = |feature: Feature, vertex: u32| {
+        let Input { data, radius, .. } = &inputs[feature.body().index()];
+        (data.positions()[vertex as usize], data.radii().map_or(*radius, |radii| radii[vertex as usize]))
     };
-    let reach = |contact: &Contact| radius(contact.a()) + radius(contact.b()) + margin;
-    match first_difference(ours, theirs, reach) {
+    match first_difference(ours, theirs, margin, &vertex) {
         None => Ok(()),
         Some(row) => Err(Failure::check(format!(
-            "the backends differ, with {} and {} contacts; the first difference is in row {row}: {} against {}",
+            "the backends differ, with {} and {} rows; the first difference is in row {row}: {} against {}",
             ours.len(),
             theirs.len(),
             describe(ours.get(row)),
@@ -32,18 +28,87 @@ pub fn compare(
     }
 }
 
-fn first_difference(ours: &Contacts, theirs: &Contacts, reach: impl Fn(&Contact) -> f32) -> Option<usize> {
+/// Gives the position and radius of one of a feature's vertices.
+type Lookup<'a> = &'a dyn Fn(Feature, u32) -> ([f32; 3], f32);
+
+fn first_difference(ours: &Contacts, theirs: &Contacts, margin: f32, vertex: Lookup<'_>) -> Option<usize> {
     (0..ours.len().max(theirs.len())).find(|&row| match (ours.get(row), theirs.get(row)) {
-        (Some(ours), Some(theirs)) => !agree(&ours, &theirs, reach(&ours)),
+        (Some(ours), Some(theirs)) => !agree(&ours, &theirs, margin, vertex),
         _ => true,
     })
 }
 
-fn agree(ours: &Contact, theirs: &Contact, reach: f32) -> bool {
-    let mut normals = ours.normal().into_iter().flatten().zip(theirs.normal().into_iter().flatten());
-    (ours.kind(), ours.a(), ours.b()) == (theirs.kind(), theirs.a(), theirs.b())
-        && ours.gap().zip(theirs.gap()).is_none_or(|(a, b)| (a - b).abs() <= TOLERANCE * reach + GAP_FLOOR)
-        && normals.all(|(a, b)| (a - b).abs() <= TOLERANCE)
+fn agree(ours: &Contact, theirs: &Contact, margin: f32, vertex: Lookup<'_>) -> bool {
+    if (ours.kind(), ours.a(), ours.b()) != (theirs.kind(), theirs.a(), theirs.b()) {
+        return false;
+    }
+    let pair = Pair::new(ours, vertex);
+    let reach = pair.radii + f64::from(margin);
+    // Two backends may be off in opposite directions.
+    let close = |a: f32, b: f32, tolerance: f64| f64::from(a - b).abs() <= 2.0 * tolerance;
+    let gaps_agree = |tolerance| ours.gap().zip(theirs.gap()).is_none_or(|(a, b)| close(a, b, tolerance));
+    if ours.kind() == ContactKind::VertexVertex {
+        let mut normals = ours.normal().into_iter().flatten().zip(theirs.normal().into_iter().flatten());
+        return gaps_agree(SPHERE_TOLERANCE * reach + FLOOR)
+            && normals.all(|(a, b)| close(a, b, SPHERE_TOLERANCE));
+    }
+    // Parallel features have no one closest point, so each backend's need only fit its own gap.
+    let tolerance = FEATURE_TOLERANCE * (pair.size() + reach) + FLOOR;
+    gaps_agree(tolerance) && pair.bears_out(ours, tolerance) && pair.bears_out(theirs, tolerance)
+}
+
+struct Pair {
+    /// Of `a` and `b`, the last repeated to make three.
+    corners: [[DVec3; 3]; 2],
+    radii: f64,
+}
+
+impl Pair {
+    fn new(contact: &Contact, vertex: Lookup<'_>) -> Self {
+        let corner = |feature: Feature, place: usize| {
+            vertex(feature, feature.vertices()[place.min(feature.vertices().len() - 1)])
+        };
+        let features = [contact.a(), contact.b()];
+        Self {
+            corners: features.map(|feature| [0, 1, 2].map(|place| widen(corner(feature, place).0))),
+            radii: features.iter().map(|&feature| f64::from(corner(feature, 0).1)).sum(),
+        }
+    }
+
+    fn size(&self) -> f64 {
+        self.corners
+            .as_flattened()
+            .iter()
+            .map(|corner| corner.distance(self.corners[0][0]))
+            .fold(0.0, f64::max)
+    }
+
+    /// Whether the contact's weights give points that its gap and normal, or its crossing point, describe.
+    fn bears_out(&self, contact: &Contact, tolerance: f64) -> bool {
+        let Some(weights) = contact.weights() else {
+            return true;
+        };
+        let origin = self.corners[0][0];
+        let [a, b]: [DVec3; 2] = [0, 1].map(|side| {
+            self.corners[side]
+                .iter()
+                .zip(weights[side])
+                .map(|(corner, weight)| (corner - origin) * f64::from(weight))
+                .sum()
+        });
+        let offset = contact
+            .normal()
+            .zip(contact.gap())
+            .map(|(normal, gap)| widen(normal) * (f64::from(gap) + self.radii));
+        let is_on_edge =
+            |point: DVec3| point.distance(origin + a) <= tolerance + point.length() * f64::from(f32::EPSILON);
+        (b - a).distance(offset.unwrap_or_default()) <= tolerance
+            && contact.point().map(widen).is_none_or(is_on_edge)
+    }
+}
+
+fn widen(vector: [f32; 3]) -> DVec3 {
+    Vec3::from(vector).as_dvec3()
 }
 
 fn describe(contact: Option<Contact>) -> String {
@@ -53,19 +118,13 @@ fn describe(contact: Option<Contact>) -> String {
     let (a, b) = (contact.a(), contact.b());
     let geometry =
         contact.gap().zip(contact.normal()).map(|(gap, normal)| format!(", gap {gap:?}, normal {normal:?}"));
-    format!(
-        "({} particle {}, {} particle {}{})",
-        a.body(),
-        a.index(),
-        b.body(),
-        b.index(),
-        geometry.unwrap_or_default()
-    )
+    let geometry = geometry.or(contact.point().map(|point| format!(", point {point:?}"))).unwrap_or_default();
+    format!("({}: {} of {}, {} of {}{geometry})", contact.kind(), a.index(), a.body(), b.index(), b.body())
 }
 
 #[cfg(test)]
 mod tests {
-    use tangency::{ContactQuery, Engine, Particles};
+    use tangency::{ContactQuery, Engine, Particles, Strands};
 
     use super::*;
 
@@ -78,12 +137,28 @@ mod tests {
     #[test]
     fn a_missing_pair_or_a_changed_gap_or_normal_is_a_difference() {
         let reference = contacts([0.0, 1.5, 3.0], 0.0);
-        let against = |xs, y| first_difference(&reference, &contacts(xs, y), |_| 2.0);
+        let against = |xs, y| first_difference(&reference, &contacts(xs, y), 0.0, &|_, _| ([0.0; 3], 1.0));
         assert_eq!(against([0.0, 1.5, 3.0], 0.0), None);
         assert_eq!(against([0.0, 1.5, 3.0f32.next_up()], 0.0), None);
         assert_eq!(against([0.0, 1.5, 9.0], 0.0), Some(1));
         assert_eq!(against([-9.0, 1.5, 3.0], 0.0), Some(0));
         assert_eq!(against([0.0, 1.5, 3.0001], 0.0), Some(1));
         assert_eq!(against([0.0, 1.5, 3.0], 1e-4), Some(0));
+    }
+
+    #[test]
+    fn closest_points_must_fit_their_own_gap() {
+        let rods = |x: f32| [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [x, -1.0, 0.5], [x, 1.0, 0.5]];
+        let contacts = |x| {
+            let mut scene = Engine::cpu().scene();
+            scene.add(Strands::new(&rods(x), &[[0, 1], [2, 3]]).radius(0.5)).unwrap();
+            scene.contacts(&ContactQuery::new()).unwrap()
+        };
+        let against = |x| {
+            first_difference(&contacts(0.25), &contacts(x), 0.0, &|_, vertex| {
+                (rods(0.25)[vertex as usize], 0.5)
+            })
+        };
+        assert_eq!([against(0.25), against(0.251)], [None, Some(0)]);
     }
 }

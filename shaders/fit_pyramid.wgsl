@@ -7,6 +7,7 @@
 @group(0) @binding(1) var<uniform> forest: Forest;
 @group(0) @binding(2) var<storage> nodes: array<Node>;
 @group(0) @binding(3) var<storage, read_write> pyramid: array<Aabb>;
+@group(0) @binding(4) var<storage, read_write> status: Status;
 
 const_assert 1u << PYRAMID_LEVELS == 2u * WORKGROUP;
 
@@ -14,10 +15,11 @@ var<workgroup> joined: array<Aabb, WORKGROUP>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let blocks = forest[params.tree].leaf_count >> (params.step + 1u);
-    if invocation_index(group, 0u) >= blocks {
+    let whole_blocks = forest[params.base.tree].leaf_count >> (params.step + 1u);
+    if invocation_index(group, 0u) >= whole_blocks {
         return;
     }
+    let blocks = select(whole_blocks, 0u, boxes_hold());
     let block = invocation_index(group, lane);
     var aabb: Aabb;
     if block < blocks {

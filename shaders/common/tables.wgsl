@@ -1,0 +1,22 @@
+// A scene's topology and filters, laid out as `src/job/tables.rs` describes.
+// The including kernel declares `tables`, and `params` with the offsets in `at`.
+
+// A feature's vertices, the last repeated to make three.
+fn vertices_of(feature: u32, id: u32) -> vec3<u32> {
+    if feature == VERTEX {
+        return vec3(id);
+    }
+    let first = select(2u * id, params.at.faces + 3u * id, feature == FACE);
+    return vec3(tables[first], tables[first + 1u], tables[first + feature]);
+}
+
+const_assert EDGE == 1u && FACE == 2u;
+
+fn body_of(feature: u32, id: u32) -> u32 {
+    return tables[params.at.owners + vertices_of(feature, id).x];
+}
+
+fn label_of(body: u32) -> BodyLabel {
+    let first = params.at.bodies + 4u * body;
+    return BodyLabel(tables[first], tables[first + 1u], tables[first + 2u], tables[first + 3u]);
+}

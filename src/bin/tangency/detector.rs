@@ -1,0 +1,98 @@
+//! Runs a task on one engine, and times it.
+
+use std::time::Instant;
+
+use tangency::{Backend, Body, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Scene, Stage, Strands};
+
+use crate::failure::Failure;
+use crate::report::Times;
+use crate::task::{Input, Task};
+
+pub struct Detector<'a> {
+    pub engine: Engine,
+    task: Task<'a>,
+    scene: Scene,
+    ids: Vec<BodyId>,
+}
+
+impl<'a> Detector<'a> {
+    pub fn new(engine: Engine, task: Task<'a>, inputs: &[Input]) -> Result<Self, Failure> {
+        let mut detector = Self { scene: engine.scene(), engine, task, ids: Vec::new() };
+        detector.load(inputs)?;
+        if detector.engine.backend() == Backend::Gpu {
+            detector.compile_kernels(inputs)?;
+        }
+        Ok(detector)
+    }
+
+    /// Starts afresh with these bodies.
+    pub fn load(&mut self, inputs: &[Input]) -> Result<(), Failure> {
+        self.scene = self.task.scene(&self.engine)?;
+        let add = |input: &Input| {
+            self.scene
+                .add(input.data.body(input.radius).filter(input.filter))
+                .map_err(|error| input.blame(error))
+        };
+        self.ids = inputs.iter().map(add).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Gives the first bodies their positions from `moved`, and runs the query.
+    pub fn run(&mut self, moved: &[Input]) -> Result<(Contacts, Times), Failure> {
+        let start = Instant::now();
+        for (&id, input) in self.ids.iter().zip(moved) {
+            self.scene.set_positions(id, input.data.positions()).map_err(|error| input.blame(error))?;
+        }
+        let loading = start.elapsed();
+        let contacts = self.task.query(&mut self.scene)?;
+        let total = start.elapsed();
+
+        // Copying the arrays into the scene counts as upload.
+        let time = |stage| {
+            contacts
+                .stats()
+                .time(stage)
+                .map(|time| if stage == Stage::Upload { time + loading } else { time })
+        };
+        let stages = Stage::all().map(|stage| (stage, time(stage))).collect();
+        Ok((contacts, Times { total, stages }))
+    }
+
+    /// Gives the first body the radii of `input`, if it has any.
+    pub fn resize(&mut self, input: &Input) -> Result<(), Failure> {
+        let set = |radii| self.scene.set_radii(self.ids[0], radii).map_err(|error| input.blame(error));
+        input.data.radii().map_or(Ok(()), set)
+    }
+
+    pub fn recycle(&mut self, contacts: Contacts) {
+        self.scene.recycle(contacts);
+    }
+
+    /// Compiling is start-up, and not to be timed. Small bodies of the same kinds reach the same kernels.
+    fn compile_kernels(&self, inputs: &[Input]) -> tangency::Result<()> {
+        const VERTICES: [[f32; 3]; 60] = [[0.0; 3]; 60];
+        let corners: Vec<_> = (0..VERTICES.len() as u32).collect();
+        let mut kinds = Vec::new();
+        for kind in inputs.iter().map(|input| (input.data.kind(), input.filter)) {
+            if kinds.iter().filter(|&&earlier| earlier == kind).count() < 2 {
+                kinds.push(kind);
+            }
+        }
+        let mut scene = self.task.scene(&self.engine)?;
+        let add = |(kind, filter)| {
+            let body: Body<'_> = match kind {
+                BodyKind::Mesh => Mesh::new(&VERTICES, corners.as_chunks().0).into(),
+                BodyKind::Strands => Strands::new(&VERTICES, corners.as_chunks().0).into(),
+                _ => Particles::new(&VERTICES).into(),
+            };
+            scene.add(body.filter(filter))
+        };
+        let ids = kinds.into_iter().map(add).collect::<Result<Vec<_>, _>>()?;
+        // The second frame is an update. Whatever fails here fails again in the real query, with its own figures.
+        for _ in 0..2 {
+            scene.set_positions(ids[0], &VERTICES)?;
+            drop(self.task.query_up_to(&mut scene, None));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! The flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use tangency::io::OutputFile;
+use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox};
+
+use crate::failure::Failure;
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Shared {
+    /// Add a fixed body, numbered after the others; it meets neither itself nor another fixed one
+    #[arg(long, value_name = "BODY")]
+    pub with: Vec<PathBuf>,
+
+    /// Where to run
+    #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
+    backend: BackendChoice,
+
+    /// Leave out pairs within a body
+    #[arg(long)]
+    no_self: bool,
+
+    /// Leave out features of one body that a path of at most N edges joins
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    rings: u32,
+
+    /// Pairs only, no geometry
+    #[arg(long)]
+    pub pairs: bool,
+
+    /// Write the rows to a .csv or .npy file
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Print one JSON object a frame in place of the summary
+    #[arg(long)]
+    pub json: bool,
+
+    /// Run both backends and compare their results
+    #[arg(long)]
+    verify: bool,
+
+    /// Exit with status 1 if anything is found
+    #[arg(long)]
+    pub fail_on_contact: bool,
+
+    /// Stop with an error if a frame has more rows than this [default: 100000000]
+    #[arg(long, value_name = "N")]
+    pub max_contacts: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum BackendChoice {
+    /// A hardware GPU if there is one, else the CPU
+    Auto,
+    /// A hardware or software GPU
+    Gpu,
+    /// The CPU
+    Cpu,
+}
+
+#[derive(clap::Args)]
+pub struct Proximity {
+    /// The radius for bodies whose file gives none; for a mesh, half its thickness
+    #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
+    pub radius: f32,
+
+    /// Report pairs whose gap is at most this
+    #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
+    pub margin: f32,
+
+    /// Of contacts that share their closest features, keep only the first
+    #[arg(long)]
+    pub merge: bool,
+
+    /// Make space periodic for particles: X,Y,Z, each a side from 0, or LOWER:UPPER, or none for an open axis
+    #[arg(long, value_name = "BOX", value_parser = periodic_box, allow_hyphen_values = true)]
+    pub periodic: Option<PeriodicBox>,
+}
+
+pub fn length(text: &str) -> Result<f32, String> {
+    let length = text.parse().ok().filter(|value| (0.0..=MAX_COORDINATE).contains(value));
+    length.ok_or_else(|| format!("must be a number from 0 to {MAX_COORDINATE:e}"))
+}
+
+fn periodic_box(text: &str) -> Result<PeriodicBox, &'static str> {
+    const USAGE: &str = "must be one or three of SIDE, LOWER:UPPER or none, as in 10 or -5:5,10,none";
+    let faces = |axis: &str| -> Result<Option<[f32; 2]>, &'static str> {
+        if axis.trim() == "none" {
+            return Ok(None);
+        }
+        let (lower, upper) = axis.split_once(':').unwrap_or(("0", axis));
+        Ok(Some([lower.trim().parse().or(Err(USAGE))?, upper.trim().parse().or(Err(USAGE))?]))
+    };
+    let axes = match *text.split(',').map(faces).collect::<Result<Vec<_>, _>>()? {
+        [all] => [all; 3],
+        [x, y, z] => [x, y, z],
+        _ => return Err(USAGE),
+    };
+    let [lower, upper] = [0, 1].map(|face| axes.map(|faces| faces.unwrap_or_default()[face]));
+    Ok(PeriodicBox::new(lower, upper).axes(axes.map(|faces| faces.is_some())))
+}
+
+impl Shared {
+    /// For the bodies that move.
+    pub fn filter(&self) -> Filter {
+        Filter::new().self_collision(!self.no_self).rings(self.rings)
+    }
+
+    pub fn output_file(&self, inputs: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
+        let open = |path: &Path| {
+            let is_input = |existing: PathBuf| {
+                inputs
+                    .iter()
+                    .chain(&self.with)
+                    .any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+            };
+            if path.canonicalize().is_ok_and(is_input) {
+                return Err(Failure::input("--out would overwrite this input".into()).in_file(path));
+            }
+            Ok(OutputFile::for_contacts(path)?)
+        };
+        self.out.as_deref().map(open).transpose()
+    }
+
+    /// The engine that was asked for and, with `--verify`, the other backend's.
+    pub fn engines(&self) -> Result<(Engine, Option<Engine>), Failure> {
+        let gpu = |hint| Engine::gpu().map_err(|error| Failure::from(error).with_hint(hint));
+        let engine = match self.backend {
+            BackendChoice::Auto => Engine::auto()?,
+            BackendChoice::Gpu => gpu("or use --backend cpu")?,
+            BackendChoice::Cpu => Engine::cpu(),
+        };
+        if self.backend == BackendChoice::Auto && engine.backend() == Backend::Cpu {
+            report::to_stderr("note", "no hardware GPU adapter found, so this runs on the CPU");
+        }
+        let other = match engine.backend() {
+            _ if !self.verify => None,
+            Backend::Cpu => Some(gpu("--verify needs both backends")?),
+            _ => Some(Engine::cpu()),
+        };
+        Ok((engine, other))
+    }
+}

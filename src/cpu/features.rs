@@ -1,0 +1,96 @@
+//! Tests candidate pairs of vertices, edges and faces, sixteen at a time.
+
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
+use super::narrowphase::{Counts, LANES, QUEUE};
+use super::shapes::load;
+use crate::geometry::features::{self, Pair};
+use crate::geometry::real::Vector;
+use crate::geometry::sphere::Sphere;
+use crate::job::Job;
+use crate::{ContactKey, ContactKind};
+
+/// Keeps those of `keys[first..]` that are contacts. They are all of one kind, and at most a queue's worth.
+pub(super) fn sift(
+    level: Level,
+    job: &Job,
+    kind: ContactKind,
+    keys: &mut Vec<ContactKey>,
+    first: usize,
+) -> Counts {
+    let (kept, counts) = dispatch!(level, simd => match kind {
+        // With the kind a constant, each arm keeps only its own code.
+        ContactKind::VertexFace => sift_lanes(simd, job, ContactKind::VertexFace, &mut keys[first..]),
+        ContactKind::EdgeEdge => sift_lanes(simd, job, ContactKind::EdgeEdge, &mut keys[first..]),
+        ContactKind::EdgeFace => sift_lanes(simd, job, ContactKind::EdgeFace, &mut keys[first..]),
+        _ => sift_lanes(simd, job, ContactKind::VertexEdge, &mut keys[first..]),
+    });
+    keys.truncate(first + kept);
+    counts
+}
+
+#[inline(always)]
+fn sift_lanes<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usize, Counts) {
+    // Every key is written and only some are kept, since a branch would be mispredicted.
+    let (tables, mut corners) = (&*job.input.tables, [[0; 5]; QUEUE + LANES]);
+    let mut admitted = 0;
+    for place in 0..keys.len() {
+        let key = keys[place];
+        let own = tables.corners(kind, key.a(), key.b());
+        (keys[admitted], corners[admitted]) = (key, own);
+        admitted += usize::from(tables.admits(kind, key.b(), own));
+    }
+
+    let mut counts = Counts { pair_tests: admitted as u64, ..Counts::default() };
+    let mut kept = 0;
+    for first in (0..admitted).step_by(LANES) {
+        let pair =
+            gather(simd, &job.input.vertices, kind, corners[first..].first_chunk().expect("spare rows"));
+        let verdict = features::judge(kind, &pair, f32x16::splat(simd, job.margin));
+        let lanes = LANES.min(admitted - first);
+        let mut contacts = verdict.certain.to_bitmask() as u32;
+        let borderline = verdict.possible.to_bitmask() as u32 & !contacts & ((1 << lanes) - 1);
+        if borderline != 0 {
+            contacts |= counts.settle(job, borderline, |lane| keys[first + lane]);
+        }
+        for lane in 0..lanes {
+            keys[kept] = keys[first + lane];
+            kept += (contacts >> lane & 1) as usize;
+        }
+    }
+    (kept, counts)
+}
+
+/// Sixteen pairs' vertices, one pair to a lane.
+#[inline(always)]
+pub(super) fn gather<V: Simd>(
+    simd: V,
+    vertices: &[Sphere],
+    kind: ContactKind,
+    corners: &[[u32; 5]; LANES],
+) -> Pair<f32x16<V>> {
+    let [a_count, b_count] = kind.features().map(|feature| feature.vertex_count());
+    let (a0, a_radius) = gather_corner(simd, vertices, corners, 0);
+    let (b0, b_radius) = gather_corner(simd, vertices, corners, 2);
+    let a1 = if a_count > 1 { gather_corner(simd, vertices, corners, 1).0 } else { a0 };
+    let b1 = gather_corner(simd, vertices, corners, 3).0;
+    let b2 = if b_count > 2 { gather_corner(simd, vertices, corners, 4).0 } else { b1 };
+    Pair { corners: [a0, a1, b0, b1, b2], radii: a_radius + b_radius }
+}
+
+#[inline(always)]
+fn gather_corner<V: Simd>(
+    simd: V,
+    vertices: &[Sphere],
+    corners: &[[u32; 5]; LANES],
+    corner: usize,
+) -> (Vector<f32x16<V>>, f32x16<V>) {
+    let mut rows = [[0.0; 4]; LANES];
+    for (row, corners) in rows.iter_mut().zip(corners) {
+        *row = vertices[corners[corner] as usize];
+    }
+    let [first, second, third, fourth] = load(simd, bytemuck::cast_ref(&rows));
+    let ((low_xz, low_yw), (high_xz, high_yw)) = (first.deinterleave(second), third.deinterleave(fourth));
+    let ((x, z), (y, radius)) = (low_xz.deinterleave(high_xz), low_yw.deinterleave(high_yw));
+    (Vector::new(x, y, z), radius)
+}

@@ -1,0 +1,120 @@
+//! Loads a tree's elements and gives its nodes their boxes, for a new tree and a refit alike.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use rayon::prelude::*;
+
+use super::leaves::Leaf;
+use super::shapes::load;
+use super::topology::{PARALLEL_LEAVES, right_child};
+use super::{BLOCK, Members, Shape};
+use crate::geometry::aabb::{self, Aabb, MAX_SIZE_RATIO};
+use crate::structure::{MAX_LEAF_SIZE, Node, leaf_node};
+
+const TASK_LEAVES: usize = BLOCK / MAX_LEAF_SIZE;
+
+/// What becomes of the leaves' boxes when their elements are loaded.
+#[derive(Clone, Copy)]
+pub(super) enum LeafBoxes {
+    /// They are set, with this skin.
+    Grow(f32),
+    Keep,
+}
+
+/// Returns whether the boxes hold the elements. `ids` are in sorted order, and `nodes` has the links.
+pub(super) fn load_leaves<const W: usize, S: Shape<W>>(
+    level: Level,
+    members: Members<'_>,
+    ids: &[u32],
+    leaves: &mut [Leaf<W>],
+    nodes: &mut [Node],
+    boxes: LeafBoxes,
+) -> bool {
+    let task_start = |task: usize| nodes[leaf_node(leaves.len().min(task * TASK_LEAVES))].link as usize;
+    let starts: Vec<_> = (0..=leaves.len().div_ceil(TASK_LEAVES)).map(task_start).collect();
+    let tasks = leaves
+        .par_chunks_mut(TASK_LEAVES)
+        .zip(nodes.par_chunks_mut(2 * TASK_LEAVES))
+        .zip(starts.par_windows(2));
+    let hold = tasks.map(|((leaves, nodes), span)| {
+        let ids = &ids[span[0]..span[1]];
+        dispatch!(level, simd => load_task::<W, S, _>(simd, members, ids, leaves, nodes, boxes))
+    });
+    hold.reduce(|| true, |a, b| a & b)
+}
+
+#[inline(always)]
+fn load_task<const W: usize, S: Shape<W>, V: Simd>(
+    simd: V,
+    members: Members<'_>,
+    ids: &[u32],
+    leaves: &mut [Leaf<W>],
+    nodes: &mut [Node],
+    boxes: LeafBoxes,
+) -> bool {
+    // A loop that does nothing but fetch keeps many cache misses in flight.
+    let gathered: Vec<_> = ids.iter().map(|&id| S::element(&members, id)).collect();
+
+    let (count, base) = (leaves.len(), nodes[leaf_node(0)].link);
+    let start = |leaf| if leaf < count { (nodes[leaf_node(leaf)].link - base) as usize } else { ids.len() };
+    for (number, leaf) in leaves.iter_mut().enumerate() {
+        let (first, last) = (start(number), start(number + 1) - 1);
+        for lane in 0..MAX_LEAF_SIZE {
+            let place = (first + lane).min(last);
+            leaf.ids[lane] = ids[place];
+            for (column, value) in leaf.columns.iter_mut().zip(gathered[place]) {
+                column[lane] = value;
+            }
+        }
+    }
+
+    let mut hold = true;
+    for (leaf, nodes) in leaves.iter().zip(nodes.chunks_exact_mut(2)) {
+        let [lo, hi] = S::boxes(load(simd, &leaf.columns));
+        let lo = [lo[0].reduce_min(), lo[1].reduce_min(), lo[2].reduce_min()];
+        let hi = [hi[0].reduce_max(), hi[1].reduce_max(), hi[2].reduce_max()];
+        let node = &mut nodes[1];
+        match boxes {
+            LeafBoxes::Grow(skin) => [node.lo, node.hi] = aabb::grow([lo, hi], skin),
+            // Strictly inside, which leaves the one float that undoes a rounding.
+            LeafBoxes::Keep => {
+                hold &= (0..3).all(|axis| node.lo[axis] < lo[axis] && hi[axis] < node.hi[axis])
+            }
+        }
+    }
+    hold
+}
+
+/// Sets the branches' boxes from the leaves', and returns the tree's growth.
+///
+/// `nodes` holds two nodes for each entry of `sizes`: its branch's size when built, which is set if `is_new`.
+pub(super) fn fit_branches(nodes: &mut [Node], sizes: &mut [f32], is_new: bool) -> f32 {
+    if sizes.len() == 1 {
+        (nodes[0].lo, nodes[0].hi) = (nodes[1].lo, nodes[1].hi);
+        return 1.0;
+    }
+    subtree(nodes, sizes, 0, 0, is_new).1 / (sizes.len() - 1) as f32
+}
+
+/// Returns the box and summed growth of the subtree over `sizes.len()` leaves from `first`.
+fn subtree(nodes: &mut [Node], sizes: &mut [f32], first: usize, root: usize, is_new: bool) -> (Aabb, f32) {
+    let (leaves, top) = (sizes.len(), root - 2 * first);
+    if leaves == 1 {
+        return ([nodes[top].lo, nodes[top].hi], 0.0);
+    }
+    let left = nodes[top].link as usize;
+    let split = left / 2 + 1 - first;
+    let right = right_child(first + split, leaves - split);
+    let (left_nodes, right_nodes) = nodes.split_at_mut(2 * split);
+    let (left_sizes, right_sizes) = sizes.split_at_mut(split);
+    let mut fit_left = || subtree(left_nodes, left_sizes, first, left, is_new);
+    let mut fit_right = || subtree(right_nodes, right_sizes, first + split, right, is_new);
+    let (left, right) =
+        if leaves < PARALLEL_LEAVES { (fit_left(), fit_right()) } else { rayon::join(fit_left, fit_right) };
+
+    let joined = aabb::union(left.0, right.0);
+    [nodes[top].lo, nodes[top].hi] = joined;
+    if is_new {
+        sizes[top / 2] = aabb::size(joined);
+    }
+    (joined, left.1 + right.1 + (aabb::size(joined) / sizes[top / 2]).min(MAX_SIZE_RATIO).powi(3))
+}

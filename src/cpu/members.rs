@@ -1,0 +1,49 @@
+//! Reads a set's elements from a job's input. `shaders/sources/` holds the twins.
+
+use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::sphere::{BOX_GROWTH, Sphere};
+use crate::job::{Class, Input, Set, Tables};
+
+#[derive(Clone, Copy)]
+pub(super) struct Members<'a> {
+    pub set: Set,
+    pub tables: &'a Tables,
+    pub vertices: &'a [Sphere],
+    boxes: &'a [Aabb],
+}
+
+impl<'a> Members<'a> {
+    pub fn new(input: &'a Input, set: &Set) -> Self {
+        Self { set: *set, tables: &input.tables, vertices: &input.vertices, boxes: &input.boxes }
+    }
+
+    #[inline(always)]
+    pub fn id(&self, index: u32) -> u32 {
+        self.tables.id(&self.set, index)
+    }
+
+    /// Only for a scene with several worlds.
+    #[inline(always)]
+    pub fn world(&self, id: u32) -> u32 {
+        self.tables.body(self.set.class.feature(), id).1.world
+    }
+
+    /// For an edge, a face or a box: the box around it without its radius, and that radius.
+    #[inline(always)]
+    pub fn core(&self, id: u32) -> (Aabb, f32) {
+        if self.set.class == Class::Boxes {
+            return (self.boxes[id as usize], 0.0);
+        }
+        let [a, b, c] = self.tables.vertices(self.set.class.feature(), id);
+        let [a, b, c] = [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]];
+        let point = |[x, y, z, _]: Sphere| [[x, y, z]; 2];
+        (aabb::union(aabb::union(point(a), point(b)), point(c)), a[3])
+    }
+
+    /// The box that a tree holds for an edge, a face or a box.
+    #[inline(always)]
+    pub fn bounds(&self, id: u32) -> Aabb {
+        let (core, radius) = self.core(id);
+        if self.set.class == Class::Boxes { core } else { aabb::grow(core, radius * BOX_GROWTH) }
+    }
+}

@@ -1,0 +1,157 @@
+//! The arithmetic that geometry is written in, once for `f32`, SIMD lanes and the referee's `f64`.
+//!
+//! Everything that takes a [`Real`] is inlined and avoids closures, or SIMD code would be compiled
+//! without its caller's instruction set.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, f32x16, mask32x16};
+
+pub(crate) trait Real:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
+{
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
+
+    /// A constant of the same type as `self`.
+    fn constant(self, value: f32) -> Self;
+    fn least(self, other: Self) -> Self;
+    fn most(self, other: Self) -> Self;
+    fn size(self) -> Self;
+    fn root(self) -> Self;
+    /// The largest power of two that is at most this positive, normal number.
+    fn octave(self) -> Self;
+    fn below(self, other: Self) -> Self::Mask;
+    fn at_most(self, other: Self) -> Self::Mask;
+    fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self;
+}
+
+macro_rules! inlined {
+    ($(fn $name:ident($($parameters:tt)*) -> $result:ty $body:block)*) => {
+        $(#[inline(always)] fn $name($($parameters)*) -> $result $body)*
+    };
+}
+
+macro_rules! scalar {
+    ($float:ty) => {
+        impl Real for $float {
+            type Mask = bool;
+
+            inlined! {
+                fn constant(self, value: f32) -> Self { Self::from(value) }
+                fn least(self, other: Self) -> Self { if other < self { other } else { self } }
+                fn most(self, other: Self) -> Self { if other > self { other } else { self } }
+                fn size(self) -> Self { self.abs() }
+                fn root(self) -> Self { self.sqrt() }
+                fn octave(self) -> Self { Self::from_bits(self.to_bits() & Self::INFINITY.to_bits()) }
+                fn below(self, other: Self) -> bool { self < other }
+                fn at_most(self, other: Self) -> bool { self <= other }
+                fn choose(condition: bool, if_true: Self, if_false: Self) -> Self {
+                    if condition { if_true } else { if_false }
+                }
+            }
+        }
+    };
+}
+
+scalar!(f32);
+scalar!(f64);
+
+impl<V: Simd> Real for f32x16<V> {
+    type Mask = mask32x16<V>;
+
+    inlined! {
+        fn constant(self, value: f32) -> Self { Self::splat(self.simd, value) }
+        fn least(self, other: Self) -> Self { self.min(other) }
+        fn most(self, other: Self) -> Self { self.max(other) }
+        fn size(self) -> Self { self.abs() }
+        fn root(self) -> Self { self.sqrt() }
+        fn octave(self) -> Self { Self::from_bits(self.to_bits() & f32::INFINITY.to_bits()) }
+        fn below(self, other: Self) -> Self::Mask { self.simd_lt(other) }
+        fn at_most(self, other: Self) -> Self::Mask { self.simd_le(other) }
+        fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self {
+            condition.select(if_true, if_false)
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vector<T> {
+    pub x: T,
+    pub y: T,
+    pub z: T,
+}
+
+impl<T: Real> Vector<T> {
+    #[inline(always)]
+    pub fn new(x: T, y: T, z: T) -> Self {
+        Self { x, y, z }
+    }
+
+    /// The zero vector of the same type as `self`.
+    #[inline(always)]
+    pub fn zero(self) -> Self {
+        let zero = self.x.constant(0.0);
+        Self::new(zero, zero, zero)
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> T {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn squared(self) -> T {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn cross(self, Self { x, y, z }: Self) -> Self {
+        Self::new(self.y * z - self.z * y, self.z * x - self.x * z, self.x * y - self.y * x)
+    }
+
+    #[inline(always)]
+    pub fn sizes(self) -> Self {
+        Self::new(self.x.size(), self.y.size(), self.z.size())
+    }
+
+    /// The size of the largest component.
+    #[inline(always)]
+    pub fn extent(self) -> T {
+        self.x.size().most(self.y.size()).most(self.z.size())
+    }
+
+    #[inline(always)]
+    pub fn choose(condition: T::Mask, a: Self, b: Self) -> Self {
+        Self::new(
+            T::choose(condition, a.x, b.x),
+            T::choose(condition, a.y, b.y),
+            T::choose(condition, a.z, b.z),
+        )
+    }
+}
+
+impl<T: Real> Add for Vector<T> {
+    type Output = Self;
+
+    inlined! { fn add(self, other: Self) -> Self { Self::new(self.x + other.x, self.y + other.y, self.z + other.z) } }
+}
+
+impl<T: Real> Sub for Vector<T> {
+    type Output = Self;
+
+    inlined! { fn sub(self, other: Self) -> Self { Self::new(self.x - other.x, self.y - other.y, self.z - other.z) } }
+}
+
+impl<T: Real> Mul<T> for Vector<T> {
+    type Output = Self;
+
+    inlined! { fn mul(self, factor: T) -> Self { Self::new(self.x * factor, self.y * factor, self.z * factor) } }
+}
+
+/// What rounded arithmetic shows about a pair.
+pub(crate) struct Verdict<T: Real> {
+    /// It is not proven to be clear.
+    pub possible: T::Mask,
+    /// It is proven to be a contact.
+    pub certain: T::Mask,
+}

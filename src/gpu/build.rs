@@ -1,0 +1,190 @@
+//! Records the stages that build and refit trees.
+
+use super::buffer::Growing;
+use super::forest::{Forest, TreeSpec};
+use super::kernels::{DIGITS, Kernel, PYRAMID_LEVELS, SORT_PASSES, SORT_TILE};
+use super::layout::BuildParams;
+use super::recorder::{Params, Pass, Recorder, Size};
+use super::scan::Counts;
+use super::upload::Uploaded;
+use crate::job::{Class, Job, Update};
+use crate::structure::{MAX_SAMPLES, sample_count, unsampled_bits};
+use crate::{Stage, UpdatePolicy};
+
+/// Buffers that are needed only while one tree is updated.
+#[derive(Default)]
+pub(super) struct Scratch {
+    knots: Growing,
+    keys: Growing,
+    /// The sort ends in the first, and the second then takes the sorted keys.
+    pub items: [Growing; 2],
+    digit_counts: Growing,
+    cuts: Growing,
+    cut_counts: Counts,
+    leaf_keys: Growing,
+    pyramid: Growing,
+}
+
+/// What the updates of one recording share.
+pub(super) struct Builder<'a> {
+    pub job: &'a Job,
+    pub uploaded: &'a Uploaded,
+    pub forest: &'a Forest,
+    pub status: &'a Growing,
+    pub scratch: &'a mut Scratch,
+    pub leaf_size: usize,
+}
+
+impl Builder<'_> {
+    /// Gives each tree the update that its spec names.
+    pub fn record(&mut self, recorder: &mut Recorder<'_>, specs: &[TreeSpec]) {
+        let mut specs: Vec<_> = specs.iter().filter(|spec| spec.update != Update::Keep).collect();
+        // With the largest first, the scratch buffers seldom grow twice.
+        specs.sort_by_key(|spec| std::cmp::Reverse(spec.leaf_capacity));
+        for spec in specs {
+            let (class, values) = (self.job.sets[spec.base.tree as usize].class, self.values(spec));
+            let params = recorder.params(values);
+            recorder.fit::<[[f32; 4]; 2]>(&mut self.scratch.pyramid, spec.leaf_capacity);
+            if spec.update == Update::Rebuild {
+                self.scratch.fit(recorder, values);
+                self.record_keys(recorder, class, values, &params);
+                self.record_sort(recorder, values);
+            }
+            let levels: Vec<_> = (0..spec.leaf_capacity.ilog2())
+                .step_by(PYRAMID_LEVELS as usize)
+                .map(|step| {
+                    (spec.leaf_capacity >> (step + 1), recorder.params(BuildParams { step, ..values }))
+                })
+                .collect();
+            let mut pass = recorder.stage(Stage::Tree);
+            if spec.update == Update::Rebuild {
+                self.record_structure(&mut pass, values, &params);
+            }
+            self.record_boxes(&mut pass, class, values, &params, &levels);
+        }
+    }
+
+    fn values(&self, spec: &TreeSpec) -> BuildParams {
+        let (set, upkeep) = (&self.job.sets[spec.base.tree as usize], self.job.upkeep);
+        BuildParams {
+            at: self.job.input.tables.at,
+            base: spec.base,
+            count: set.count,
+            feature: set.class.feature() as u32,
+            first: set.first,
+            listed: set.listed.into(),
+            leaf_size: self.leaf_size as u32,
+            leaf_capacity: spec.leaf_capacity,
+            samples: sample_count(set.count as usize),
+            unsampled_bits: unsampled_bits(set.count as usize),
+            tiles: set.count.div_ceil(SORT_TILE),
+            skin: upkeep.skin,
+            lazy: (spec.update == Update::Lazy).into(),
+            is_new: (spec.update == Update::Rebuild).into(),
+            may_spoil: (upkeep.policy != UpdatePolicy::Refit).into(),
+            ..BuildParams::default()
+        }
+    }
+
+    fn record_keys(&self, recorder: &mut Recorder<'_>, class: Class, values: BuildParams, params: &Params) {
+        let (Uploaded { input, tables, .. }, trees) = (self.uploaded, &self.forest.trees);
+        let Scratch { knots, keys, items: [even, odd], .. } = &*self.scratch;
+        let (bounds, each_element) = (Kernel::Bounds(class.into()), Size::Threads(values.count));
+        recorder.stage(Stage::Bounds).dispatch(bounds, Size::Row(1), &[params, input, trees, knots, tables]);
+        let mut pass = recorder.stage(Stage::Keys);
+        pass.dispatch(
+            Kernel::Keys(class.into()),
+            each_element,
+            &[params, trees, input, keys, even, odd, knots, tables],
+        );
+    }
+
+    /// Records every pass, since only the device knows how many bits the keys have.
+    fn record_sort(&self, recorder: &mut Recorder<'_>, values: BuildParams) {
+        let (Scratch { keys, items, digit_counts, .. }, trees) = (&*self.scratch, &self.forest.trees);
+        let steps: Vec<_> =
+            (0..SORT_PASSES).map(|step| recorder.params(BuildParams { step, ..values })).collect();
+        let tiles = Size::Groups(values.tiles);
+        let mut pass = recorder.stage(Stage::Sort);
+        for (step, params) in steps.iter().enumerate() {
+            let (from, to) = (&items[step % 2], &items[1 - step % 2]);
+            pass.dispatch(Kernel::SortCount, tiles, &[params, trees, from, digit_counts]);
+            pass.dispatch(Kernel::SortScan, Size::Row(DIGITS), &[params, trees, digit_counts]);
+            pass.dispatch(Kernel::SortScatter, tiles, &[params, trees, digit_counts, keys, from, to]);
+        }
+    }
+
+    fn record_structure(&self, pass: &mut Pass<'_>, values: BuildParams, params: &Params) {
+        let (Forest { trees, nodes, ids, .. }, tables) = (self.forest, &self.uploaded.tables);
+        let Scratch { keys, items: [items, sorted_keys], cuts, cut_counts, leaf_keys, .. } = &*self.scratch;
+        let (each_element, each_word) =
+            (Size::Threads(values.count), Size::Threads(values.count.div_ceil(u32::BITS)));
+        pass.dispatch(Kernel::Gather, each_element, &[params, trees, items, keys, tables, sorted_keys, ids]);
+        pass.dispatch(Kernel::LeavesCut, each_word, &[params, sorted_keys, cuts, &cut_counts.values]);
+        cut_counts.scan(pass);
+        pass.dispatch(
+            Kernel::LeavesList,
+            each_word,
+            &[params, sorted_keys, cuts, &cut_counts.values, leaf_keys, trees],
+        );
+        pass.dispatch(
+            Kernel::Topology,
+            Size::Threads(values.leaf_capacity),
+            &[params, trees, leaf_keys, nodes],
+        );
+    }
+
+    /// `levels` gives the blocks and parameters of each dispatch of the pyramid.
+    fn record_boxes(
+        &self,
+        pass: &mut Pass<'_>,
+        class: Class,
+        values: BuildParams,
+        params: &Params,
+        levels: &[(u32, Params)],
+    ) {
+        let Self {
+            forest: Forest { trees, nodes, sizes, ids, .. },
+            uploaded: Uploaded { input, tables, .. },
+            ..
+        } = self;
+        let (shape, status, pyramid) = (class.shape(), self.status, &self.scratch.pyramid);
+        let (elements, each_leaf) =
+            (&self.forest.elements[shape as usize], Size::Threads(values.leaf_capacity));
+        pass.dispatch(
+            Kernel::FitLoad(class.into()),
+            Size::Threads(values.count),
+            &[params, ids, input, tables, elements],
+        );
+        if values.lazy == 1 {
+            pass.dispatch(Kernel::FitCheck(shape), each_leaf, &[params, trees, elements, nodes, status]);
+        }
+        pass.dispatch(Kernel::FitLeaves(shape), each_leaf, &[params, trees, elements, nodes, status]);
+        for (blocks, params) in levels {
+            pass.dispatch(
+                Kernel::FitPyramid,
+                Size::Threads(*blocks),
+                &[params, trees, nodes, pyramid, status],
+            );
+        }
+        pass.dispatch(Kernel::FitBranches, each_leaf, &[params, trees, pyramid, nodes, sizes, status]);
+    }
+}
+
+impl Scratch {
+    fn fit(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        BuildParams { count, leaf_capacity, tiles, .. }: BuildParams,
+    ) {
+        let Self { knots, keys, items: [even, odd], digit_counts, cuts, cut_counts, leaf_keys, .. } = self;
+        recorder.fit::<[[u32; 4]; 3]>(knots, MAX_SAMPLES);
+        for buffer in [keys, even, odd] {
+            recorder.fit::<u64>(buffer, count);
+        }
+        recorder.fit::<u32>(digit_counts, DIGITS * (tiles + 1));
+        recorder.fit::<u32>(cuts, count.div_ceil(u32::BITS));
+        cut_counts.fit(recorder, count.div_ceil(u32::BITS));
+        recorder.fit::<[u32; 4]>(leaf_keys, leaf_capacity);
+    }
+}

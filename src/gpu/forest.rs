@@ -1,0 +1,134 @@
+//! The trees on the device: where each lies in the buffers that they share, and what it needs next.
+
+use wgpu::BufferUsages;
+
+use super::buffer::Growing;
+use super::capacity::leaf_capacities;
+use super::layout::{Bases, GROWTH_UNIT, Status, Tree};
+use super::recorder::Recorder;
+use crate::job::{History, Job, MAX_SETS, Shape, Stamp, Update};
+use crate::structure::{Node, node_count};
+use crate::{Result, Stats};
+
+/// A set's place in the buffers, and the update that it is to get.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TreeSpec {
+    pub base: Bases,
+    pub leaf_capacity: u32,
+    pub update: Update,
+}
+
+/// Sharing buffers lets a walk between two trees stay within its eight bindings.
+#[derive(Default)]
+pub(super) struct Forest {
+    /// A [`Tree`] for each set.
+    pub trees: Growing,
+    pub nodes: Growing,
+    /// Of each branch, when it was built.
+    pub sizes: Growing,
+    /// The sorted elements of each [`Shape`], and the ids of all.
+    pub elements: [Growing; 2],
+    pub ids: Growing,
+    records: [Record; MAX_SETS],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    history: History,
+    place: (Bases, u32),
+    /// The leaves of a build that did not fit, and the set that it was over.
+    overflow: (u32, Stamp),
+}
+
+impl Forest {
+    /// Makes room for every set's tree, and says which update each needs.
+    pub fn plan(&mut self, recorder: &mut Recorder<'_>, job: &Job) -> Result<Vec<TreeSpec>> {
+        let counts: Vec<_> = job.sets.iter().map(|set| set.count).collect();
+        let needed = job.sets.iter().zip(&self.records).map(
+            |(set, Record { overflow: (leaves, formed), .. })| {
+                if *formed == set.formed { *leaves } else { 0 }
+            },
+        );
+        let capacities = leaf_capacities(&recorder.device.limits, &counts, &needed.collect::<Vec<_>>())?;
+        Ok(self.plan_with(recorder, job, &capacities))
+    }
+
+    pub fn plan_with(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        job: &Job,
+        leaf_capacities: &[u32],
+    ) -> Vec<TreeSpec> {
+        let (mut elements, mut ids, mut nodes) = ([0; 2], 0, 0);
+        let mut places = Vec::new();
+        for (tree, (set, &capacity)) in (0..).zip(job.sets.iter().zip(leaf_capacities)) {
+            let shape = set.class.shape() as usize;
+            places.push((Bases { elements: elements[shape], ids, nodes, tree }, capacity));
+            elements[shape] += set.count;
+            ids += set.count;
+            nodes += node_count(capacity as usize) as u32;
+        }
+
+        let mut lost =
+            recorder.fit_as(&mut self.trees, size_of::<[Tree; MAX_SETS]>() as u64, BufferUsages::UNIFORM);
+        lost |= recorder.fit::<Node>(&mut self.nodes, nodes);
+        lost |= recorder.fit::<f32>(&mut self.sizes, nodes / 2);
+        lost |= recorder.fit::<u32>(&mut self.ids, ids);
+        for shape in [Shape::Spheres, Shape::Boxes] {
+            let size = u64::from(elements[shape as usize]) * shape.element_size();
+            lost |= recorder.fit_as(&mut self.elements[shape as usize], size, BufferUsages::empty());
+        }
+
+        let specs = self.records.iter_mut().zip(places).enumerate().map(|(number, (record, place))| {
+            if lost || record.place != place {
+                (record.history, record.place) = (History::default(), place);
+            }
+            let is_needed = job.walks_over(number);
+            let update = if is_needed {
+                record.history.next_update(&job.sets[number], job.upkeep)
+            } else {
+                Update::Keep
+            };
+            TreeSpec { base: place.0, leaf_capacity: place.1, update }
+        });
+        specs.collect()
+    }
+
+    /// Takes note of how the updates went, and returns whether every tree could be walked.
+    pub fn review(
+        &mut self,
+        job: &Job,
+        specs: &[TreeSpec],
+        status: &Status,
+        trees: &[Tree],
+        stats: &mut Stats,
+    ) -> bool {
+        let mut all_sound = true;
+        for (number, (spec, set)) in specs.iter().zip(&job.sets).enumerate() {
+            let (record, tree, bit) = (&mut self.records[number], &trees[number], 1 << number);
+            match spec.update {
+                Update::Keep => {}
+                Update::Rebuild if tree.leaf_count == 0 => {
+                    (record.history, record.overflow) =
+                        (History::default(), (tree.leaves_needed, set.formed));
+                    all_sound = false;
+                }
+                Update::Rebuild => record.history.rebuilt(set, stats),
+                _ if status.spoilt & bit != 0 => {
+                    record.history.spoilt();
+                    all_sound = false;
+                }
+                Update::Lazy if status.escaped & bit == 0 => record.history.reused(set),
+                Update::Lazy | Update::Refit => {
+                    let branches = (tree.leaf_count - 1).max(1);
+                    record.history.refitted(
+                        set,
+                        status.growth[number] as f32 / (GROWTH_UNIT * branches) as f32,
+                        stats,
+                    );
+                }
+            }
+        }
+        all_sound
+    }
+}

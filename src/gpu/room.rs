@@ -1,0 +1,93 @@
+//! Learns from each search how much room the next one needs.
+
+use super::capacity::{Capacity, slicing};
+use super::layout::{PAIRS, QUEUE_OVERFLOW, STOPPED, Status};
+use super::pages::Page;
+use crate::job::{Job, MAX_SETS};
+
+/// For each query element of a walk that has not run yet.
+const GUESSED_CANDIDATES: u64 = 16;
+/// Memory is to follow the contacts, so a guess from the candidates goes no further than this.
+const MAX_GUESSED_PAIRS: u64 = 1 << 22;
+
+#[derive(Default)]
+pub(super) struct Room {
+    capacity: Capacity,
+    /// What the walk between each two sets last found, had every slice been like its fullest.
+    candidates: [[Option<u64>; MAX_SETS]; MAX_SETS],
+}
+
+/// The room that one search is given.
+pub(super) struct Allotment {
+    pub capacity: Capacity,
+    /// For each of the job's walks.
+    pub slices: Vec<u32>,
+    /// Whether each of them could still have more slices or a longer queue.
+    can_grow: Vec<bool>,
+    limit: Capacity,
+}
+
+pub(super) enum Fit {
+    Fitted,
+    /// The next allotment is larger.
+    Retry,
+    /// The page must be cut into about so many.
+    Split(u32),
+}
+
+impl Room {
+    pub fn allot(&self, job: &Job, page: &Page, limit: Capacity) -> Allotment {
+        let elements = job.sets.iter().enumerate().filter(|&(set, _)| job.walks_over(set));
+        let mut capacity =
+            self.capacity.max(Capacity::guess(elements.map(|(_, set)| set.count as usize).sum()));
+        let (mut slices, mut can_grow) = (vec![1; job.walks.len()], vec![false; job.walks.len()]);
+        for number in page.walks.clone().filter(|&number| job.walks[number].finds_candidates()) {
+            let (walk, count) = (job.walks[number], job.sets[job.walks[number].queries].count);
+            let expected =
+                self.candidates[walk.queries][walk.targets].unwrap_or(GUESSED_CANDIDATES * u64::from(count));
+            let leaves = count.min(page.queries.len() as u32);
+            let (count, queue) = slicing(expected, leaves, limit.queue);
+            (slices[number], can_grow[number]) =
+                (count, (count, queue) != slicing(u64::MAX / 2, leaves, limit.queue));
+            capacity.queue = capacity.queue.max(queue);
+        }
+        capacity.queue = capacity.queue.max(1024);
+        Allotment { capacity: capacity.min(limit), slices, can_grow, limit }
+    }
+
+    pub fn review(&mut self, job: &Job, page: &Page, allotment: &Allotment, status: &Status) -> Fit {
+        let Allotment { capacity, ref slices, ref can_grow, limit } = *allotment;
+        let mut needed = Capacity { pairs: status.appended[PAIRS], work: status.work_needed, queue: 0 };
+        let (mut all_candidates, is_whole) = (0, status.flags & !QUEUE_OVERFLOW == 0);
+        for number in page.walks.clone() {
+            let (walk, fullest) = (job.walks[number], status.queue_needed[number]);
+            let overflowed = fullest > capacity.queue;
+            let candidates = u64::from(fullest) * u64::from(slices[number]);
+            // A search that was cut short says only that there are at least so many.
+            if is_whole || overflowed {
+                self.candidates[walk.queries][walk.targets] = Some(candidates);
+            }
+            if overflowed && !can_grow[number] {
+                needed.queue = needed.queue.max(fullest);
+            }
+            all_candidates += candidates;
+        }
+        if status.flags == 0 && capacity.holds(needed) {
+            self.capacity = capacity;
+            return Fit::Fitted;
+        }
+
+        let queue_overflowed = status.flags & QUEUE_OVERFLOW != 0;
+        self.capacity = capacity.max(needed.with_headroom());
+        if queue_overflowed {
+            // The contacts went uncounted. In cloth about a third of the candidates are.
+            self.capacity.pairs = self.capacity.pairs.max((all_candidates / 3).min(MAX_GUESSED_PAIRS) as u32);
+        }
+        self.capacity = self.capacity.min(limit);
+        let grew = queue_overflowed || status.flags & STOPPED == 0 && !capacity.holds(needed);
+        if grew && limit.holds(needed) {
+            return Fit::Retry;
+        }
+        Fit::Split(limit.times_to_hold(needed.with_headroom()).max(2))
+    }
+}

@@ -1,0 +1,84 @@
+//! Writes contacts to a file as they are found.
+
+use std::io::{Seek, Write};
+
+use tempfile::NamedTempFile;
+
+use super::table::{Table, TableFormat};
+use super::{Fault, FileError, OutputFile, contact_table};
+use crate::Contacts;
+use crate::query::Detail;
+
+/// A table that takes one frame's contacts after another, with `frame` as its first column.
+/// Make one with [`OutputFile::frames`]. If it is dropped unfinished, nothing is left.
+#[derive(Debug)]
+#[must_use = "the file appears only once it is finished"]
+pub struct FrameWriter {
+    file: OutputFile,
+    draft: NamedTempFile,
+    format: TableFormat,
+    has_frames: bool,
+    /// Set by the first contacts, which decide the columns.
+    detail: Option<Detail>,
+    rows: u64,
+    is_damaged: bool,
+}
+
+impl FrameWriter {
+    pub(super) fn new(file: OutputFile, has_frames: bool) -> Result<Self, FileError> {
+        let start = || Ok((file.format.for_contacts()?, file.draft()?));
+        let (format, draft) = start().map_err(|fault: Fault| fault.in_file(&file.path))?;
+        Ok(Self { file, draft, format, has_frames, detail: None, rows: 0, is_damaged: false })
+    }
+
+    /// Adds a row for each contact.
+    ///
+    /// # Errors
+    /// If writing fails, or the contacts need other columns than the earlier ones.
+    pub fn write(&mut self, frame: u32, contacts: &Contacts) -> Result<(), FileError> {
+        self.append(frame, contacts).map_err(|fault| fault.in_file(&self.file.path))
+    }
+
+    /// Puts the file under its name.
+    ///
+    /// # Errors
+    /// If writing fails or has failed. An earlier file of that name is then left as it was.
+    pub fn finish(mut self) -> Result<(), FileError> {
+        self.complete_header().map_err(|fault| fault.in_file(&self.file.path))?;
+        self.file.publish(self.draft).map_err(|fault| fault.in_file(&self.file.path))
+    }
+
+    fn append(&mut self, frame: u32, contacts: &Contacts) -> Result<(), Fault> {
+        if self.detail.is_some_and(|detail| detail != contacts.detail) {
+            return Err(Fault::new(format!("frame {frame} needs other columns than the frames before it")));
+        }
+        let was_damaged = std::mem::replace(&mut self.is_damaged, true);
+        if self.detail.replace(contacts.detail).is_none() {
+            self.write_header()?;
+        }
+        let frame = self.has_frames.then_some(frame);
+        self.table().write_rows(self.draft.as_file_mut(), contacts.len(), |index, row| {
+            contact_table::fill(row, frame, &contacts.get(index).expect("a row for each contact"));
+        })?;
+        (self.rows, self.is_damaged) = (self.rows + contacts.len() as u64, was_damaged);
+        Ok(())
+    }
+
+    fn complete_header(&mut self) -> Result<(), Fault> {
+        if self.is_damaged {
+            return Err(Fault::new("an earlier frame could not be written"));
+        }
+        self.draft.rewind()?;
+        self.write_header()
+    }
+
+    fn write_header(&mut self) -> Result<(), Fault> {
+        let header = self.table().header(self.rows)?;
+        Ok(self.draft.as_file_mut().write_all(&header)?)
+    }
+
+    fn table(&self) -> Table {
+        let columns = contact_table::columns(self.detail.unwrap_or(Detail::Nothing), self.has_frames);
+        Table { format: self.format, columns, plain: false }
+    }
+}

@@ -1,0 +1,128 @@
+//! STL, as text or binary. Equal corners are welded, and numbered as they first appear.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use glam::Vec3;
+
+use super::error::{Fault, push};
+use super::faces::Faces;
+use super::text::{self, Numbers};
+use crate::BodyData;
+
+const TITLE_SIZE: usize = 80;
+/// A normal, three corners and two spare bytes.
+const FACET_SIZE: usize = 50;
+
+pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
+    let mut welder = Welder::default();
+    let binary = bytes.get(TITLE_SIZE..).and_then(<[u8]>::split_first_chunk);
+    let binary = binary.map(|(count, facets)| (u32::from_le_bytes(*count) as usize, facets));
+    match binary {
+        // A binary file's title may start with "solid" too, so its size decides.
+        Some((count, facets)) if facets.len() / FACET_SIZE == count => read_binary(facets, &mut welder)?,
+        _ => {
+            let text = text::decode(bytes);
+            if let Some((count, facets)) = binary.filter(|_| text.trim_end_matches('\0').contains('\0')) {
+                return Err(Fault::new(format!(
+                    "the header promises {count} triangles of {FACET_SIZE} bytes, but {} bytes follow",
+                    facets.len()
+                )));
+            }
+            read_text(&text, &mut welder)?;
+        }
+    }
+    let triangles = welder.faces.triangulate(&welder.positions)?;
+    if triangles.is_empty() {
+        return Err(Fault::new("the file holds no triangle"));
+    }
+    Ok(BodyData { positions: welder.positions, triangles, ..BodyData::default() })
+}
+
+fn read_binary(facets: &[u8], welder: &mut Welder) -> Result<(), Fault> {
+    for facet in facets.chunks_exact(FACET_SIZE) {
+        let [_, corners @ ..] = bytemuck::pod_read_unaligned::<[[[u8; 4]; 3]; 4]>(&facet[..48]);
+        corners.into_iter().try_for_each(|corner| welder.add_corner(corner.map(f32::from_le_bytes)))?;
+        welder.end_facet()?;
+    }
+    Ok(())
+}
+
+fn read_text(text: &str, welder: &mut Welder) -> Result<(), Fault> {
+    let (mut numbers, mut in_solid) = (Numbers::default(), false);
+    let mut read_line = |line: &str| {
+        let mut words = line.split_whitespace();
+        while let Some(word) = words.next() {
+            match word.to_ascii_lowercase().as_str() {
+                "vertex" => welder.add_corner(numbers.position(&mut words)?)?,
+                "endloop" => welder.end_facet()?,
+                "normal" => drop(words.nth(2)),
+                "facet" | "endfacet" | "outer" | "loop" if welder.corners.is_empty() => in_solid = true,
+                keyword @ ("solid" | "endsolid" | "end" | "color") if welder.corners.is_empty() => {
+                    in_solid = !keyword.starts_with("end");
+                    // The rest of the line is a name, unless the whole file is on it.
+                    if words.clone().filter(|word| word.eq_ignore_ascii_case("vertex")).count() < 3 {
+                        break;
+                    }
+                    words.find(|word| word.eq_ignore_ascii_case("facet"));
+                }
+                _ => {
+                    return Err(Fault::new(format!(
+                        "{:?} does not belong here in an STL file",
+                        text::excerpt(word)
+                    )));
+                }
+            }
+        }
+        Ok(())
+    };
+    for (number, line) in (1..).zip(text.trim_end_matches(['\0', '\x1a']).lines()) {
+        read_line(line).map_err(|fault| fault.on_line(number))?;
+    }
+    if in_solid || !welder.corners.is_empty() {
+        return Err(Fault::new("the file is cut short: it ends without endsolid"));
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Welder {
+    positions: Vec<[f32; 3]>,
+    numbers: HashMap<[u32; 3], u32>,
+    faces: Faces,
+    /// Of the facet that is being read.
+    corners: Vec<u32>,
+}
+
+impl Welder {
+    fn add_corner(&mut self, position: [f32; 3]) -> Result<(), Fault> {
+        self.numbers.try_reserve(1).map_err(io::Error::from)?;
+        let next = self.positions.len() as u32;
+        // Adding zero gives both zeros the same bits.
+        let number = *self.numbers.entry(position.map(|x| (x + 0.0).to_bits())).or_insert(next);
+        if number == next {
+            push(&mut self.positions, position)?;
+        }
+        push(&mut self.corners, number)
+    }
+
+    fn end_facet(&mut self) -> Result<(), Fault> {
+        self.faces.push(&self.corners)?;
+        self.corners.clear();
+        Ok(())
+    }
+}
+
+pub(super) fn write(body: &BodyData, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&[b' '; TITLE_SIZE])?;
+    out.write_all(&(body.triangles.len() as u32).to_le_bytes())?;
+    for triangle in &body.triangles {
+        let [a, b, c] = triangle.map(|corner| Vec3::from(body.positions[corner as usize]));
+        let vectors = [(b - a).cross(c - a).normalize_or_zero(), a, b, c];
+        out.write_all(
+            vectors.map(|vector| vector.to_array().map(f32::to_le_bytes)).as_flattened().as_flattened(),
+        )?;
+        out.write_all(&[0; 2])?;
+    }
+    Ok(())
+}

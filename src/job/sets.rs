@@ -1,0 +1,94 @@
+//! The elements that each tree holds, and the walks between trees.
+
+use std::ops::Range;
+
+use super::Stamp;
+use crate::geometry::{aabb::Aabb, sphere::Sphere};
+use crate::{ContactKind, FeatureKind};
+
+/// A scene has one for each class but boxes, for its fixed bodies and again for its moving ones.
+pub(crate) const MAX_SETS: usize = 8;
+
+/// What the elements of a set are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Particles,
+    /// Of meshes and strands.
+    Vertices,
+    Edges,
+    Faces,
+    /// The caller's own.
+    Boxes,
+}
+
+impl Class {
+    pub fn shape(self) -> Shape {
+        match self {
+            Self::Particles | Self::Vertices => Shape::Spheres,
+            Self::Edges | Self::Faces | Self::Boxes => Shape::Boxes,
+        }
+    }
+
+    /// What the elements are numbered among. The caller's boxes stand in for vertices.
+    pub fn feature(self) -> FeatureKind {
+        match self {
+            Self::Particles | Self::Vertices | Self::Boxes => FeatureKind::Vertex,
+            Self::Edges => FeatureKind::Edge,
+            Self::Faces => FeatureKind::Face,
+        }
+    }
+}
+
+/// The form in which a tree holds its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Spheres,
+    Boxes,
+}
+
+impl Shape {
+    pub fn element_size(self) -> u64 {
+        match self {
+            Self::Spheres => size_of::<Sphere>() as u64,
+            Self::Boxes => size_of::<Aabb>() as u64,
+        }
+    }
+}
+
+/// The elements of one tree. Each has an id: its scene-wide feature number.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Set {
+    pub class: Class,
+    pub count: u32,
+    /// The first of consecutive ids or, if `listed`, where the tables list the ids.
+    pub first: u32,
+    pub listed: bool,
+    /// Where the tables give, for each world and one more, how many elements lower worlds have.
+    pub world_starts: u32,
+    /// When the ids or their worlds last changed, and when any element last moved.
+    pub formed: Stamp,
+    pub moved: Stamp,
+}
+
+impl Set {
+    /// A set that no backend has a tree for.
+    pub fn new(class: Class, ids: Range<u32>) -> Self {
+        let (count, now) = (ids.len() as u32, Stamp::now());
+        Self { class, count, first: ids.start, listed: false, world_starts: 0, formed: now, moved: now }
+    }
+}
+
+/// The leaves of one set's tree go through another's, or through their own.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Walk {
+    pub queries: usize,
+    pub targets: usize,
+    pub kind: ContactKind,
+}
+
+impl Walk {
+    /// Whether the walk finds only candidates, which the narrowphase must then test.
+    pub fn finds_candidates(self) -> bool {
+        self.kind != ContactKind::VertexVertex
+    }
+}

@@ -1,0 +1,117 @@
+//! A scene's topology and filters in one array of words, which both backends read.
+//! `shaders/common/tables.wgsl` is the twin of this file.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Set, Stamp};
+use crate::{ContactKind, FeatureKind};
+
+/// Where each table starts. The first, at 0, has the two vertices of each edge.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct TableOffsets {
+    /// The three vertices of each face.
+    pub faces: u32,
+    /// A bit for each edge, set if it is a segment: an edge of no triangle.
+    pub segments: u32,
+    /// A [`BodyLabel`] for each body, and the body of each vertex. Only with filters or worlds.
+    pub bodies: u32,
+    pub owners: u32,
+    /// For each vertex and one more, where its list starts: the higher vertices within its rings, in order.
+    pub ring_starts: u32,
+    pub has_rings: u32,
+    /// How many bits number the worlds.
+    pub world_bits: u32,
+    /// Whether layers or self-collision rule out any pair.
+    pub filtered: u32,
+}
+
+/// A body's filter. Bodies and worlds are numbered without gaps.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct BodyLabel {
+    pub layer: u32,
+    pub mask: u32,
+    /// The body itself if its self-collision is off, and otherwise no body's number.
+    pub shuns: u32,
+    pub world: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Tables {
+    pub words: Vec<u32>,
+    pub at: TableOffsets,
+    /// How many features of each kind there are.
+    pub counts: [u32; 3],
+    pub made: Stamp,
+}
+
+impl Tables {
+    #[inline(always)]
+    fn read<const N: usize>(&self, table: u32, row: u32) -> [u32; N] {
+        *self.words[table as usize + N * row as usize..].first_chunk().expect("a whole row")
+    }
+
+    #[inline(always)]
+    fn word(&self, table: u32, row: u32) -> u32 {
+        self.words[table as usize + row as usize]
+    }
+
+    /// A feature's vertices, the last repeated to make three.
+    #[inline(always)]
+    pub fn vertices(&self, kind: FeatureKind, id: u32) -> [u32; 3] {
+        match kind {
+            FeatureKind::Vertex => [id; 3],
+            FeatureKind::Edge => {
+                let [first, second] = self.read(0, id);
+                [first, second, second]
+            }
+            FeatureKind::Face => self.read(self.at.faces, id),
+        }
+    }
+
+    /// Two vertices for `a` and three for `b`, each feature's last repeated as need be.
+    #[inline(always)]
+    pub fn corners(&self, kind: ContactKind, a: u32, b: u32) -> [u32; 5] {
+        let [a_kind, b_kind] = kind.features();
+        let ([a0, a1, _], [b0, b1, b2]) = (self.vertices(a_kind, a), self.vertices(b_kind, b));
+        [a0, a1, b0, b1, b2]
+    }
+
+    /// Whether the topology lets a candidate be tested. `corners` are its own.
+    #[inline(always)]
+    pub fn admits(&self, kind: ContactKind, b: u32, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
+        // A particle meets a triangle's edges through its face.
+        if kind == ContactKind::VertexEdge {
+            return self.word(self.at.segments, b / 32) >> (b % 32) & 1 == 1;
+        }
+        let apart = (a0 != b0) & (a0 != b1) & (a0 != b2) & (a1 != b0) & (a1 != b1) & (a1 != b2);
+        apart & !(self.at.has_rings == 1 && apart && self.within_rings([a0, a1], [b0, b1, b2]))
+    }
+
+    fn within_rings(&self, [a0, a1]: [u32; 2], [b0, b1, b2]: [u32; 3]) -> bool {
+        let are_close = |a: u32, b: u32| {
+            let [start, end] = self.read(self.at.ring_starts + a.min(b), 0);
+            self.words[start as usize..end as usize].binary_search(&a.max(b)).is_ok()
+        };
+        let reaches = |a| are_close(a, b0) || are_close(a, b1) || b2 != b1 && are_close(a, b2);
+        reaches(a0) || a1 != a0 && reaches(a1)
+    }
+
+    /// The number of a feature's body, and its label.
+    #[inline(always)]
+    pub fn body(&self, kind: FeatureKind, id: u32) -> (u32, BodyLabel) {
+        let body = self.word(self.at.owners, self.vertices(kind, id)[0]);
+        (body, bytemuck::cast(self.read::<4>(self.at.bodies, body)))
+    }
+
+    #[inline(always)]
+    pub fn id(&self, set: &Set, index: u32) -> u32 {
+        if set.listed { self.word(set.first, index) } else { set.first + index }
+    }
+
+    /// The places in a set's tree of a world's first element, and of the one after its last.
+    pub fn world_span(&self, set: &Set, world: u32) -> [u32; 2] {
+        self.read(set.world_starts + world, 0)
+    }
+}

@@ -1,0 +1,88 @@
+//! One contact, unpacked.
+
+use super::kind::corner_weights;
+use crate::{BodyId, ContactGeometry, ContactKind, CrossingGeometry, FeatureKind};
+
+/// Two features whose gap is at most the query's margin, or an edge that meets a triangle.
+///
+/// The gap, normal, point and weights are `None` if the query left out geometry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    pub(super) kind: ContactKind,
+    pub(super) a: Feature,
+    pub(super) b: Feature,
+    pub(super) geometry: Option<ContactGeometry>,
+    pub(super) crossing: Option<CrossingGeometry>,
+}
+
+impl Contact {
+    /// The kinds of the two features.
+    pub fn kind(&self) -> ContactKind {
+        self.kind
+    }
+
+    /// The feature that the kind names first or, of two that are alike, the one with the lower body and index.
+    pub fn a(&self) -> Feature {
+        self.a
+    }
+
+    /// The second feature.
+    pub fn b(&self) -> Feature {
+        self.b
+    }
+
+    /// The distance between the features less both radii: negative where they overlap. A crossing has none.
+    pub fn gap(&self) -> Option<f32> {
+        self.geometry.as_ref().map(ContactGeometry::gap)
+    }
+
+    /// The [unit direction](ContactGeometry::normal) from `a` to `b`. A crossing has none.
+    pub fn normal(&self) -> Option<[f32; 3]> {
+        self.geometry.as_ref().map(ContactGeometry::normal)
+    }
+
+    /// For a crossing, a point that the edge and the triangle have in common.
+    pub fn point(&self) -> Option<[f32; 3]> {
+        self.crossing.as_ref().map(CrossingGeometry::point)
+    }
+
+    /// For `a` and then `b`, the weights of its [vertices](Feature::vertices) that give its closest
+    /// point, padded with zeros.
+    pub fn weights(&self) -> Option<[[f32; 3]; 2]> {
+        let of_crossing =
+            |crossing: CrossingGeometry| [[crossing.on_edge, 0.0], crossing.on_face].map(corner_weights);
+        self.geometry.map(|geometry| self.kind.weights(geometry.along)).or(self.crossing.map(of_crossing))
+    }
+}
+
+/// One side of a contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Feature {
+    pub(crate) body: BodyId,
+    pub(crate) kind: FeatureKind,
+    pub(crate) index: u32,
+    pub(crate) vertices: [u32; 3],
+}
+
+impl Feature {
+    /// The body that the feature is part of.
+    pub fn body(&self) -> BodyId {
+        self.body
+    }
+
+    /// Whether it is a vertex, an edge or a face.
+    pub fn kind(&self) -> FeatureKind {
+        self.kind
+    }
+
+    /// The feature's place among those of its kind in the body, from 0. Edges are numbered as
+    /// [`Scene::edges`](crate::Scene::edges) lists them.
+    pub fn index(&self) -> u32 {
+        self.index
+    }
+
+    /// The body's one, two or three vertices that make up the feature.
+    pub fn vertices(&self) -> &[u32] {
+        &self.vertices[..self.kind.vertex_count()]
+    }
+}

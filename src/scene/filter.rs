@@ -1,0 +1,69 @@
+//! Which pairs a body takes part in.
+
+/// What a body may touch. The default lets it touch everything, itself included.
+///
+/// ```
+/// use tangency::Filter;
+///
+/// const CLOTH: u32 = 1 << 0;
+/// const PROPS: u32 = 1 << 1;
+/// let cloth = Filter::new().layer(CLOTH).rings(2);
+/// let table = Filter::new().layer(PROPS).mask(CLOTH).fixed(true);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Filter {
+    pub(super) layer: u32,
+    pub(super) mask: u32,
+    pub(super) self_collision: bool,
+    pub(super) fixed: bool,
+    pub(super) rings: u32,
+    pub(super) world: u32,
+}
+
+impl Filter {
+    /// A moving body in layer 1 of world 0, which meets every layer and itself.
+    pub const fn new() -> Self {
+        Self { layer: 1, mask: u32::MAX, self_collision: true, fixed: false, rings: 0, world: 0 }
+    }
+
+    /// The bits of the layers that the body is in. Two features meet only if each one's layer shares a
+    /// bit with the other's mask, within a body too.
+    pub const fn layer(self, layer: u32) -> Self {
+        Self { layer, ..self }
+    }
+
+    /// The bits of the layers that the body meets.
+    pub const fn mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Whether the body's features meet each other.
+    pub const fn self_collision(self, self_collision: bool) -> Self {
+        Self { self_collision, ..self }
+    }
+
+    /// Whether the body is fixed. A fixed body meets neither itself nor another, and lies in trees that
+    /// moving bodies leave alone. It can still be given new positions.
+    pub const fn fixed(self, fixed: bool) -> Self {
+        Self { fixed, ..self }
+    }
+
+    /// Leaves out two of the body's features if a path of at most this many edges joins them. With 0,
+    /// only those that share a vertex are left out.
+    pub const fn rings(self, rings: u32) -> Self {
+        Self { rings, ..self }
+    }
+
+    /// The body's world, which may be any number. Bodies in different worlds never meet, and cost each
+    /// other no work even in the same place.
+    pub const fn world(self, world: u32) -> Self {
+        Self { world, ..self }
+    }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self::new()
+    }
+}

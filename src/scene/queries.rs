@@ -1,0 +1,87 @@
+//! What can be asked of a scene.
+
+use std::sync::Arc;
+
+use super::arrangement::{Arrangement, CROSSINGS, PROXIMITY, Rules};
+use super::{Scene, validate};
+use crate::geometry::sphere::Sphere;
+use crate::job::{Found, Input, Job, Output};
+use crate::query::Detail;
+use crate::{ContactQuery, Contacts, CrossingQuery, FeatureKind, Pending, Result};
+
+impl Scene {
+    /// Finds every pair of features that share no vertex and whose gap is at most the query's margin.
+    ///
+    /// # Errors
+    /// If the margin is invalid or too wide for the periodic box, there are more contacts than the
+    /// query's limit, or the device fails.
+    pub fn contacts(&mut self, query: &ContactQuery) -> Result<Contacts> {
+        let job = self.job(PROXIMITY, query.margin, query.output);
+        self.runner.run(job).map(self.unpacker(query.output, Detail::Geometry))
+    }
+
+    /// Starts [`contacts`](Self::contacts) without waiting for it. The scene may be changed and
+    /// queried again meanwhile.
+    pub fn start_contacts(&mut self, query: &ContactQuery) -> Pending<Contacts> {
+        let job = self.job(PROXIMITY, query.margin, query.output);
+        self.runner.start(job).map(self.unpacker(query.output, Detail::Geometry))
+    }
+
+    /// Finds every edge that meets a triangle with which it shares no vertex. It is decided exactly,
+    /// so touching and lying in the triangle's plane count. Filters apply, and radii do not.
+    ///
+    /// # Errors
+    /// If there are more crossings than the query's limit, or the device fails.
+    pub fn crossings(&mut self, query: &CrossingQuery) -> Result<Contacts> {
+        let job = self.job(CROSSINGS, 0.0, query.output);
+        self.runner.run(job).map(self.unpacker(query.output, Detail::Crossing))
+    }
+
+    /// Starts [`crossings`](Self::crossings) without waiting for it.
+    pub fn start_crossings(&mut self, query: &CrossingQuery) -> Pending<Contacts> {
+        let job = self.job(CROSSINGS, 0.0, query.output);
+        self.runner.start(job).map(self.unpacker(query.output, Detail::Crossing))
+    }
+
+    /// Hands back a result, so that the next query can reuse its memory.
+    pub fn recycle(&mut self, contacts: Contacts) {
+        self.runner.recycle(contacts.found);
+    }
+
+    pub(crate) fn job(&mut self, rules: &Rules, margin: f32, output: Output) -> Result<Job> {
+        validate::margin(margin)?;
+        if !self.is_arranged {
+            self.arrangement = Arrangement::new(&self.numbering, &self.states, &self.arrangement)?;
+            self.is_arranged = true;
+        }
+        let Self { numbering, states, arrangement, .. } = self;
+        let (sets, walks) = (arrangement.sets(states), arrangement.walks(rules, numbering, states));
+        if walks.is_empty() {
+            return Ok(Job::default());
+        }
+        Ok(Job { input: self.input(margin)?, sets, walks, margin, output, upkeep: self.upkeep })
+    }
+
+    fn input(&mut self, margin: f32) -> Result<Input> {
+        let tables = Arc::clone(&self.arrangement.tables);
+        let vertices = match &mut self.wrapping {
+            Some(wrapping) => {
+                let changed = self.states.iter().map(|state| state.moved).fold(tables.made, Ord::max);
+                wrapping.images(&self.vertices, changed, margin)?
+            }
+            None => Arc::clone(&self.vertices),
+        };
+        let changes = self.numbering.bodies().iter().zip(&self.states).map(|(body, state)| {
+            let numbers = body.numbers(FeatureKind::Vertex);
+            (numbers.start * size_of::<Sphere>()..numbers.end * size_of::<Sphere>(), state.moved)
+        });
+        let period = self.wrapping.as_ref().map(|wrapping| wrapping.period);
+        Ok(Input { vertices, tables, changes: changes.collect(), period, ..Input::default() })
+    }
+
+    fn unpacker(&self, output: Output, detail: Detail) -> impl FnOnce(Found) -> Contacts + use<> {
+        let (numbering, detail) =
+            (self.numbering.clone(), if output.geometry { detail } else { Detail::Nothing });
+        move |found| Contacts { found, numbering, detail }
+    }
+}

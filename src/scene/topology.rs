@@ -1,0 +1,66 @@
+//! How a body's vertices are joined.
+
+use rayon::prelude::*;
+
+use super::{Body, BodyKind};
+use crate::{FeatureKind, Result, memory};
+
+/// A body's features, in its own vertex numbers.
+#[derive(Debug)]
+pub(crate) struct Topology {
+    pub kind: BodyKind,
+    pub vertex_count: usize,
+    pub edges: Vec<[u32; 2]>,
+    /// The numbers of the edges that no triangle has.
+    pub segments: Vec<u32>,
+    pub faces: Vec<[u32; 3]>,
+}
+
+impl Topology {
+    /// The body's indices must be in range.
+    pub fn new(body: &Body<'_>) -> Result<Self> {
+        let (edges, segments) = match body.kind {
+            BodyKind::Mesh => mesh_edges(body.triangles, body.segments)?,
+            _ => (memory::copy(body.segments)?, (0..body.segments.len() as u32).collect()),
+        };
+        let faces = memory::copy(body.triangles)?;
+        Ok(Self { kind: body.kind, vertex_count: body.vertices.len(), edges, segments, faces })
+    }
+
+    /// How many features there are of each [`FeatureKind`].
+    pub fn counts(&self) -> [usize; 3] {
+        [self.vertex_count, self.edges.len(), self.faces.len()]
+    }
+
+    /// A feature's vertices, padded with zeros.
+    pub fn vertices(&self, kind: FeatureKind, index: u32) -> [u32; 3] {
+        match kind {
+            FeatureKind::Vertex => [index, 0, 0],
+            FeatureKind::Edge => {
+                let [first, second] = self.edges[index as usize];
+                [first, second, 0]
+            }
+            FeatureKind::Face => self.faces[index as usize],
+        }
+    }
+}
+
+/// Each edge once, by (lower vertex, higher vertex), and the numbers of those that no triangle has.
+fn mesh_edges(triangles: &[[u32; 3]], segments: &[[u32; 2]]) -> Result<(Vec<[u32; 2]>, Vec<u32>)> {
+    // The lowest bit marks a segment, so that a triangle's side sorts before a segment along it.
+    let pack = |[a, b]: [u32; 2], is_segment: bool| {
+        u64::from(a.min(b)) << 32 | u64::from(a.max(b) << 1 | u32::from(is_segment))
+    };
+    let mut packed = Vec::new();
+    memory::reserve(&mut packed, 3 * triangles.len() + segments.len())?;
+    let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    packed.extend(sides.filter(|[a, b]| a != b).map(|side| pack(side, false)));
+    packed.extend(segments.iter().map(|&segment| pack(segment, true)));
+    packed.par_sort_unstable();
+    packed.dedup_by_key(|edge| *edge >> 1);
+
+    let mut edges = Vec::new();
+    memory::reserve(&mut edges, packed.len())?;
+    edges.extend(packed.iter().map(|&edge| [(edge >> 32) as u32, edge as u32 >> 1]));
+    Ok((edges, (0..).zip(packed).filter(|(_, edge)| edge & 1 == 1).map(|(number, _)| number).collect()))
+}

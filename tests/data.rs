@@ -1,0 +1,82 @@
+//! Public data sets, which docs/testing.md lists. `TANGENCY_DATA` names their folder, and
+//! `scripts/test` runs these tests if it is set.
+
+use std::path::PathBuf;
+
+use tangency::glam::Vec3;
+use tangency::io::read_body;
+use tangency::{BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery};
+
+#[expect(dead_code, reason = "these tests need only some of the engines")]
+#[path = "pipeline/engines.rs"]
+mod engines;
+
+fn read(name: &str) -> BodyData {
+    let folder = std::env::var_os("TANGENCY_DATA").expect("TANGENCY_DATA names the data's folder");
+    read_body(PathBuf::from(folder).join(name)).unwrap()
+}
+
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn frames_have_their_known_contacts_and_crossings_on_both_backends() {
+    for (name, size, margin, expected) in [
+        ("cloth-ball/92.ply", [46_598, 92_230], 0.0625, [217_471, 708_681, 62_655]),
+        ("cloth-funnel/227.ply", [9450, 18_484], 0.003_906_25, [4891, 13_337, 285]),
+        ("dress/drape.obj", [28_467, 54_928], 0.001_953_125, [58_865, 157_427, 1030]),
+    ] {
+        let body = read(name);
+        assert_eq!([body.positions().len(), body.triangles().len()], size);
+        let [on_cpu, on_gpu] = engines::engines().map(|engine| {
+            let mut scene = engine.scene();
+            scene.add(body.body(0.0)).unwrap();
+            let contacts = scene.contacts(&ContactQuery::new().margin(margin)).unwrap();
+            [contacts.keys(), scene.crossings(&CrossingQuery::new()).unwrap().keys()].concat()
+        });
+        let kinds = [ContactKind::VertexFace, ContactKind::EdgeEdge, ContactKind::EdgeFace];
+        assert_eq!(
+            kinds.map(|kind| on_cpu.iter().filter(|key| key.kind() == kind).count()),
+            expected,
+            "{name}"
+        );
+        assert!(on_cpu == on_gpu && on_cpu.is_sorted_by(|a, b| a < b), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn files_from_other_programs_hold_what_they_should() {
+    for (name, vertices, triangles) in [
+        ("box_UTF16BE.obj", Some(8), 12),
+        ("box_without_lineending.obj", Some(8), 12),
+        ("cube_with_vertexcolors.obj", Some(8), 12),
+        ("negative_indices.obj", Some(8), 12),
+        ("polygonfaces.obj", Some(5), 3),
+        ("leading-decimal-dot-issue-201.obj", Some(3), 1),
+        ("cube.ply", Some(8), 12),
+        ("cube_binary.ply", Some(8), 12),
+        ("cube_binary_header_with_RN_newline.ply", Some(8), 12),
+        ("points_bin.ply", Some(5), 0),
+        ("unit_cube.STL", Some(8), 12),
+        ("Spider_binary.stl", None, 1368),
+        ("triangle_with_two_solids.stl", Some(6), 2),
+    ] {
+        let body = read(&format!("formats/{name}"));
+        assert_eq!(
+            (vertices.and(Some(body.positions().len())), body.triangles().len()),
+            (vertices, triangles),
+            "{name}"
+        );
+        assert_eq!(body.kind(), if triangles == 0 { BodyKind::Particles } else { BodyKind::Mesh });
+    }
+    assert_eq!(read("formats/cube_binary.ply"), read("formats/cube_binary_header_with_RN_newline.ply"));
+    let spider = read("formats/Spider_binary.stl");
+    assert_eq!(spider.triangles().iter().filter(|[a, b, c]| a == b || b == c || c == a).count(), 56);
+
+    let concave = read("formats/concave_polygon.obj");
+    let corners = concave
+        .triangles()
+        .iter()
+        .map(|triangle| triangle.map(|corner| Vec3::from(concave.positions()[corner as usize])));
+    let area: f32 = corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
+    assert!(concave.positions().len() == 64 && (area - 0.2455).abs() < 1e-4, "{area}");
+}

@@ -1,0 +1,11 @@
+//! Meshes, strands and particles together, with filters and updates.
+
+mod exact;
+mod filters;
+mod hard_cases;
+mod model;
+mod periodic;
+mod random_scenes;
+mod strategies;
+mod updates;
+mod verify;
