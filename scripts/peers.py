@@ -4,9 +4,7 @@ Run it as `scripts/bench peers`, which installs what it needs.
 """
 
 import argparse
-import json
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,6 +14,8 @@ import numpy as np
 import vesin
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
+
+import command
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -58,18 +58,14 @@ def pack(first: Indices, second: Indices) -> Indices:
     return np.asarray(first.astype(np.int64) << 32 | second.astype(np.int64))
 
 
-def run(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 def compare(args: argparse.Namespace, scene: str, folder: Path) -> None:
     table, contacts = folder / "spheres.npy", folder / "contacts.npy"
-    run(args.binary, "generate", scene, "--count", str(args.count), "--out", table)
+    command.generate(args.binary, scene, args.count, table)
     spheres = np.load(table).astype(np.float64)
     centres, radii = np.ascontiguousarray(spheres[:, :3]), spheres[:, 3].copy()
 
-    detect = [args.binary, "detect", table, "--pairs", "--json", "--backend", args.backend]
-    device = json.loads(run(*detect, "--out", contacts))["device"]
+    detect = ["detect", table, "--pairs", "--backend", args.backend]
+    device = command.query(args.binary, *detect, "--out", contacts)["device"]
     rows = np.load(contacts)
     expected = pack(rows["a"], rows["b"])
     for name, search in PEERS.items():
@@ -80,7 +76,7 @@ def compare(args: argparse.Namespace, scene: str, folder: Path) -> None:
     ours: list[float] = []
     theirs: dict[str, list[tuple[float, float]]] = {name: [] for name in PEERS}
     for _ in range(args.rounds):
-        ours.append(json.loads(run(*detect, "--repeat", "3"))["ms"]["total"])
+        ours.append(command.steady_milliseconds(args.binary, *detect))
         for name, search in PEERS.items():
             theirs[name].append(time_peer(search, centres, radii)[:2])
 
@@ -96,11 +92,9 @@ def compare(args: argparse.Namespace, scene: str, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, required=True)
+    parser = command.parser(__doc__, rounds=5)
     parser.add_argument("--backend", choices=["cpu", "gpu"], default="cpu")
     parser.add_argument("--count", type=int, default=1_000_000)
-    parser.add_argument("--rounds", type=int, default=5)
     # One cutoff for all of `clustered` would list nearly every pair within its small clumps.
     scenes = ["uniform", "mixed"]
     parser.add_argument("--scenes", nargs="+", choices=scenes, default=scenes)

@@ -1,62 +1,11 @@
-//! The command line: its flags, columns, JSON keys and exit codes.
-#![cfg(feature = "cli")]
+//! `detect` on particles, `generate` and `devices`.
 
-use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::Stdio;
 
 use serde_json::Value;
 use tangency::{ContactQuery, Engine};
-use tempfile::TempDir;
 
-/// A folder with the project's sample, and `points.csv`, which has no radii.
-fn folder() -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/sample.csv");
-    std::fs::copy(sample, folder.path().join("sample.csv")).unwrap();
-    std::fs::write(folder.path().join("points.csv"), "x,y,z\n-3,-3,-2.5\n20,0,0\n").unwrap();
-    folder
-}
-
-fn command(folder: &TempDir, line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tangency"));
-    command.current_dir(folder.path()).args(line.split(' '));
-    command
-}
-
-fn without_adapter(folder: &TempDir, line: &str) -> Output {
-    let none = folder.path().join("no-driver.json");
-    command(folder, line)
-        .env("WGPU_BACKEND", "vulkan")
-        .env("VK_ICD_FILENAMES", &none)
-        .env("VK_DRIVER_FILES", &none)
-        .output()
-        .unwrap()
-}
-
-#[track_caller]
-fn succeed(folder: &TempDir, line: &str) -> String {
-    let output = command(folder, line).output().unwrap();
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-#[track_caller]
-fn assert_exit(output: &Output, status: i32, message: &str) {
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(status) && stderr.contains(message),
-        "{:?}: {stderr}",
-        output.status
-    );
-}
-
-fn json(folder: &TempDir, line: &str) -> Value {
-    serde_json::from_str(&succeed(folder, line)).unwrap()
-}
-
-fn text_of(folder: &TempDir, name: &str) -> String {
-    std::fs::read_to_string(folder.path().join(name)).unwrap()
-}
+use crate::support::*;
 
 #[test]
 fn the_summary_names_the_count_and_the_device() {

@@ -1,19 +1,12 @@
 //! Reading particle tables as people save them, and refusing those that cannot be trusted.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tangency::BodyData;
-use tangency::generate::{Generator, Preset};
-use tangency::io::{FileError, OutputFile, read_body};
+use tangency::io::FileError;
+
+use crate::{assert_refused, read};
 
 const POSITIONS: [[f32; 3]; 2] = [[1.5, -2.0, 3e-7], [4.0, 5.25, 6.0]];
 const RADII: [f32; 2] = [0.5, 0.125];
-
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<BodyData, FileError> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), bytes).unwrap();
-    read_body(folder.path().join(name))
-}
 
 #[track_caller]
 fn assert_sample(body: Result<BodyData, FileError>, form: &str) {
@@ -21,7 +14,7 @@ fn assert_sample(body: Result<BodyData, FileError>, form: &str) {
     assert_eq!((body.positions(), body.radii()), (&POSITIONS[..], Some(&RADII[..])), "{form:?}");
 }
 
-const PLAIN: &str = "x,y,z,radius\n1.5,-2,3e-7,0.5\n4,5.25,6,0.125\n";
+pub const PLAIN: &str = "x,y,z,radius\n1.5,-2,3e-7,0.5\n4,5.25,6,0.125\n";
 
 #[test]
 fn text_tables_read_the_same_in_every_usual_form() {
@@ -103,12 +96,7 @@ fn malformed_or_ambiguous_text_is_refused_with_its_line() {
         ("1,2,3,4,5\n", Some(1), "5 unnamed columns"),
         ("1,2,3\n1,2,3,4\n", Some(2), "4 values"),
     ] {
-        let error = read("table.csv", form).expect_err(form);
-        assert!(
-            error.to_string().contains("table.csv") && error.to_string().contains(cause),
-            "{form:?}: {error}"
-        );
-        assert_eq!(error.line(), line, "{form:?}: {error}");
+        assert_refused("table.csv", form, line, cause);
     }
 }
 
@@ -119,7 +107,7 @@ fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u
         .concat()
 }
 
-fn npy_forms() -> Vec<Vec<u8>> {
+pub fn npy_forms() -> Vec<Vec<u8>> {
     let rows = [0, 1].map(|row| [POSITIONS[row][0], POSITIONS[row][1], POSITIONS[row][2], RADII[row]]);
     let by_row = || rows.into_iter().flatten();
     let by_column = (0..4).flat_map(|column| rows.map(|row| row[column]));
@@ -167,58 +155,6 @@ fn malformed_numpy_files_are_refused() {
             "particle 0: x is 1e300",
         ),
     ] {
-        let error = read("table.npy", bytes).unwrap_err().to_string();
-        assert!(error.contains(cause), "{cause}: {error}");
-    }
-}
-
-#[test]
-fn written_bodies_read_back_exactly() {
-    let folder = tempfile::tempdir().unwrap();
-    for count in [0, 40_000] {
-        let body = Generator::new(Preset::Clustered, count).frame(0).unwrap();
-        for name in ["body.csv", "body.npy"] {
-            let path = folder.path().join(name);
-            OutputFile::new(&path).unwrap().write_body(&body).unwrap();
-            assert!(read_body(&path).unwrap() == body, "{name}");
-        }
-    }
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2, "a draft was left behind");
-}
-
-#[cfg(unix)]
-#[test]
-fn writing_goes_through_a_link_and_keeps_the_permissions() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    let folder = tempfile::tempdir().unwrap();
-    let (link, file) = (folder.path().join("link.csv"), folder.path().join("file.csv"));
-    symlink("file.csv", &link).unwrap();
-    let write = || OutputFile::new(&link).unwrap().write_body(&BodyData::default()).unwrap();
-    write();
-    std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600)).unwrap();
-    write();
-    assert!(link.is_symlink());
-    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn damaged_files_give_an_error_or_a_whole_table(
-        form in 0..5usize,
-        edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), prop::sample::select(b"0199,;\"#\r\n (".to_vec())]), 0..4),
-        kept in prop::option::of(any::<prop::sample::Index>()),
-    ) {
-        let (name, mut bytes) = npy_forms().get(form).map_or(("table.csv", PLAIN.into()), |bytes| ("table.npy", bytes.clone()));
-        for (place, byte) in edits {
-            *place.get_mut(&mut bytes) = byte;
-        }
-        bytes.truncate(kept.map_or(bytes.len(), |kept| kept.index(bytes.len())));
-        match read(name, bytes) {
-            Ok(body) => prop_assert!(body.radii().is_none_or(|radii| radii.len() == body.positions().len())),
-            Err(error) => prop_assert!(error.to_string().contains(name)),
-        }
+        assert_refused("table.npy", bytes, None, cause);
     }
 }

@@ -1,0 +1,7 @@
+//! The command line: its flags, columns, JSON keys and exit codes.
+#![cfg(feature = "cli")]
+
+mod batch;
+mod detect;
+mod meshes;
+mod support;
