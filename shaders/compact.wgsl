@@ -40,9 +40,9 @@ fn claim_room(lane: u32, output: u32, count: u32, busy: bool) -> u32 {
     return offset;
 }
 
-// If not, the count in the status tells the host that the buffer was too small.
-fn fits(output: u32, first: u32, count: u32) -> bool {
-    return first <= params.capacities[output] && count <= params.capacities[output] - first;
+// How many of `count` pairs fit. If not all, the count in the status tells the host so.
+fn fitting(output: u32, first: u32, count: u32) -> u32 {
+    return min(count, params.capacities[output] - min(first, params.capacities[output]));
 }
 
 fn report_work(lane: u32, steps: u32) {

@@ -65,7 +65,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let count = countOneBits(possible);
     let offset = claim_room(lane, PAIRS, count, false);
     var place = workgroupUniformLoad(&group_room).first + offset;
-    for (var bits = select(0u, possible, fits(PAIRS, place, count)); bits != 0u; bits &= bits - 1u) {
+    for (var bits = select(0u, possible, fitting(PAIRS, place, count) == count); bits != 0u; bits &= bits - 1u) {
         let i = firstTrailingBit(bits);
         pairs[place] = queue[first + i * WORKGROUP] | Wide(((borderline >> i) & 1u) * BORDERLINE_FLAG, 0u);
         place++;

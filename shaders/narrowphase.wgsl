@@ -98,7 +98,7 @@ fn test_leaves(own: OwnLeaf, count: u32) -> u32 {
 }
 
 fn write_pairs(own: OwnLeaf, first: u32, count: u32) {
-    let written = select(0u, count, fits(OUTPUT, first, count));
+    let written = fitting(OUTPUT, first, count);
     let lower_first = params.query_feature == params.target_feature;
     var meeting: Meeting;
     var taken = 0u;

@@ -1,6 +1,6 @@
 // Reads the status after round `params.round` of a walk. Writes the sizes of the indirect dispatches
 // that follow, and after the last round readies the status for the next walk.
-// One invocation does it all. A search that must be repeated gets no further work.
+// One invocation does it all. A search that must be repeated is neither ordered nor described.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
 @group(0) @binding(1) var<storage, read_write> status: Status;
@@ -11,7 +11,8 @@ fn groups_for(invocations: u32) -> vec3<u32> {
     return vec3(min(groups, DISPATCH_WIDTH), div_ceil(groups, DISPATCH_WIDTH), 1u);
 }
 
-// Returns how many candidates the walk queued.
+// Returns how many candidates the queue holds. Those of a full one are tested too, so that a hopeless
+// query soon passes its limit.
 fn end_walk() -> u32 {
     for (var round = 0u; round < SPLIT_ROUNDS; round++) {
         atomicMax(&status.work_needed, atomicExchange(&status.work[round], 0u));
@@ -21,7 +22,7 @@ fn end_walk() -> u32 {
     if queued > params.capacities[QUEUE] {
         atomicOr(&status.flags, QUEUE_OVERFLOW);
     }
-    return queued;
+    return min(queued, params.capacities[QUEUE]);
 }
 
 @compute @workgroup_size(1)
@@ -36,7 +37,6 @@ fn main() {
     let flags = atomicLoad(&status.flags);
     // Walks go on past a full queue, to learn how large it must be.
     work *= u32((flags & ~QUEUE_OVERFLOW) == 0u);
-    queued *= u32(flags == 0u);
     let found = atomicLoad(&status.appended[PAIRS]);
     let pairs = select(0u, found, flags == 0u && found <= params.capacities[PAIRS]);
     let refined = atomicLoad(&status.long_rows);

@@ -79,7 +79,7 @@ struct BuildParams {
     lazy: u32,
     is_new: u32,
     may_spoil: u32,
-    step: u32,
+    @size(12) step: u32,
 }
 
 struct SearchParams {
@@ -107,7 +107,7 @@ struct SearchParams {
     fan_out: u32,
     slices: u32,
     slice: u32,
-    round: u32,
+    @size(12) round: u32,
 }
 
 struct Status {

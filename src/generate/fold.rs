@@ -22,6 +22,8 @@ const SLIDE_FRAMES: u32 = 20;
 /// As shares of the side: the patch falls off as exp(-(r / this)²), and circles the centre at this distance.
 const PATCH_RADIUS: f64 = 0.2;
 const PATCH_ORBIT: f64 = 0.2;
+/// In edges. Under a sharper patch, flat triangles would cut the layers.
+const MIN_PATCH_RADIUS: f64 = 5.0;
 
 /// How many cells lie along a crease.
 fn side(count: usize) -> usize {
@@ -78,7 +80,8 @@ impl Sheet {
 
         let centred = point / side - 0.5;
         let patch = PATCH_ORBIT * DVec2::from_angle(f64::from(frame) / (side * PATCH_ORBIT));
-        let gap = GAP - (GAP - PRESSED_GAP) * (-centred.distance_squared(patch) / PATCH_RADIUS.powi(2)).exp();
+        let radius = PATCH_RADIUS.max(MIN_PATCH_RADIUS / side);
+        let gap = GAP - (GAP - PRESSED_GAP) * (-centred.distance_squared(patch) / radius.powi(2)).exp();
         let wave = WAVE_HEIGHT * (point * TAU / WAVE_LENGTH).map(f64::sin).element_product();
         let height = wave + gap * (layer as f64 - (LAYERS - 1) as f64 / 2.0);
         let turn = DQuat::from_axis_angle(DVec3::new(1.0, 2.0, 3.0).normalize(), 0.7);

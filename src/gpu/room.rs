@@ -80,7 +80,7 @@ impl Room {
         let queue_overflowed = status.flags & QUEUE_OVERFLOW != 0;
         self.capacity = capacity.max(needed.with_headroom());
         if queue_overflowed {
-            // The contacts went uncounted. In cloth about a third of the candidates are.
+            // Some contacts went uncounted. In cloth about a third of the candidates are.
             self.capacity.pairs = self.capacity.pairs.max((all_candidates / 3).min(MAX_GUESSED_PAIRS) as u32);
         }
         self.capacity = self.capacity.min(limit);

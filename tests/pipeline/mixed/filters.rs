@@ -19,11 +19,11 @@ fn rings_let_cloth_be_thicker_than_its_edges_are_long() {
         radii: vec![75; 400],
         ..Piece::default()
     };
-    let counts = [0, 1, 2, 3].map(|rings| {
+    let counts = [0, 1, 2].map(|rings| {
         check(&Model::new([Piece { rules: Rules { rings, ..Rules::default() }, ..sheet.clone() }]), 0)[0]
             .len()
     });
-    assert!(counts.is_sorted_by(|a, b| a > b) && counts[3] == 0, "{counts:?}");
+    assert!(counts.is_sorted_by(|a, b| a > b) && counts[2] == 0, "{counts:?}");
 }
 
 #[test]

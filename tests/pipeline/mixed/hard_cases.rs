@@ -43,8 +43,8 @@ fn crossings(bodies: &[Body<'_>]) -> [Contacts; 2] {
 fn one_floor_triangle_meets_a_whole_cloth() {
     let cloth = Generator::new(Preset::Fold, 200_000).frame(0).unwrap();
     let floor = [[-50.0, -50.0, -1.0], [50.0, -50.0, -1.0], [0.0, 50.0, -1.0]];
-    let bodies =
-        [cloth.body(0.0).filter(Filter::new().self_collision(false)), Mesh::new(&floor, TRIANGLE).into()];
+    let floor = Mesh::new(&floor, TRIANGLE).filter(Filter::new().fixed(true));
+    let bodies = [cloth.body(0.0).filter(Filter::new().self_collision(false)), floor.into()];
     for found in contacts(&bodies, &ContactQuery::new().margin(2.0)) {
         assert_eq!(found.len(), cloth.positions().len());
         for (contact, position) in found.iter().zip(cloth.positions()) {
@@ -54,6 +54,18 @@ fn one_floor_triangle_meets_a_whole_cloth() {
             );
         }
     }
+}
+
+#[test]
+fn a_floor_triangle_that_shares_the_cloths_trees_meets_every_vertex() {
+    let cells = (0..300 * 299).filter(|vertex| vertex % 300 < 299);
+    let triangles: Vec<_> =
+        cells.flat_map(|at| [[at, at + 1, at + 300], [at + 1, at + 301, at + 300]]).collect();
+    let cloth: Vec<_> = (0..300 * 300).map(|at| [(at % 300) as f32, (at / 300) as f32, 0.25]).collect();
+    let floor = [[-9.0, -9.0, 0.0], [900.0, -9.0, 0.0], [-9.0, 900.0, 0.0]];
+    let bodies = [Mesh::new(&floor, TRIANGLE).into(), Mesh::new(&cloth, &triangles).into()];
+    let [found, _] = contacts(&bodies, &ContactQuery::new().margin(0.5));
+    assert!(found.keys().iter().map(|key| (key.a(), key.b())).eq((3..3 + 300 * 300).map(|a| (a, 0))));
 }
 
 #[test]
