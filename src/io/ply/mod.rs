@@ -18,7 +18,7 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
     let is_plain = file.trim_ascii_start().get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"pl"));
     let decoded = (!is_plain).then(|| text::decode(file));
     let (header, encoding, bytes) = Header::split(decoded.as_deref().map_or(file, str::as_bytes))?;
-    let text = (encoding == Encoding::Text).then(|| text::decode(bytes)).unwrap_or_default();
+    let text = text::decode(if encoding == Encoding::Text { bytes } else { &[] });
     let mut data = match encoding {
         Encoding::Text => Data::text(&text, header.lines),
         Encoding::Binary { big_endian } => Data::Binary { bytes, big_endian },
