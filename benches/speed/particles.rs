@@ -94,7 +94,7 @@ pub fn worlds(bench: &mut Bench, count: usize) -> Result<()> {
     let world = |seed| Generator::new(Preset::Uniform, EACH).seed(seed as u64).frame(0);
     let many = (0..count / EACH).map(world).collect::<Result<Vec<_>>>()?;
     // A small cube has more of its particles at the surface, so they are grown to make up the contacts.
-    let grown = [1.045 * radii(&many[0])[0]; EACH];
+    let grown = [1.063 * radii(&many[0])[0]; EACH];
     let many: Vec<_> = many.iter().map(|body| (body.positions(), &grown[..])).collect();
     let one = Generator::new(Preset::Uniform, count).frame(0)?;
     for engine in &bench.engines() {
