@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -29,16 +29,21 @@ def generate_fold(binary: Path, count: int, out: Path) -> float:
 
 def query(binary: Path, *arguments: object) -> dict[str, Any]:
     """Returns a run's JSON object, with its process's peak resident memory as `megabytes`."""
-    command = [str(word) for word in (binary, *arguments, "--json")]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return {**json.loads(output), "megabytes": usage.ru_maxrss * unit / 1e6}
+    # A process starts with its parent's peak, so the binary gets this small file as its parent.
+    command = [str(word) for word in (sys.executable, __file__, binary, *arguments, "--json")]
+    return dict(json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
 
 
 def steady_milliseconds(binary: Path, *arguments: object) -> float:
     return float(query(binary, *arguments, "--repeat", 3)["ms"]["total"])
+
+
+def main() -> None:
+    output = subprocess.run(sys.argv[1:], check=True, stdout=subprocess.PIPE).stdout
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
+    print(json.dumps({**json.loads(output), "megabytes": peak / 1e6}))
+
+
+if __name__ == "__main__":
+    main()

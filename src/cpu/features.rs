@@ -2,7 +2,8 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::narrowphase::{Counts, LANES, QUEUE};
+use super::narrowphase::{Counts, LANES};
+use super::queue::QUEUE;
 use super::shapes::load;
 use crate::geometry::features::{self, Pair};
 use crate::geometry::real::Vector;

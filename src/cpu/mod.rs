@@ -11,6 +11,7 @@ mod members;
 mod narrowphase;
 mod order;
 mod pairings;
+mod queue;
 mod shapes;
 mod sort;
 #[cfg(test)]

@@ -1,15 +1,16 @@
 //! Tests the elements of leaves that the walk brings together.
 //!
-//! Work passes through two small queues. Whole vectors are appended and the length advanced by the
-//! lanes that count, so no branch depends on a test's outcome.
+//! Work passes through two small queues, so that no branch depends on a test's outcome.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fearless_simd::{Level, mask32x16, prelude::*, u32x16};
+use fearless_simd::{Level, prelude::*};
 
 use super::filters::LeafFilters;
+use super::leaves::Leaf;
 use super::pairings::Pairing;
+use super::queue::Queue;
 use super::shapes::{load, splat, splat_box};
 use super::tree::Tree;
 use super::{Shape, features};
@@ -19,7 +20,6 @@ use crate::structure::MAX_LEAF_SIZE;
 use crate::{ContactKey, Result, memory};
 
 pub(super) const LANES: usize = MAX_LEAF_SIZE;
-pub(super) const QUEUE: usize = 1024;
 
 /// What all tasks of one walk share.
 pub(super) struct Search<'a, const Q: usize, const T: usize> {
@@ -69,46 +69,14 @@ impl std::ops::Add for Counts {
     }
 }
 
-/// Pairs of numbers, of which the first varies by lane and the second does not.
-struct Queue {
-    varying: [u32; QUEUE + LANES],
-    shared: [u32; QUEUE + LANES],
-    len: usize,
-}
-
-impl Queue {
-    const EMPTY: Self = Self { varying: [0; QUEUE + LANES], shared: [0; QUEUE + LANES], len: 0 };
-
-    #[inline(always)]
-    fn push<V: Simd>(&mut self, simd: V, lanes: u32, varying: u32x16<V>, shared: u32) {
-        let kept = varying.compress(mask32x16::from_bitmask(simd, u64::from(lanes)));
-        let len = self.len;
-        kept.store_slice(&mut self.varying[len..len + LANES]);
-        u32x16::splat(simd, shared).store_slice(&mut self.shared[len..len + LANES]);
-        self.len = len + lanes.count_ones() as usize;
-    }
-
-    #[inline(always)]
-    fn is_full(&self) -> bool {
-        self.len > QUEUE
-    }
-
-    #[inline(always)]
-    fn drain(&mut self) -> impl ExactSizeIterator<Item = (u32, u32)> {
-        let len = std::mem::take(&mut self.len);
-        self.varying[..len].iter().copied().zip(self.shared[..len].iter().copied())
-    }
-}
-
 pub(super) struct Narrowphase<'a, const Q: usize, const T: usize, P> {
     search: &'a Search<'a, Q, T>,
     pub pairing: P,
     /// For each leaf of the packet. Empty if the scene has no filters.
     filters: Vec<LeafFilters>,
-    /// Target elements that reach a query leaf's box, as
-    /// (the query's lane in the packet × `LANES` + the element's lane, the target leaf).
+    /// Target elements that reach a query leaf's box, as (that leaf, the element's lane, its leaf).
     reaching: Queue,
-    /// Contacts, or candidates for them, as (the query element's id, the target element's).
+    /// Contacts, or candidates for them, as (the query leaf, its element's lane, the target element's id).
     hits: Queue,
     keys: &'a mut Vec<ContactKey>,
     pub counts: Counts,
@@ -138,18 +106,12 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
     pub fn meet<V: Simd>(&mut self, simd: V, packet: &Packet, mut lanes: u32, target: usize) -> Result<()> {
         let boxes = P::Target::boxes(load(simd, &self.search.targets.leaves[target].columns));
         let occupied = self.search.targets.occupied_lanes(target);
-        let lane_numbers = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
         while lanes != 0 {
             let query = lanes.trailing_zeros() as usize % LANES;
             lanes &= lanes - 1;
             let reaching =
                 self.pairing.reaches(splat_box(simd, packet.boxes[query]), boxes).to_bitmask() as u32;
-            self.reaching.push(
-                simd,
-                reaching & occupied,
-                lane_numbers + (query * LANES) as u32,
-                target as u32,
-            );
+            self.reaching.push(simd, query, reaching & occupied, target as u32);
             if self.reaching.is_full() {
                 self.test_queued(simd, packet)?;
             }
@@ -159,13 +121,12 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
 
     /// Tests each queued element against all those of its query leaf.
     #[inline(always)]
-    pub fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
+    fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
         let Self { search, pairing, filters, reaching, hits, keys, counts } = self;
         let (&Search { job, walk, .. }, pairing) = (*search, *pairing);
         let (queries, targets) = (&search.queries.leaves[packet.first..], &search.targets.leaves[..]);
         let mut pair_tests = 0;
-        for (lanes, target) in reaching.drain() {
-            let (query, lane) = (lanes as usize / LANES % LANES, lanes as usize % LANES);
+        for (query, lane, target) in reaching.drain() {
             let (query_leaf, target_leaf) = (&queries[query], &targets[target as usize]);
             let (same_leaf, id) = (std::ptr::addr_eq(query_leaf, target_leaf), target_leaf.ids[lane]);
             let mut wanted =
@@ -183,9 +144,9 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
                 contacts |= counts
                     .settle(job, borderline, |lane| ContactKey::new(walk.kind, query_leaf.ids[lane], id));
             }
-            hits.push(simd, contacts, u32x16::load_array_ref(simd, &query_leaf.ids), id);
+            hits.push(simd, query, contacts, id);
             if hits.is_full() {
-                store(search, hits, keys, counts)?;
+                store(search, queries, hits, keys, counts)?;
             }
         }
         if !walk.finds_candidates() {
@@ -195,24 +156,27 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
     }
 
     #[inline(always)]
-    pub fn finish(mut self) -> Result<Counts> {
-        store(self.search, &mut self.hits, self.keys, &mut self.counts)?;
-        Ok(self.counts)
+    pub fn finish_packet<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
+        self.test_queued(simd, packet)?;
+        let queries = &self.search.queries.leaves[packet.first..];
+        store(self.search, queries, &mut self.hits, self.keys, &mut self.counts)
     }
 }
 
 #[inline(always)]
 fn store<const Q: usize, const T: usize>(
     &Search { level, job, walk, found, .. }: &Search<'_, Q, T>,
+    queries: &[Leaf<Q>],
     hits: &mut Queue,
     keys: &mut Vec<ContactKey>,
     counts: &mut Counts,
 ) -> Result<()> {
     let first = keys.len();
+    let hits = hits.drain().map(|(query, lane, id)| (queries[query].ids[lane], id));
     if walk.kind.is_symmetric() {
-        memory::extend(keys, hits.drain().map(|(a, b)| ContactKey::new(walk.kind, a.min(b), a.max(b))))?;
+        memory::extend(keys, hits.map(|(a, b)| ContactKey::new(walk.kind, a.min(b), a.max(b))))?;
     } else {
-        memory::extend(keys, hits.drain().map(|(a, b)| ContactKey::new(walk.kind, a, b)))?;
+        memory::extend(keys, hits.map(|(a, b)| ContactKey::new(walk.kind, a, b)))?;
     }
     if walk.finds_candidates() {
         *counts = *counts + features::sift(level, job, walk.kind, keys, first);

@@ -85,7 +85,7 @@ fn walk_task<const Q: usize, const T: usize, V: Simd>(
         }
         leaves.start = end;
     }
-    narrowphase.finish()
+    Ok(narrowphase.counts)
 }
 
 /// Where the query leaves of a leaf's world end, and that world's target leaves.
@@ -147,5 +147,5 @@ fn walk_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
         }
     }
     narrowphase.counts.nodes_visited += visited;
-    narrowphase.test_queued(simd, &packet)
+    narrowphase.finish_packet(simd, &packet)
 }
