@@ -27,10 +27,7 @@ fn set_sample(place: u32, value: vec3<i32>) {
 }
 
 fn sampled_id(sample: u32) -> u32 {
-    var bits = (sample + 1u) * 0x9e3779b9u;
-    bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
-    bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
-    return member((bits ^ (bits >> 16u)) % params.count);
+    return member(scramble((sample + 1u) * 0x9e3779b9u) % params.count);
 }
 
 fn sampled_corners(sample: u32) -> Aabb {

@@ -1,4 +1,5 @@
 // Reads a queue of candidates, all of one kind. Appends those that are, or may be, contacts.
+// With `TALLY` it only counts those that it would test.
 // One invocation takes CANDIDATES_EACH of them, so that its workgroup reserves output only once.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
@@ -11,40 +12,6 @@
 
 const_assert CANDIDATES_EACH <= 32u;
 
-fn are_close(a: u32, b: u32) -> bool {
-    let list = params.at.ring_starts + min(a, b);
-    var begin = tables[list];
-    var end = tables[list + 1u];
-    var is_listed = false;
-    while begin < end {
-        let middle = begin + (end - begin) / 2u;
-        let neighbour = tables[middle];
-        is_listed |= neighbour == max(a, b);
-        begin = select(begin, middle + 1u, neighbour <= max(a, b));
-        end = select(end, middle, neighbour >= max(a, b));
-    }
-    return is_listed;
-}
-
-fn within_rings(corners: Corners) -> bool {
-    let a = corners.a;
-    let b = corners.b;
-    if are_close(a.x, b.x) || are_close(a.x, b.y) || (b.z != b.y && are_close(a.x, b.z)) {
-        return true;
-    }
-    return a.y != a.x && (are_close(a.y, b.x) || are_close(a.y, b.y) || (b.z != b.y && are_close(a.y, b.z)));
-}
-
-// Whether the topology lets a candidate be tested.
-fn admits(key: Wide, corners: Corners) -> bool {
-    // A particle meets a triangle's edges through its face.
-    if is_kind(params.kind, VERTEX_EDGE) {
-        return ((tables[params.at.segments + key_b(key) / 32u] >> (key_b(key) % 32u)) & 1u) == 1u;
-    }
-    let apart = all((corners.b != corners.a.xxx) & (corners.b != corners.a.yyy));
-    return apart && !(RINGS && within_rings(corners));
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let first = group_index(group) * WORKGROUP * CANDIDATES_EACH + lane;
@@ -53,11 +20,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     for (var i = 0u; i < CANDIDATES_EACH && first + i * WORKGROUP < plan.queue_count; i++) {
         let key = queue[first + i * WORKGROUP];
         let corners = corners_of(params.kind, key);
-        if admits(key, corners) {
+        let is_admitted = admits(params.kind, key, corners);
+        pair_tests += u32(is_admitted);
+        if is_admitted && !TALLY {
             let verdict = judge(params.kind, pair_of(corners), params.margin);
             possible |= u32(verdict.possible) << i;
             borderline |= u32(verdict.possible && !verdict.certain) << i;
-            pair_tests++;
         }
     }
     borderline_pairs = countOneBits(borderline);

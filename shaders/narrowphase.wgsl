@@ -23,12 +23,6 @@ struct Meeting {
 
 var<private> meetings: array<Meeting, BATCH>;
 
-// The places of a leaf's first element and of the one after its last.
-fn leaf_span(tree: Bases, leaf: u32) -> vec2<u32> {
-    let node = tree.nodes + leaf_node(leaf);
-    return vec2(nodes[node].link, nodes[node + 2u].link);
-}
-
 fn query_id(place: u32) -> u32 {
     return ids[params.queries.ids + place];
 }

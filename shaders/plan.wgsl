@@ -6,11 +6,6 @@
 @group(0) @binding(1) var<storage, read_write> status: Status;
 @group(0) @binding(2) var<storage, read_write> plan: Plan;
 
-fn groups_for(invocations: u32) -> vec3<u32> {
-    let groups = div_ceil(invocations, WORKGROUP);
-    return vec3(min(groups, DISPATCH_WIDTH), div_ceil(groups, DISPATCH_WIDTH), 1u);
-}
-
 // Returns how many candidates the queue holds. Those of a full one are tested too, so that a hopeless
 // query soon passes its limit.
 fn end_walk() -> u32 {

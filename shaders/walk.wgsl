@@ -38,30 +38,12 @@ fn within_one_set() -> bool {
     return params.queries.tree == params.targets.tree;
 }
 
-// The target leaves in the same world as a query leaf.
-fn world_leaves(query: u32) -> vec2<u32> {
-    let leaves = forest[params.targets.tree].leaf_count;
-    if params.at.world_bits == 0u {
-        return vec2(0u, leaves);
-    }
-    let world = label_of(body_of(params.query_feature, query_id(leaf_span(params.queries, query).x))).world;
-    let places = vec2(tables[params.world_starts + world], tables[params.world_starts + world + 1u]);
-    // Finds, for both places at once, how many leaves start before it.
-    var before = vec2(0u);
-    for (var stride = 1u << firstLeadingBit(leaves | 1u); stride > 0u; stride /= 2u) {
-        let next = min(before + stride, vec2(leaves));
-        let last = params.targets.nodes + 2u * max(next, vec2(1u)) - 1u;
-        before = select(before, next, vec2(nodes[last.x].link, nodes[last.y].link) < places);
-    }
-    return before;
-}
-
 fn work_item(index: u32) -> WorkItem {
     if params.round > 0u {
         return work[(params.round - 1u) * params.work_capacity + index];
     }
     let query = params.query_begin + index;
-    let world = world_leaves(query);
+    let world = world_leaves(params.queries, params.query_feature, query, params.targets, params.world_starts);
     // Within one set, a leaf meets only itself and later leaves, so that each pair comes once.
     let begin = max(params.target_begin, select(world.x, query, within_one_set()));
     return WorkItem(query, begin, min(params.target_end, world.y));
@@ -69,10 +51,7 @@ fn work_item(index: u32) -> WorkItem {
 
 fn start_walk(item: WorkItem) -> Walk {
     let query = nodes[params.queries.nodes + leaf_node(item.query)];
-    var root = 0u;
-    if item.begin > 0u && item.begin < item.end {
-        root = nodes[params.targets.nodes + leaf_node(item.begin - 1u)].escape;
-    }
+    let root = first_node(params.targets, item.begin, item.end);
     return Walk(grow(Aabb(query.lo, query.hi), params.box_margin), root, item.begin, item.end, 0u);
 }
 

@@ -49,7 +49,7 @@ pub use geometry::MAX_COORDINATE;
 pub use job::UpdatePolicy;
 pub use query::{
     Contact, ContactGeometry, ContactIter, ContactKey, ContactKind, ContactQuery, Contacts, CrossingGeometry,
-    CrossingQuery, Feature, FeatureKind, PairQuery, Pairs, Pending, Stage, Stats,
+    CrossingQuery, Estimate, Feature, FeatureKind, PairQuery, Pairs, Pending, Sampler, Stage, Stats,
 };
 pub use scene::{Body, BodyData, BodyId, BodyKind, Filter, Mesh, Particles, PeriodicBox, Scene, Strands};
 pub use {glam, wgpu};

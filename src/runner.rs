@@ -1,11 +1,12 @@
 //! Hands jobs to a backend, and keeps their working memory for the next.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use futures_intrusive::channel::shared::oneshot_channel;
 
 use crate::job::{Found, Job, Shape};
-use crate::query::{MAX_FEATURES, merge};
+use crate::query::{MAX_FEATURES, merge, sampling};
 use crate::{Error, Pending, Result, Stage, cpu, gpu};
 
 pub(crate) struct Runner {
@@ -46,7 +47,7 @@ impl Runner {
     }
 
     pub fn recycle(&mut self, found: Found) {
-        self.recycled = found;
+        self.recycled = found.reset();
     }
 
     pub fn run(&mut self, job: Result<Job>) -> Result<Found> {
@@ -93,6 +94,11 @@ fn run_on_cpu(pool: &Pool<cpu::Workspace>, job: &Job, recycled: Found) -> Result
 
 /// The steps that the backends share.
 fn finish(job: &Job, mut found: Found) -> Result<Found> {
+    if let Some(frame) = &job.sampling {
+        let start = Instant::now();
+        sampling::review(job, frame, &mut found)?;
+        found.stats.add_time(Stage::Sampling, start.elapsed());
+    }
     if job.output.merged {
         let mut stats = std::mem::take(&mut found.stats);
         stats.timed(Stage::Merge, || merge::merge(&job.input, &mut found))?;

@@ -41,6 +41,10 @@ struct TableOffsets {
     has_rings: u32,
     world_bits: u32,
     filtered: u32,
+    spokes: u32,
+    wings: u32,
+    sides: u32,
+    has_neighbours: u32,
 }
 
 struct BodyLabel {
@@ -63,9 +67,16 @@ struct Bases {
     tree: u32,
 }
 
+struct Lattice {
+    scale: f32,
+    limit: f32,
+    @size(8) padding: i32,
+}
+
 struct BuildParams {
     at: TableOffsets,
     base: Bases,
+    lattice: Lattice,
     count: u32,
     feature: u32,
     first: u32,
@@ -123,6 +134,7 @@ struct Status {
     escaped: atomic<u32>,
     spoilt: atomic<u32>,
     growth: array<atomic<u32>, MAX_SETS>,
+    @size(8) trials: atomic<u32>,
 }
 
 struct Plan {
@@ -189,6 +201,17 @@ fn invocation_index(group: vec3<u32>, lane: u32) -> u32 {
 
 fn div_ceil(count: u32, size: u32) -> u32 {
     return (count + size - 1u) / size;
+}
+
+fn groups_for(invocations: u32) -> vec3<u32> {
+    let groups = div_ceil(invocations, WORKGROUP);
+    return vec3(min(groups, DISPATCH_WIDTH), div_ceil(groups, DISPATCH_WIDTH), 1u);
+}
+
+fn scramble(value: u32) -> u32 {
+    var bits = (value ^ (value >> 16u)) * 0x85ebca6bu;
+    bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+    return bits ^ (bits >> 16u);
 }
 
 fn leaf_node(leaf: u32) -> u32 {

@@ -1,5 +1,5 @@
 // Pairs of vertices, edges and faces: what f32 proves of them, and their geometry.
-// `src/geometry/features.rs` explains each step and derives the allowance.
+// `src/geometry/features.rs` explains each step and derives the allowance. The including kernel declares `vertices`.
 
 struct Pair {
     a0: vec3<f32>,
@@ -22,6 +22,12 @@ struct Frame {
 struct Verdict {
     possible: bool,
     certain: bool,
+}
+
+fn pair_of(corners: Corners) -> Pair {
+    let a0 = vertices[corners.a.x];
+    let b0 = vertices[corners.b.x];
+    return Pair(a0.xyz, vertices[corners.a.y].xyz, b0.xyz, vertices[corners.b.y].xyz, vertices[corners.b.z].xyz, a0.w + b0.w);
 }
 
 fn frame_of(pair: Pair, reach: f32) -> Frame {

@@ -1,4 +1,4 @@
-// Reads a set of edges or faces, with the same functions as `vertices.wgsl`.
+// Reads features as boxes, with the same functions as `vertices.wgsl`. `padded.wgsl` or `lattice.wgsl` bounds them.
 
 alias Input = Sphere;
 
@@ -16,5 +16,5 @@ fn corners_of(id: u32) -> Aabb {
 fn element_of(id: u32) -> PackedBox {
     let vertices = vertices_of(params.feature, id);
     let first = input[vertices.x];
-    return pack_box(grow(box_around(first, input[vertices.y], input[vertices.z]), first.w * BOX_GROWTH));
+    return pack_box(bounds_of(box_around(first, input[vertices.y], input[vertices.z]), first.w));
 }

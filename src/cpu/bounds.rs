@@ -1,6 +1,7 @@
 //! Fits the grid to a sample of the scene, leaving outliers aside.
 
 use super::keys::{Knot, RUN, exponent, fixed_point, morton_keys, ordered};
+use super::random::mix;
 use super::{Members, Shape};
 use crate::structure::{
     AXIS_BITS, DIGIT_BITS, Grid, MAX_CROWDED_SAMPLES, STRETCH_BITS, sample_count, unsampled_bits,
@@ -80,8 +81,5 @@ fn span_octave(lo: i32, hi: i32) -> i32 {
 }
 
 fn hash(counter: u32) -> u32 {
-    let mut bits = counter.wrapping_add(1).wrapping_mul(0x9e37_79b9);
-    bits = (bits ^ bits >> 16).wrapping_mul(0x85eb_ca6b);
-    bits = (bits ^ bits >> 13).wrapping_mul(0xc2b2_ae35);
-    bits ^ bits >> 16
+    mix(counter.wrapping_add(1).wrapping_mul(0x9e37_79b9))
 }

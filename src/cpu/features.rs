@@ -24,7 +24,8 @@ pub(super) fn sift(
         ContactKind::VertexFace => sift_lanes(simd, job, ContactKind::VertexFace, &mut keys[first..]),
         ContactKind::EdgeEdge => sift_lanes(simd, job, ContactKind::EdgeEdge, &mut keys[first..]),
         ContactKind::EdgeFace => sift_lanes(simd, job, ContactKind::EdgeFace, &mut keys[first..]),
-        _ => sift_lanes(simd, job, ContactKind::VertexEdge, &mut keys[first..]),
+        ContactKind::VertexEdge => sift_lanes(simd, job, ContactKind::VertexEdge, &mut keys[first..]),
+        ContactKind::VertexVertex => sift_lanes(simd, job, ContactKind::VertexVertex, &mut keys[first..]),
     });
     keys.truncate(first + kept);
     counts

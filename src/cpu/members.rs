@@ -28,7 +28,7 @@ impl<'a> Members<'a> {
         self.tables.body(self.set.class.feature(), id).1.world
     }
 
-    /// For an edge, a face or a box: the box around it without its radius, and that radius.
+    /// The box around an element without its radius, and that radius.
     #[inline(always)]
     pub fn core(&self, id: u32) -> (Aabb, f32) {
         if self.set.class == Class::Boxes {
@@ -40,10 +40,14 @@ impl<'a> Members<'a> {
         (aabb::union(aabb::union(point(a), point(b)), point(c)), a[3])
     }
 
-    /// The box that a tree holds for an edge, a face or a box.
+    /// What a tree of boxes holds for an element.
     #[inline(always)]
     pub fn bounds(&self, id: u32) -> Aabb {
         let (core, radius) = self.core(id);
-        if self.set.class == Class::Boxes { core } else { aabb::grow(core, radius * BOX_GROWTH) }
+        match self.set.lattice {
+            Some(lattice) => lattice.bounds(core, radius),
+            None if self.set.class == Class::Boxes => core,
+            None => aabb::grow(core, radius * BOX_GROWTH),
+        }
     }
 }

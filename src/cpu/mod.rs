@@ -12,6 +12,8 @@ mod narrowphase;
 mod order;
 mod pairings;
 mod queue;
+mod random;
+mod sampling;
 mod shapes;
 mod sort;
 #[cfg(test)]
@@ -20,12 +22,10 @@ mod topology;
 mod tree;
 mod walk;
 
-use std::sync::atomic::AtomicU64;
-
 use fearless_simd::Level;
 
 use members::Members;
-use narrowphase::Search;
+use narrowphase::{Counts, Search, Total};
 use pairings::{Overlaps, SpherePairs};
 use shapes::{Boxes, Shape, Spheres};
 use tree::{BuildScratch, Tree};
@@ -45,6 +45,7 @@ pub(crate) struct Workspace {
     boxes: [Tree<6>; MAX_SETS],
     scratch: BuildScratch,
     parts: Parts,
+    sampling: sampling::Scratch,
 }
 
 pub(crate) fn description() -> String {
@@ -57,18 +58,28 @@ pub(crate) fn run(workspace: &mut Workspace, job: &Job, found: Found) -> Result<
 }
 
 fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
-    let Found { keys, geometry, stats } = &mut found;
-    *stats = Stats::default();
+    let Found { keys, geometry, stats, sampled, .. } = &mut found;
     workspace.update_trees(level, job, stats)?;
 
-    workspace.parts.clear();
-    let total = AtomicU64::new(0);
-    for &walk in &job.walks {
-        let counts = stats.timed(Stage::Traversal, || workspace.walk(level, job, walk, &total))?;
-        stats.nodes_visited += counts.nodes_visited;
-        stats.pair_tests += counts.pair_tests;
-        stats.borderline_pairs += counts.borderline_pairs;
-    }
+    let mut search = |total| stats.timed(Stage::Traversal, || workspace.search(level, job, &total));
+    let beyond_budget =
+        job.sampling.as_ref().filter(|sampling| search(Total::new(sampling.budget, true)).is_err());
+    let counts = match beyond_budget {
+        None => search(Total::new(job.output.limit, false))?,
+        Some(frame) => stats.timed(Stage::Sampling, || {
+            workspace.parts.clear();
+            let keys = &mut workspace.parts.take(1)[0];
+            let (result, counts) =
+                sampling::sample(job, frame, &workspace.boxes, &mut workspace.sampling, keys)?;
+            *sampled = Some(result);
+            job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
+        })?,
+    };
+    Counts {
+        nodes_visited: stats.nodes_visited,
+        pair_tests: stats.pair_tests,
+        borderline_pairs: stats.borderline_pairs,
+    } = counts;
     stats.timed(Stage::Order, || order::collect(workspace.parts.filled(), job, keys))?;
     if job.output.geometry {
         stats.timed(Stage::Geometry, || geometry::compute(level, job, keys, geometry))?;
@@ -83,7 +94,7 @@ impl Workspace {
         let Self { spheres, boxes, scratch, .. } = self;
         for (number, set) in job.sets.iter().enumerate() {
             let members = Members::new(&job.input, set);
-            match set.class.shape() {
+            match set.shape() {
                 _ if set.count == 0 => (spheres[number], boxes[number]) = Default::default(),
                 _ if !job.walks_over(number) => {}
                 job::Shape::Spheres => {
@@ -97,16 +108,17 @@ impl Workspace {
         Ok(())
     }
 
-    fn walk(
-        &mut self,
-        level: Level,
-        job: &Job,
-        walk: Walk,
-        found: &AtomicU64,
-    ) -> Result<narrowphase::Counts> {
+    fn search(&mut self, level: Level, job: &Job, total: &Total) -> Result<Counts> {
+        self.parts.clear();
+        job.walks
+            .iter()
+            .try_fold(Counts::default(), |counts, &walk| Ok(counts + self.walk(level, job, walk, total)?))
+    }
+
+    fn walk(&mut self, level: Level, job: &Job, walk: Walk, total: &Total) -> Result<Counts> {
         let Self { spheres, boxes, parts, .. } = self;
-        let Walk { queries, targets, kind } = walk;
-        match job.sets[queries].class.shape() {
+        let Walk { queries, targets, kind, .. } = walk;
+        match job.sets[queries].shape() {
             job::Shape::Spheres if kind == ContactKind::VertexVertex => {
                 let search = Search {
                     level,
@@ -114,7 +126,7 @@ impl Workspace {
                     walk,
                     queries: &spheres[queries],
                     targets: &spheres[targets],
-                    found,
+                    total,
                 };
                 match job.input.period {
                     Some(period) => walk::find(&search, SpherePairs::periodic(job, period), parts),
@@ -123,12 +135,12 @@ impl Workspace {
             }
             job::Shape::Spheres => {
                 let search =
-                    Search { level, job, walk, queries: &spheres[queries], targets: &boxes[targets], found };
+                    Search { level, job, walk, queries: &spheres[queries], targets: &boxes[targets], total };
                 walk::find(&search, Overlaps::<Spheres>::new(job), parts)
             }
             job::Shape::Boxes => {
                 let search =
-                    Search { level, job, walk, queries: &boxes[queries], targets: &boxes[targets], found };
+                    Search { level, job, walk, queries: &boxes[queries], targets: &boxes[targets], total };
                 walk::find(&search, Overlaps::<Boxes>::new(job), parts)
             }
         }

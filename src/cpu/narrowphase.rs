@@ -15,7 +15,7 @@ use super::shapes::{load, splat, splat_box};
 use super::tree::Tree;
 use super::{Shape, features};
 use crate::geometry::aabb::Aabb;
-use crate::job::{Job, Walk};
+use crate::job::{Job, Walk, check_limit};
 use crate::structure::MAX_LEAF_SIZE;
 use crate::{ContactKey, Result, memory};
 
@@ -28,8 +28,26 @@ pub(super) struct Search<'a, const Q: usize, const T: usize> {
     pub walk: Walk,
     pub queries: &'a Tree<Q>,
     pub targets: &'a Tree<T>,
-    /// The contacts so far, over all walks.
-    pub found: &'a AtomicU64,
+    pub total: &'a Total,
+}
+
+/// The pairs so far over all walks, and their limit.
+pub(super) struct Total {
+    count: AtomicU64,
+    limit: u64,
+    /// Whether the walks only count their pair tests, and make none.
+    is_tally: bool,
+}
+
+impl Total {
+    pub fn new(limit: u64, is_tally: bool) -> Self {
+        Self { count: AtomicU64::new(0), limit, is_tally }
+    }
+
+    #[inline(always)]
+    pub fn add(&self, count: usize) -> Result<()> {
+        check_limit(self.count.fetch_add(count as u64, Ordering::Relaxed) + count as u64, self.limit)
+    }
 }
 
 /// Consecutive query leaves that walk together.
@@ -149,7 +167,7 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
                 store(search, queries, hits, keys, counts)?;
             }
         }
-        if !walk.finds_candidates() {
+        if !walk.finds_candidates {
             counts.pair_tests += u64::from(pair_tests);
         }
         Ok(())
@@ -165,7 +183,7 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
 
 #[inline(always)]
 fn store<const Q: usize, const T: usize>(
-    &Search { level, job, walk, found, .. }: &Search<'_, Q, T>,
+    &Search { level, job, walk, total, .. }: &Search<'_, Q, T>,
     queries: &[Leaf<Q>],
     hits: &mut Queue,
     keys: &mut Vec<ContactKey>,
@@ -173,14 +191,16 @@ fn store<const Q: usize, const T: usize>(
 ) -> Result<()> {
     let first = keys.len();
     let hits = hits.drain().map(|(query, lane, id)| (queries[query].ids[lane], id));
-    if walk.kind.is_symmetric() {
-        memory::extend(keys, hits.map(|(a, b)| ContactKey::new(walk.kind, a.min(b), a.max(b))))?;
-    } else {
-        memory::extend(keys, hits.map(|(a, b)| ContactKey::new(walk.kind, a, b)))?;
+    let hits = hits.map(|(a, b)| ContactKey::of(walk.kind, a, b));
+    if total.is_tally {
+        let tables = &job.input.tables;
+        let admits =
+            |key: &ContactKey| tables.admits(walk.kind, key.b(), tables.corners(walk.kind, key.a(), key.b()));
+        return total.add(hits.filter(admits).count());
     }
-    if walk.finds_candidates() {
+    memory::extend(keys, hits)?;
+    if walk.finds_candidates {
         *counts = *counts + features::sift(level, job, walk.kind, keys, first);
     }
-    let count = (keys.len() - first) as u64;
-    job.output.check_limit(found.fetch_add(count, Ordering::Relaxed) + count)
+    total.add(keys.len() - first)
 }

@@ -11,7 +11,7 @@ pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
         Built { grid: tree.grid, sorted, nodes: tree.nodes }
     }
     let members = Members::new(&job.input, &job.sets[set]);
-    match members.set.class.shape() {
+    match members.set.shape() {
         job::Shape::Spheres => build_as::<4, Spheres>(members, leaf_size),
         job::Shape::Boxes => build_as::<6, Boxes>(members, leaf_size),
     }

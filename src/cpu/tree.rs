@@ -9,6 +9,7 @@ use super::fit::{self, LeafBoxes};
 use super::keys::{self, Keyed};
 use super::leaves::{Cuts, Leaf};
 use super::{BLOCK, Members, Shape, bounds, sort, topology};
+use crate::job::sampling::SAMPLED_LEAF_SIZE;
 use crate::job::{History, SPOILT_GROWTH, Update, Upkeep};
 use crate::memory::resize_for_overwrite;
 use crate::structure::{Grid, MAX_LEAF_SIZE, Node, leaf_node, node_count};
@@ -60,7 +61,8 @@ impl<const W: usize> Tree<W> {
             }
             Update::Rebuild => {}
         }
-        self.build::<S>(level, members, MAX_LEAF_SIZE, scratch, stats)?;
+        let leaf_size = if members.set.lattice.is_some() { SAMPLED_LEAF_SIZE } else { MAX_LEAF_SIZE };
+        self.build::<S>(level, members, leaf_size, scratch, stats)?;
         stats.timed(Stage::Tree, || self.fit::<S>(level, members, upkeep.skin, true));
         self.history.rebuilt(&members.set, stats);
         Ok(())

@@ -1,7 +1,6 @@
 //! The overlap walk. Sixteen neighbouring leaves go through the tree together, one to a lane.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
@@ -35,7 +34,7 @@ impl Parts {
         &self.parts[..self.filled]
     }
 
-    fn take(&mut self, count: usize) -> &mut [Vec<ContactKey>] {
+    pub fn take(&mut self, count: usize) -> &mut [Vec<ContactKey>] {
         self.filled += count;
         self.parts.resize_with(self.filled.max(self.parts.len()), Vec::new);
         &mut self.parts[self.filled - count..self.filled]
@@ -54,7 +53,7 @@ pub(super) fn find<const Q: usize, const T: usize>(
         .next_multiple_of(LANES);
     let parts = parts.take(leaf_count.div_ceil(task_leaves));
     let tasks = parts.par_iter_mut().with_max_len(1).enumerate().map(|(task, part)| {
-        search.job.output.check_limit(search.found.load(Ordering::Relaxed))?;
+        search.total.add(0)?;
         let leaves = task * task_leaves..leaf_count.min((task + 1) * task_leaves);
         // Moved out meanwhile: neighbouring vectors' lengths share a cache line.
         let mut keys = std::mem::take(part);
@@ -111,7 +110,7 @@ fn walk_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
     let mut packet = Packet { first: leaves.start, boxes: [NOWHERE; LANES], occupied: [0; LANES] };
     for (lane, leaf) in leaves.clone().enumerate() {
         let node = &search.queries.nodes[leaf_node(leaf)];
-        packet.boxes[lane] = aabb::grow([node.lo, node.hi], aabb::box_margin(search.job.margin));
+        packet.boxes[lane] = aabb::grow([node.lo, node.hi], search.job.box_margin());
         packet.occupied[lane] = search.queries.occupied_lanes(leaf);
     }
     let corner = |corner: usize| [0, 1, 2].map(|axis| packet.boxes.map(|aabb| aabb[corner][axis]));

@@ -12,6 +12,8 @@ mod fold;
 mod particles;
 mod random;
 
+pub(crate) use random::Random;
+
 use crate::query::MAX_FEATURES;
 use crate::{BodyData, Error, Result};
 

@@ -27,6 +27,11 @@ pub(crate) fn union(a: Aabb, b: Aabb) -> Aabb {
     ]
 }
 
+#[inline(always)]
+pub(crate) fn overlap(a: Aabb, b: Aabb) -> bool {
+    (0..3).fold(true, |meet, axis| meet & (a[0][axis] <= b[1][axis]) & (b[0][axis] <= a[1][axis]))
+}
+
 /// The sum of a box's sides, by which a tree's growth is measured.
 #[inline(always)]
 pub(crate) fn size([lo, hi]: Aabb) -> f32 {

@@ -7,7 +7,7 @@ use super::layout::BuildParams;
 use super::recorder::{Params, Pass, Recorder, Size};
 use super::scan::Counts;
 use super::upload::Uploaded;
-use crate::job::{Class, Job, Update};
+use crate::job::{Job, Set, Update};
 use crate::structure::{MAX_SAMPLES, sample_count, unsampled_bits};
 use crate::{Stage, UpdatePolicy};
 
@@ -42,12 +42,12 @@ impl Builder<'_> {
         // With the largest first, the scratch buffers seldom grow twice.
         specs.sort_by_key(|spec| std::cmp::Reverse(spec.leaf_capacity));
         for spec in specs {
-            let (class, values) = (self.job.sets[spec.base.tree as usize].class, self.values(spec));
+            let (set, values) = (&self.job.sets[spec.base.tree as usize], self.values(spec));
             let params = recorder.params(values);
             recorder.fit::<[[f32; 4]; 2]>(&mut self.scratch.pyramid, spec.leaf_capacity);
             if spec.update == Update::Rebuild {
                 self.scratch.fit(recorder, values);
-                self.record_keys(recorder, class, values, &params);
+                self.record_keys(recorder, set, values, &params);
                 self.record_sort(recorder, values);
             }
             let levels: Vec<_> = (0..spec.leaf_capacity.ilog2())
@@ -60,7 +60,7 @@ impl Builder<'_> {
             if spec.update == Update::Rebuild {
                 self.record_structure(&mut pass, values, &params);
             }
-            self.record_boxes(&mut pass, class, values, &params, &levels);
+            self.record_boxes(&mut pass, set, values, &params, &levels);
         }
     }
 
@@ -69,6 +69,7 @@ impl Builder<'_> {
         BuildParams {
             at: self.job.input.tables.at,
             base: spec.base,
+            lattice: set.lattice.unwrap_or_default(),
             count: set.count,
             feature: set.class.feature() as u32,
             first: set.first,
@@ -86,14 +87,14 @@ impl Builder<'_> {
         }
     }
 
-    fn record_keys(&self, recorder: &mut Recorder<'_>, class: Class, values: BuildParams, params: &Params) {
+    fn record_keys(&self, recorder: &mut Recorder<'_>, set: &Set, values: BuildParams, params: &Params) {
         let (Uploaded { input, tables, .. }, trees) = (self.uploaded, &self.forest.trees);
         let Scratch { knots, keys, items: [even, odd], .. } = &*self.scratch;
-        let (bounds, each_element) = (Kernel::Bounds(class.into()), Size::Threads(values.count));
+        let (bounds, each_element) = (Kernel::Bounds(set.into()), Size::Threads(values.count));
         recorder.stage(Stage::Bounds).dispatch(bounds, Size::Row(1), &[params, input, trees, knots, tables]);
         let mut pass = recorder.stage(Stage::Keys);
         pass.dispatch(
-            Kernel::Keys(class.into()),
+            Kernel::Keys(set.into()),
             each_element,
             &[params, trees, input, keys, even, odd, knots, tables],
         );
@@ -138,7 +139,7 @@ impl Builder<'_> {
     fn record_boxes(
         &self,
         pass: &mut Pass<'_>,
-        class: Class,
+        set: &Set,
         values: BuildParams,
         params: &Params,
         levels: &[(u32, Params)],
@@ -148,11 +149,11 @@ impl Builder<'_> {
             uploaded: Uploaded { input, tables, .. },
             ..
         } = self;
-        let (shape, status, pyramid) = (class.shape(), self.status, &self.scratch.pyramid);
+        let (shape, status, pyramid) = (set.shape(), self.status, &self.scratch.pyramid);
         let (elements, each_leaf) =
             (&self.forest.elements[shape as usize], Size::Threads(values.leaf_capacity));
         pass.dispatch(
-            Kernel::FitLoad(class.into()),
+            Kernel::FitLoad(set.into()),
             Size::Threads(values.count),
             &[params, ids, input, tables, elements],
         );

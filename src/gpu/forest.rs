@@ -62,7 +62,7 @@ impl Forest {
         let (mut elements, mut ids, mut nodes) = ([0; 2], 0, 0);
         let mut places = Vec::new();
         for (tree, (set, &capacity)) in (0..).zip(job.sets.iter().zip(leaf_capacities)) {
-            let shape = set.class.shape() as usize;
+            let shape = set.shape() as usize;
             places.push((Bases { elements: elements[shape], ids, nodes, tree }, capacity));
             elements[shape] += set.count;
             ids += set.count;

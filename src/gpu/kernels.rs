@@ -1,16 +1,16 @@
 //! The kernels, and how each one's shader is put together.
 
-use std::fmt::Write;
-
 use super::layout::{
     GROWTH_UNIT, MAX_WALKS, PAIRS, QUEUE, QUEUE_OVERFLOW, SPLIT_ROUNDS, STOPPED, UNFINISHED, WORK_OVERFLOW,
 };
+use super::sampling::{self, kernels::SampleKernel};
 use crate::geometry::aabb::{MAX_SIZE_RATIO, SMALLEST_SIZE};
 use crate::geometry::closest::TINY;
 use crate::geometry::crossing::{FLUSHED_DETERMINANT, ORIENTATION_ALLOWANCE};
 use crate::geometry::features::{ALLOWANCE, NO_DIRECTION, SMALLEST_FRAME};
+use crate::geometry::lattice::{LATTICE_STEPS, LATTICE_ZERO, SMALLEST_LATTICE};
 use crate::geometry::sphere::{ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT, RELATIVE_ALLOWANCE};
-use crate::job::{Class, MAX_SETS, SPOILT_GROWTH, Shape};
+use crate::job::{Class, MAX_SETS, SPOILT_GROWTH, Set, Shape};
 use crate::query::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
 use crate::structure::{
     AXIS_BITS, DIGIT_BITS, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, MAX_SAMPLES, STRETCH_BITS,
@@ -40,12 +40,14 @@ pub(super) const CANDIDATES_EACH: u32 = 16;
 pub(super) enum Source {
     Vertices,
     Simplices,
+    Lattice,
     Boxes,
 }
 
-impl From<Class> for Source {
-    fn from(class: Class) -> Self {
-        match class {
+impl From<&Set> for Source {
+    fn from(set: &Set) -> Self {
+        match set.class {
+            _ if set.lattice.is_some() => Self::Lattice,
             Class::Particles | Class::Vertices => Self::Vertices,
             Class::Edges | Class::Faces => Self::Simplices,
             Class::Boxes => Self::Boxes,
@@ -92,20 +94,30 @@ pub(super) enum Kernel {
     ScanSum,
     ScanApply,
     Walk { pairing: Pairing, filtered: bool },
-    Features { kind: ContactKind, rings: bool },
+    Features { kind: ContactKind, rings: bool, tally: bool },
     Plan,
     OrderCount,
     OrderRefine,
     OrderScatter,
     OrderRank,
     Geometry(Described),
+    Sample(SampleKernel),
 }
 
 macro_rules! wgsl {
-    ($($file:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl")), "\n"),*) };
+    ($($file:literal),*) => { concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl")), "\n"),*) };
 }
+pub(super) use wgsl;
 
-const FEATURE_GEOMETRY: &str = wgsl!(
+/// Declares Rust constants in WGSL, under the same names.
+macro_rules! declare {
+    ($kind:literal: $($name:ident),*) => {
+        [$(format!("const {}: {} = {:?};\n", stringify!($name), $kind, $name)),*].concat()
+    };
+}
+pub(super) use declare;
+
+pub(super) const FEATURE_GEOMETRY: &str = wgsl!(
     "common/tables",
     "common/pairs",
     "geometry/real",
@@ -150,16 +162,17 @@ impl Kernel {
             Self::Walk { pairing, .. } => {
                 vec![
                     pairing_part(pairing),
-                    wgsl!("common/tables", "compact", "filters", "narrowphase", "walk"),
+                    wgsl!("common/tables", "common/worlds", "compact", "filters", "narrowphase", "walk"),
                 ]
             }
-            Self::Features { .. } => vec![FEATURE_GEOMETRY, wgsl!("compact", "features")],
+            Self::Features { .. } => vec![FEATURE_GEOMETRY, wgsl!("common/admits", "compact", "features")],
             Self::Plan => vec![wgsl!("plan")],
             Self::OrderCount => vec![wgsl!("common/rows", "order_count")],
             Self::OrderRefine => vec![wgsl!("common/rows", "common/buckets", "order_refine")],
             Self::OrderScatter => vec![wgsl!("common/rows", "common/buckets", "order_scatter")],
             Self::OrderRank => vec![wgsl!("common/rows", "common/buckets", "order_rank")],
             Self::Geometry(_) => vec![FEATURE_GEOMETRY, wgsl!("geometry/spheres", "geometry")],
+            Self::Sample(kernel) => kernel.parts(),
         }
     }
 
@@ -174,8 +187,15 @@ impl Kernel {
                     "const PERIODIC = {periodic};\nconst FILTERED = {filtered};\nconst OUTPUT = {output}u;\n"
                 )
             }
-            Self::Features { kind, rings } => {
-                format!("const KINDS = {}u;\nconst RINGS = {rings};\n", kinds(&[kind]))
+            Self::Features { kind, rings, tally } => {
+                format!(
+                    "const KINDS = {}u;\nconst RINGS = {rings};\nconst TALLY = {tally};\n",
+                    kinds(&[kind])
+                )
+            }
+            Self::Sample(_) => {
+                let kinds = kinds(&ContactKind::ALL[..4]);
+                format!("const KINDS = {kinds}u;\nconst RINGS = true;\n{}", sampling::kernels::constants())
             }
             Self::Geometry(described) => {
                 let periodic = described == Described::PeriodicSpheres;
@@ -194,7 +214,8 @@ impl Kernel {
 fn source_part(source: Source) -> &'static str {
     match source {
         Source::Vertices => wgsl!("common/tables", "sources/vertices"),
-        Source::Simplices => wgsl!("common/tables", "sources/simplices"),
+        Source::Simplices => wgsl!("common/tables", "sources/simplices", "sources/padded"),
+        Source::Lattice => wgsl!("common/tables", "sources/simplices", "sources/lattice"),
         Source::Boxes => wgsl!("common/tables", "sources/boxes"),
     }
 }
@@ -218,32 +239,24 @@ fn pairing_part(pairing: Pairing) -> &'static str {
     }
 }
 
-/// The Rust constants that shaders use, declared in WGSL under the same names.
+/// The constants that every shader gets.
 fn constants(workgroup: u32) -> String {
-    let mut text = String::new();
-    let mut add = |name: &str, kind: &str, value: &dyn std::fmt::Debug| {
-        writeln!(text, "const {name}: {kind} = {value:?};").expect("a string takes any write");
-    };
-    macro_rules! declare {
-        ($kind:literal: $($name:ident),*) => { $(add(stringify!($name), $kind, &$name);)* };
-    }
-    add("WORKGROUP", "u32", &workgroup);
-    for (name, kind) in
-        [("VERTEX", FeatureKind::Vertex), ("EDGE", FeatureKind::Edge), ("FACE", FeatureKind::Face)]
-    {
-        add(name, "u32", &(kind as u32));
-    }
-    for kind in ContactKind::ALL {
-        add(&kind.name().to_uppercase().replace('-', "_"), "u32", &(kind as u32));
-    }
-    declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK);
-    declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS);
-    declare!("u32": MAX_SETS, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT);
-    declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW);
-    declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG);
-    declare!("i32": STRETCH_BITS);
-    declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT);
-    declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT);
-    declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH);
-    text
+    let number = |name: &str, value: u32| format!("const {name}: u32 = {value};\n");
+    let features =
+        [("VERTEX", FeatureKind::Vertex), ("EDGE", FeatureKind::Edge), ("FACE", FeatureKind::Face)];
+    [
+        number("WORKGROUP", workgroup),
+        features.map(|(name, kind)| number(name, kind as u32)).concat(),
+        ContactKind::ALL.map(|kind| number(&kind.name().to_uppercase().replace('-', "_"), kind as u32)).concat(),
+        declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
+        declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS),
+        declare!("u32": MAX_SETS, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT),
+        declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW),
+        declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG),
+        declare!("i32": STRETCH_BITS, LATTICE_STEPS, LATTICE_ZERO),
+        declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
+        declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT),
+        declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE),
+    ]
+    .concat()
 }

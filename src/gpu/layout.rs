@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::geometry::lattice::Lattice;
 use crate::geometry::period::Period;
 use crate::job::{MAX_SETS, TableOffsets};
 use crate::structure::Grid;
@@ -52,6 +53,7 @@ pub(super) struct Bases {
 pub(super) struct BuildParams {
     pub at: TableOffsets,
     pub base: Bases,
+    pub lattice: Lattice,
     /// These four describe the [`Set`](crate::job::Set).
     pub count: u32,
     pub feature: u32,
@@ -133,6 +135,9 @@ pub(super) struct Status {
     pub spoilt: u32,
     /// For each refitted tree, the sum over its branches.
     pub growth: [u32; MAX_SETS],
+    /// How many distinct pairs a sampled frame tested.
+    pub trials: u32,
+    pub unused: u32,
 }
 
 /// Arguments of indirect dispatches, each beside the count that its kernels check against.

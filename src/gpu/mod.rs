@@ -1,6 +1,6 @@
 //! The pipeline's stages as WGSL kernels.
 //!
-//! The core (`forest`, `build`, `search`, `order`) only records into an encoder: it never waits, and never sees the
+//! The core (`forest`, `build`, `search`, `sampling`, `order`) only records into an encoder: it never waits, and never sees the
 //! host's positions. `query` wraps it with uploads, retries, paging and readback.
 
 pub(crate) mod adapter;
@@ -18,6 +18,7 @@ mod query;
 mod readback;
 mod recorder;
 mod room;
+mod sampling;
 mod scan;
 mod search;
 #[cfg(test)]

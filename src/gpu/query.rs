@@ -14,10 +14,12 @@ use super::pages::{self, Page};
 use super::readback::Staging;
 use super::recorder::{Recorder, Slot};
 use super::room::{Allotment, Fit, Room};
+use super::sampling::{self, SampleSpec, Sampler};
 use super::search::{Search, SearchSpec};
 use super::upload::Uploaded;
-use crate::job::{Found, Job};
-use crate::{ContactGeometry, ContactKey, Error, Result, Stage, Stats, memory};
+use crate::job::sampling::{Sampled, Sampling, Ticket, Trial};
+use crate::job::{Found, Job, check_limit};
+use crate::{ContactGeometry, ContactKey, Error, Result, Stage, memory};
 
 /// A search stops at this many pairs whatever the limit, so that its count cannot wrap.
 const MAX_COUNTED_PAIRS: u64 = 1 << 30;
@@ -33,6 +35,14 @@ pub(crate) struct Workspace {
     report_staging: Staging,
     page_staging: Staging,
     room: Room,
+    tally_room: Room,
+    sampler: Sampler,
+}
+
+impl Workspace {
+    fn room_for(&mut self, tally: &Option<Tally>) -> &mut Room {
+        if tally.is_some() { &mut self.tally_room } else { &mut self.room }
+    }
 }
 
 pub(crate) async fn run(
@@ -43,34 +53,23 @@ pub(crate) async fn run(
 ) -> Result<Found> {
     found.keys.clear();
     found.geometry.clear();
-    found.stats = Stats::default();
     let start = Instant::now();
     workspace.uploaded.update(device, &job.input, &mut found.stats)?;
     found.stats.add_time(Stage::Upload, start.elapsed());
 
     let limit = Capacity::limit(&device.limits, job.output.geometry);
-    let mut query = Query { device, job, limit, workspace, found };
-    let mut waiting = vec![Page::whole(0..job.walks.len())];
-    let mut finished = Vec::new();
-    while let Some(page) = waiting.pop() {
-        match query.search(&page).await? {
-            Outcome::Fits(status) => {
-                let start = query.found.keys.len();
-                query.read_page(&status).await?;
-                finished.push(start..query.found.keys.len());
-            }
-            Outcome::Retry => waiting.push(page),
-            Outcome::Split(parts) => waiting.extend(parts),
-        }
+    let mut query = Query { device, job, limit, workspace, found, tally: None };
+    match &job.sampling {
+        Some(sampling) if !query.fits_in(sampling.budget).await? => query.sample(sampling).await?,
+        _ => query.search_pages().await?,
     }
+    Ok(query.found)
+}
 
-    let mut found = query.found;
-    if job.output.ordered && finished.len() > 1 {
-        let start = Instant::now();
-        pages::merge(&mut found, &finished)?;
-        found.stats.add_time(Stage::Readback, start.elapsed());
-    }
-    Ok(found)
+/// Pair tests that were counted and not made.
+struct Tally {
+    count: u64,
+    budget: u64,
 }
 
 enum Outcome {
@@ -86,25 +85,86 @@ struct Query<'a> {
     limit: Capacity,
     workspace: &'a mut Workspace,
     found: Found,
+    /// While it is set, searches only add to it.
+    tally: Option<Tally>,
 }
 
 impl Query<'_> {
+    /// Whether the exact answer takes at most `budget` pair tests.
+    async fn fits_in(&mut self, budget: u64) -> Result<bool> {
+        self.workspace.tally_room.aim_at(budget);
+        self.tally = Some(Tally { count: 0, budget });
+        let outcome = self.search_pages().await;
+        self.tally = None;
+        match outcome {
+            Err(Error::TooManyContacts { .. }) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
+    async fn search_pages(&mut self) -> Result<()> {
+        let mut waiting = vec![Page::whole(0..self.job.walks.len())];
+        let mut finished = Vec::new();
+        while let Some(page) = waiting.pop() {
+            match (self.search(&page).await?, &mut self.tally) {
+                (Outcome::Fits(status), Some(tally)) => tally.count += status.pair_tests,
+                (Outcome::Fits(status), None) => {
+                    let start = self.found.keys.len();
+                    self.read_page(&status, None).await?;
+                    finished.push(start..self.found.keys.len());
+                }
+                (Outcome::Retry, _) => waiting.push(page),
+                (Outcome::Split(parts), _) => waiting.extend(parts),
+            }
+        }
+        if self.job.output.ordered && finished.len() > 1 {
+            let start = Instant::now();
+            pages::merge(&mut self.found, &finished)?;
+            self.found.stats.add_time(Stage::Readback, start.elapsed());
+        }
+        Ok(())
+    }
+
+    /// Samples the trees that a tally has left. Everything fits, since the budget bounds it.
+    async fn sample(&mut self, sampling: &Sampling) -> Result<()> {
+        let Self { device, job, workspace, found, .. } = self;
+        let Workspace { uploaded, forest, search, sampler, slot, .. } = workspace;
+        sampling::check_fits(&device.limits, sampling)?;
+        let encoder = device.guarded(|| {
+            let mut encoder = device.encoder();
+            Recorder::record(device, &mut encoder, slot, &mut found.stats, |recorder| {
+                let trees = &forest.plan(recorder, job)?;
+                search.clear_status(recorder);
+                search.fit_output(recorder, sampling.room);
+                sampler.record(recorder, &SampleSpec { job, sampling, uploaded, forest, trees, search });
+                search.record_output(recorder, job, uploaded, sampling.room);
+                Ok(())
+            })
+            .map(|()| encoder)
+        })??;
+        let (status, _) = self.submit(encoder).await?;
+        self.read_page(&status, Some([status.trials, sampling.probes(), sampling.probe_tickets])).await
+    }
+
     /// Runs the pipeline for one page, and sees whether everything fitted.
     async fn search(&mut self, page: &Page) -> Result<Outcome> {
         let job = self.job;
-        let allotment = self.workspace.room.allot(job, page, self.limit);
+        let allotment = self.workspace.room_for(&self.tally).allot(job, page, self.limit);
         let (encoder, specs) = self.record(page, &allotment)?;
         let (status, trees) = self.submit(encoder).await?;
         if !self.workspace.forest.review(job, &specs, &status, &trees, &mut self.found.stats) {
             return Ok(Outcome::Retry);
         }
         let certain = status.appended[PAIRS].saturating_sub(status.borderline);
-        job.output.check_limit(self.found.keys.len() as u64 + u64::from(certain))?;
+        match self.tally {
+            Some(Tally { count, budget }) => check_limit(count + status.pair_tests, budget)?,
+            None => check_limit(self.found.keys.len() as u64 + u64::from(certain), job.output.limit)?,
+        }
         if status.flags == UNFINISHED {
             return Err(Error::Device { reason: "the driver cut a kernel's loop short".into() });
         }
         let walk = job.walks[page.walks.start];
-        Ok(match self.workspace.room.review(job, page, &allotment, &status) {
+        Ok(match self.workspace.room_for(&self.tally).review(job, page, &allotment, &status) {
             Fit::Fitted => Outcome::Fits(Box::new(status)),
             Fit::Retry => Outcome::Retry,
             Fit::Split(parts) => Outcome::Split(page.split(
@@ -121,7 +181,8 @@ impl Query<'_> {
         page: &Page,
         allotment: &Allotment,
     ) -> Result<(wgpu::CommandEncoder, Vec<TreeSpec>)> {
-        let Self { device, job, limit, workspace, found } = self;
+        let Self { device, job, limit, workspace, found, tally } = self;
+        let is_tally = tally.is_some();
         let Workspace { uploaded, forest, scratch, search, slot, .. } = workspace;
         let Allotment { capacity, ref slices, .. } = *allotment;
         // Never within a page: pairs above the limit may be borderline, and fall to the referee.
@@ -137,7 +198,17 @@ impl Query<'_> {
                     .record(recorder, &trees);
                 search.record(
                     recorder,
-                    &SearchSpec { job, uploaded, forest, trees: &trees, page, capacity, slices, stop_above },
+                    &SearchSpec {
+                        job,
+                        uploaded,
+                        forest,
+                        trees: &trees,
+                        page,
+                        capacity,
+                        slices,
+                        stop_above,
+                        is_tally,
+                    },
                 );
                 Ok(trees)
             })?;
@@ -149,16 +220,13 @@ impl Query<'_> {
     async fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(Status, Vec<Tree>)> {
         let Workspace { forest, search, slot, report_staging, .. } = self.workspace;
         let stats = &mut self.found.stats;
-        let mut sources = vec![
+        let sources = [
             (&search.status, size_of::<Status>()),
             (&forest.trees, self.job.sets.len() * size_of::<Tree>()),
+            (&slot.timestamps, slot.timed.len() * size_of::<[u64; 2]>()),
         ];
-        if !slot.timed.is_empty() {
-            sources.push((&slot.timestamps, slot.timed.len() * size_of::<[u64; 2]>()));
-        }
         let read = |bytes: &[&[u8]]| {
-            let ticks: Vec<[u64; 2]> =
-                bytes.get(2).copied().map(bytemuck::pod_collect_to_vec).unwrap_or_default();
+            let ticks: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(bytes[2]);
             (pod_read_unaligned(bytes[0]), bytemuck::pod_collect_to_vec(bytes[1]), ticks)
         };
         let (status, trees, ticks) =
@@ -172,35 +240,46 @@ impl Query<'_> {
     }
 
     /// Appends the page on the device to the results, less the pairs that the referee rejects.
-    async fn read_page(&mut self, status: &Status) -> Result<()> {
+    /// A sampled frame also gives how many trials, probes and tickets to read.
+    async fn read_page(&mut self, status: &Status, sample_sizes: Option<[u32; 3]>) -> Result<()> {
         let Self { device, job, workspace, found, .. } = self;
-        let Found { keys, geometry, stats } = found;
+        let Found { keys, geometry, stats, sampled, .. } = found;
         stats.pages += 1;
         stats.nodes_visited += status.nodes_visited;
         stats.pair_tests += status.pair_tests;
         stats.borderline_pairs += u64::from(status.borderline);
-        if status.appended[PAIRS] == 0 {
+        *sampled = sample_sizes.map(|_| Sampled::default());
+        if status.appended[PAIRS] == 0 && sampled.is_none() {
             return Ok(());
         }
 
         let (start, first, count) = (Instant::now(), keys.len(), status.appended[PAIRS] as usize);
-        let mut sources = vec![(&workspace.search.pairs, count * size_of::<ContactKey>())];
-        if job.output.geometry {
-            sources.push((&workspace.search.geometry, count * size_of::<ContactGeometry>()));
-        }
+        let Workspace { search, sampler, page_staging, .. } = workspace;
+        let [trials, probes, tickets] = sample_sizes.unwrap_or_default().map(|count| count as usize);
+        let sources = [
+            (&search.pairs, count * size_of::<ContactKey>()),
+            (&search.geometry, count * usize::from(job.output.geometry) * size_of::<ContactGeometry>()),
+            (&sampler.trials, trials * size_of::<Trial>()),
+            (&sampler.probes, probes * size_of::<Trial>()),
+            (&sampler.tickets, tickets * size_of::<Ticket>()),
+        ];
         let read = |bytes: &[&[u8]]| {
-            append(keys, bytes[0])?;
-            append(geometry, bytes.get(1).copied().unwrap_or_default())
+            if let Some(sampled) = sampled {
+                append(&mut sampled.trials, bytes[2])?;
+                append(&mut sampled.probes, bytes[3])?;
+                append(&mut sampled.probe_tickets, bytes[4])?;
+            }
+            append(keys, bytes[0]).and(append(geometry, bytes[1]))
         };
         let encoder = device.guarded(|| device.encoder())?;
-        workspace.page_staging.fetch(device, encoder, &sources, stats, read).await??;
+        page_staging.fetch(device, encoder, &sources, stats, read).await??;
         if status.borderline > 0 {
             found.retain_from(first, |_, key| {
                 (!key.is_borderline() || job.referee(key)).then_some(key.settled())
             });
         }
         found.stats.add_time(Stage::Readback, start.elapsed());
-        job.output.check_limit(found.keys.len() as u64)
+        check_limit(found.keys.len() as u64, job.output.limit)
     }
 }
 

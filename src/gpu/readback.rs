@@ -14,6 +14,7 @@ pub(super) struct Staging(Vec<Growing>);
 
 impl Staging {
     /// Runs `encoder`, and passes the first bytes of each source to `read`. It costs one wait.
+    /// A source of no bytes need not exist.
     pub async fn fetch<T>(
         &mut self,
         device: &Device,
@@ -26,7 +27,9 @@ impl Staging {
             self.0.resize_with(sources.len(), Growing::default);
         }
         let submission = device.guarded(|| {
-            for (staging, &(source, size)) in self.0.iter_mut().zip(sources) {
+            for (staging, &(source, size)) in
+                self.0.iter_mut().zip(sources).filter(|(_, source)| source.1 > 0)
+            {
                 staging.fit(device, stats, size as u64, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
                 encoder.copy_buffer_to_buffer(source.get(), 0, staging.get(), 0, size as u64);
                 stats.bytes_read_back += size as u64;
@@ -39,6 +42,7 @@ impl Staging {
             .0
             .iter()
             .zip(sources)
+            .filter(|(_, source)| source.1 > 0)
             .map(|(staging, &(_, size))| staging.get().slice(..size as u64))
             .collect();
         let maps: Vec<_> = device.guarded(|| {
@@ -57,7 +61,9 @@ impl Staging {
 
         let views: Vec<_> =
             slices.iter().map(wgpu::BufferSlice::get_mapped_range).collect::<Result<_, _>>().map_err(lost)?;
-        let result = read(&views.iter().map(|view| &**view).collect::<Vec<_>>());
+        let mut filled = views.iter().map(|view| &**view);
+        let bytes = sources.iter().map(|&(_, size)| if size > 0 { filled.next() } else { None });
+        let result = read(&bytes.map(Option::unwrap_or_default).collect::<Vec<_>>());
         drop(views);
         device.guarded(|| slices.iter().for_each(|slice| slice.buffer().unmap()))?;
         Ok(result)

@@ -15,6 +15,8 @@ pub(super) struct Room {
     capacity: Capacity,
     /// What the walk between each two sets last found, had every slice been like its fullest.
     candidates: [[Option<u64>; MAX_SETS]; MAX_SETS],
+    /// For a tally, which is to stop early: about how many candidates will settle it.
+    enough: Option<u64>,
 }
 
 /// The room that one search is given.
@@ -36,15 +38,24 @@ pub(super) enum Fit {
 }
 
 impl Room {
+    /// Readies this for a tally up to `budget`. What a much smaller or larger one needed is forgotten.
+    pub fn aim_at(&mut self, budget: u64) {
+        // Candidates that share a vertex do not count.
+        let enough = budget.min(1 << 40) * 3 / 2;
+        if self.enough.is_none_or(|earlier| earlier > 2 * enough || enough > 2 * earlier) {
+            *self = Self { enough: Some(enough), ..Self::default() };
+        }
+    }
+
     pub fn allot(&self, job: &Job, page: &Page, limit: Capacity) -> Allotment {
         let elements = job.sets.iter().enumerate().filter(|&(set, _)| job.walks_over(set));
         let mut capacity =
             self.capacity.max(Capacity::guess(elements.map(|(_, set)| set.count as usize).sum()));
         let (mut slices, mut can_grow) = (vec![1; job.walks.len()], vec![false; job.walks.len()]);
-        for number in page.walks.clone().filter(|&number| job.walks[number].finds_candidates()) {
+        for number in page.walks.clone().filter(|&number| job.walks[number].finds_candidates) {
             let (walk, count) = (job.walks[number], job.sets[job.walks[number].queries].count);
-            let expected =
-                self.candidates[walk.queries][walk.targets].unwrap_or(GUESSED_CANDIDATES * u64::from(count));
+            let guess = (GUESSED_CANDIDATES * u64::from(count)).min(self.enough.unwrap_or(u64::MAX));
+            let expected = self.candidates[walk.queries][walk.targets].unwrap_or(guess);
             let leaves = count.min(page.queries.len() as u32);
             let (count, queue) = slicing(expected, leaves, limit.queue);
             (slices[number], can_grow[number]) =
@@ -65,7 +76,8 @@ impl Room {
             let candidates = u64::from(fullest) * u64::from(slices[number]);
             // A search that was cut short says only that there are at least so many.
             if is_whole || overflowed {
-                self.candidates[walk.queries][walk.targets] = Some(candidates);
+                self.candidates[walk.queries][walk.targets] =
+                    Some(candidates << u32::from(overflowed && self.enough.is_some()));
             }
             if overflowed && !can_grow[number] {
                 needed.queue = needed.queue.max(fullest);

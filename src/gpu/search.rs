@@ -13,7 +13,6 @@ use super::order::Order;
 use super::pages::Page;
 use super::recorder::{Params, Pass, Recorder, Size};
 use super::upload::Uploaded;
-use crate::geometry::aabb;
 use crate::job::{Class, Job, Walk};
 use crate::{ContactGeometry, ContactKey, ContactKind, Stage};
 
@@ -32,6 +31,8 @@ pub(super) struct SearchSpec<'a> {
     pub slices: &'a [u32],
     /// The search gives up once it has found more pairs than this.
     pub stop_above: u32,
+    /// Whether it only counts the pair tests, and makes none. It then gives up as soon as the queue is full.
+    pub is_tally: bool,
 }
 
 #[derive(Default)]
@@ -62,34 +63,51 @@ impl Search {
     /// Leaves a [`Status`], and the page's contacts if it shows that they fitted.
     pub fn record(&mut self, recorder: &mut Recorder<'_>, spec: &SearchSpec<'_>) {
         let SearchSpec { job, capacity, .. } = *spec;
+        self.fit_output(recorder, capacity.pairs);
+        recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, capacity.work);
+        recorder.fit::<ContactKey>(&mut self.queue, capacity.queue);
+
+        let values = spec.shared_values();
+        let slices: Vec<_> =
+            spec.page.walks.clone().flat_map(|walk| spec.slices_of(recorder, walk, values)).collect();
+        let mut pass = recorder.stage(Stage::Traversal);
+        slices.iter().for_each(|slice| self.record_slice(&mut pass, spec, slice));
+        drop(pass);
+        if !spec.is_tally {
+            self.record_output(recorder, job, spec.uploaded, capacity.pairs);
+        }
+    }
+
+    pub fn fit_output(&mut self, recorder: &mut Recorder<'_>, capacity: u32) {
         recorder.fit_as(
             &mut self.plan,
             size_of::<Plan>() as u64,
             BufferUsages::UNIFORM | BufferUsages::INDIRECT,
         );
-        recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, capacity.work);
-        recorder.fit::<ContactKey>(&mut self.pairs, capacity.pairs);
-        recorder.fit::<ContactKey>(&mut self.queue, capacity.queue);
+        recorder.fit::<ContactKey>(&mut self.pairs, capacity);
+    }
 
-        let values = spec.shared_values();
-        let params = recorder.params(values);
-        let slices: Vec<_> =
-            spec.page.walks.clone().flat_map(|walk| spec.slices_of(recorder, walk, values)).collect();
-        let mut pass = recorder.stage(Stage::Traversal);
-        slices.iter().for_each(|slice| self.record_slice(&mut pass, spec, slice));
-        if slices.last().is_some_and(|slice| slice.walk.finds_candidates()) {
-            pass.dispatch(Kernel::Plan, Size::Row(1), &[&params, &self.status, &self.plan]);
-        }
-        drop(pass);
-
+    /// Orders and describes the pairs that were appended, as far as the job asks.
+    pub fn record_output(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        job: &Job,
+        uploaded: &Uploaded,
+        capacity: u32,
+    ) {
         let Self { status, plan, pairs, geometry, order, .. } = self;
+        let params = recorder.params(SearchParams { capacities: [capacity, 0], ..job_values(job) });
+        // A walk that appends the pairs itself has planned for them.
+        if job.walks.iter().any(|walk| walk.finds_candidates) {
+            recorder.stage(Stage::Traversal).dispatch(Kernel::Plan, Size::Row(1), &[&params, status, plan]);
+        }
         if job.output.ordered {
-            order.fit(recorder, job.first_rows()[4], capacity.pairs);
+            order.fit(recorder, job.first_rows()[4], capacity);
             order.record(&mut recorder.stage(Stage::Order), &params, plan, status, pairs);
         }
         if job.output.geometry {
-            recorder.fit::<ContactGeometry>(geometry, capacity.pairs);
-            let (kernel, Uploaded { input, tables, .. }) = (Kernel::Geometry(described(job)), spec.uploaded);
+            recorder.fit::<ContactGeometry>(geometry, capacity);
+            let (kernel, Uploaded { input, tables, .. }) = (Kernel::Geometry(described(job)), uploaded);
             let each_pair = Size::Indirect(plan, offset_of!(Plan, pair_groups));
             recorder.stage(Stage::Geometry).dispatch(
                 kernel,
@@ -109,9 +127,9 @@ impl Search {
         let SearchSpec { job, forest: Forest { trees, nodes, elements, ids, .. }, uploaded, .. } = spec;
         let (Uploaded { input, tables, .. }, at) = (uploaded, job.input.tables.at);
         let [queries, targets] =
-            [walk.queries, walk.targets].map(|set| &elements[job.sets[set].class.shape() as usize]);
+            [walk.queries, walk.targets].map(|set| &elements[job.sets[set].shape() as usize]);
         let kernel = Kernel::Walk { pairing: pairing(job, *walk), filtered: at.filtered == 1 };
-        let output = if walk.finds_candidates() { queue } else { pairs };
+        let output = if walk.finds_candidates { queue } else { pairs };
 
         let mut size = Size::Groups(*workgroups);
         for params in rounds {
@@ -123,9 +141,9 @@ impl Search {
             pass.dispatch(Kernel::Plan, Size::Row(1), &[params, status, plan]);
             size = Size::Indirect(plan, offset_of!(Plan, work_groups));
         }
-        if walk.finds_candidates() {
+        if walk.finds_candidates {
             pass.dispatch(
-                Kernel::Features { kind: walk.kind, rings: at.has_rings == 1 },
+                Kernel::Features { kind: walk.kind, rings: at.has_rings == 1, tally: spec.is_tally },
                 Size::Indirect(plan, offset_of!(Plan, queue_groups)),
                 &[&rounds[0], plan, queue, input, tables, status, pairs],
             );
@@ -137,18 +155,10 @@ impl SearchSpec<'_> {
     fn shared_values(&self) -> SearchParams {
         let Self { job, capacity, .. } = *self;
         SearchParams {
-            at: job.input.tables.at,
-            period: job.input.period.unwrap_or_default(),
-            first_rows: *job.first_rows().first_chunk().expect("four of five"),
             capacities: [capacity.pairs, capacity.queue],
-            stop_above: [self.stop_above, QUEUE_PATIENCE * capacity.queue],
-            most_targets: job.most_targets(),
-            margin: job.margin,
-            box_margin: aabb::box_margin(job.margin),
-            element_margin: job.element_margin(),
+            stop_above: [self.stop_above, if self.is_tally { 1 } else { QUEUE_PATIENCE } * capacity.queue],
             work_capacity: capacity.work,
-            round: SPLIT_ROUNDS as u32,
-            ..SearchParams::default()
+            ..job_values(job)
         }
     }
 
@@ -182,9 +192,23 @@ impl SearchSpec<'_> {
     }
 }
 
+fn job_values(job: &Job) -> SearchParams {
+    SearchParams {
+        at: job.input.tables.at,
+        period: job.input.period.unwrap_or_default(),
+        first_rows: *job.first_rows().first_chunk().expect("four of five"),
+        most_targets: job.most_targets(),
+        margin: job.margin,
+        box_margin: job.box_margin(),
+        element_margin: job.element_margin(),
+        round: SPLIT_ROUNDS as u32,
+        ..SearchParams::default()
+    }
+}
+
 fn pairing(job: &Job, walk: Walk) -> Pairing {
     match job.sets[walk.queries].class {
-        class if walk.finds_candidates() => Pairing::Candidates(class.shape()),
+        _ if walk.finds_candidates => Pairing::Candidates(job.sets[walk.queries].shape()),
         Class::Boxes => Pairing::CallersBoxes,
         _ if job.input.period.is_some() => Pairing::PeriodicSpheres,
         _ => Pairing::Spheres,
@@ -195,7 +219,7 @@ fn described(job: &Job) -> Described {
     match job.input.period {
         Some(_) => Described::PeriodicSpheres,
         None if job.finds(ContactKind::EdgeFace) => Described::Crossings,
-        None if job.walks.iter().any(|walk| walk.finds_candidates()) => Described::Proximity,
+        None if job.walks.iter().any(|walk| walk.kind != ContactKind::VertexVertex) => Described::Proximity,
         None => Described::Spheres,
     }
 }

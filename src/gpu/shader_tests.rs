@@ -7,7 +7,11 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::kernels::{Described, Kernel, Pairing, Source};
 use super::layout::{Bases, BuildParams, Plan, SearchParams, Status, Tree, WorkItem};
+use super::sampling::kernels::SampleKernel;
+use super::sampling::layout::{Progress, SampleParams, Side};
+use crate::geometry::lattice::Lattice;
 use crate::geometry::period::Period;
+use crate::job::sampling::{Ticket, Trial};
 use crate::job::{BodyLabel, Shape, TableOffsets};
 use crate::structure::{Grid, Node};
 use crate::{ContactGeometry, ContactKind};
@@ -17,7 +21,7 @@ fn kernels() -> Vec<Kernel> {
     let mut kernels =
         vec![SortCount, SortScan, SortScatter, Gather, LeavesCut, LeavesList, Topology, FitPyramid];
     kernels.extend([FitBranches, ScanSum, ScanApply, Plan, OrderCount, OrderRefine, OrderScatter, OrderRank]);
-    for source in [Source::Vertices, Source::Simplices, Source::Boxes] {
+    for source in [Source::Vertices, Source::Simplices, Source::Lattice, Source::Boxes] {
         kernels.extend([Bounds(source), Keys(source), FitLoad(source)]);
     }
     let mut pairings = vec![Pairing::Spheres, Pairing::PeriodicSpheres, Pairing::CallersBoxes];
@@ -27,11 +31,17 @@ fn kernels() -> Vec<Kernel> {
     }
     for switch in [false, true] {
         kernels.extend(pairings.iter().map(|&pairing| Walk { pairing, filtered: switch }));
-        kernels.extend(ContactKind::ALL[1..].iter().map(|&kind| Features { kind, rings: switch }));
+        kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, tally: false }));
+        kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, tally: true }));
     }
     let described =
         [Described::Spheres, Described::PeriodicSpheres, Described::Proximity, Described::Crossings];
     kernels.extend(described.map(Geometry));
+    use SampleKernel as S;
+    kernels.extend(
+        [S::Link, S::Tickets, S::Draw, S::Offer, S::Win, S::Admit, S::Progress, S::Trial, S::Probe]
+            .map(Sample),
+    );
     kernels
 }
 
@@ -91,7 +101,7 @@ fn no_kernel_binds_more_than_eight_storage_buffers() {
 
 #[test]
 fn wgsl_structs_are_laid_out_as_the_rust_ones() {
-    let (module, _) = validated("plan", &Kernel::Plan.source());
+    let (module, _) = validated("progress", &Kernel::Sample(SampleKernel::Progress).source());
     let layout = |name: &str| {
         let (_, found) =
             module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name);
@@ -109,12 +119,13 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Grid { lo, cell, hi, key_bits, knots, world_bits }
         Node { lo, link, hi, escape }
         Tree { grid, leaves_needed, leaf_count }
-        TableOffsets { faces, segments, bodies, owners, ring_starts, has_rings, world_bits, filtered }
+        TableOffsets { faces, segments, bodies, owners, ring_starts, has_rings, world_bits, filtered, spokes, wings, sides, has_neighbours }
+        Lattice { scale, limit, padding }
         BodyLabel { layer, mask, shuns, world }
         Period { lo, hi, span }
         Bases { elements, ids, nodes, tree }
         BuildParams {
-            at, base, count, feature, first, listed, leaf_size, leaf_capacity, samples, unsampled_bits, tiles,
+            at, base, lattice, count, feature, first, listed, leaf_size, leaf_capacity, samples, unsampled_bits, tiles,
             skin, lazy, is_new, may_spoil, step
         }
         SearchParams {
@@ -124,12 +135,21 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
-            escaped, spoilt, growth
+            escaped, spoilt, growth, trials
         }
         Plan {
             work_groups, work_count, queue_groups, queue_count, pair_groups, pair_count, refine_groups, refined,
             bucket_blocks, unused
         }
+        SampleParams {
+            at, first_of, margin, capacities, stop_above, seed, hierarchy, bias, descent, has_heat, has_particles,
+            sides, probe_tickets, probes_each, tickets, room, retests, slots, round, draws, ceiling, divisor,
+            first_id, id_count
+        }
+        Side { queries, targets, kind, reversed, feature, world_starts }
+        Progress { source_groups, sources, test_groups, first_untested, scan_blocks, trials, allowance, spent, draws, pool }
+        Trial { key, excess, state }
+        Ticket { pairs, multiplier, choices, side, first }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, along }
     }

@@ -97,6 +97,7 @@ fn recordings_that_share_a_submit_keep_their_own_parameters_and_report_the_room_
             capacity: Capacity { pairs: 2000, work: 16, queue: 16 },
             slices: &[1],
             stop_above: u32::MAX,
+            is_tally: false,
         };
         record(&mut encoder, |recorder| {
             search.clear_status(recorder);

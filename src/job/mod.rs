@@ -1,5 +1,6 @@
 //! What a backend is asked to do, and what it hands back.
 
+pub(crate) mod sampling;
 mod sets;
 mod tables;
 mod upkeep;
@@ -8,15 +9,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use sets::{Class, MAX_SETS, Set, Shape, Walk};
-pub(crate) use tables::{BodyLabel, TableOffsets, Tables};
+pub(crate) use tables::{BodyLabel, NO_FEATURE, SPOKES, TableOffsets, Tables};
 pub use upkeep::UpdatePolicy;
 pub(crate) use upkeep::{History, SPOILT_GROWTH, Stamp, Update, Upkeep};
 
 use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::lattice::Lattice;
 use crate::geometry::period::Period;
 use crate::geometry::referee;
 use crate::geometry::sphere::Sphere;
-use crate::{ContactGeometry, ContactKey, ContactKind, Error, Result, Stats};
+use crate::{ContactGeometry, ContactKey, ContactKind, Error, Estimate, Result, Stats};
+use sampling::{Sampled, Sampling};
 
 /// A snapshot of validated input, which later changes to the scene do not reach.
 #[derive(Default)]
@@ -54,13 +57,11 @@ pub(crate) struct Output {
     pub limit: u64,
 }
 
-impl Output {
-    pub fn check_limit(self, found: u64) -> Result<()> {
-        if found > self.limit {
-            return Err(Error::TooManyContacts { limit: self.limit });
-        }
-        Ok(())
+pub(crate) fn check_limit(found: u64, limit: u64) -> Result<()> {
+    if found > limit {
+        return Err(Error::TooManyContacts { limit });
     }
+    Ok(())
 }
 
 impl Default for Output {
@@ -79,9 +80,18 @@ pub(crate) struct Job {
     pub margin: f32,
     pub output: Output,
     pub upkeep: Upkeep,
+    /// Used if the exact answer is beyond its budget.
+    pub sampling: Option<Sampling>,
 }
 
 impl Job {
+    /// Makes every tree one of boxes on a lattice, whose shape depends on this frame alone.
+    pub fn use_lattice(&mut self, lattice: Lattice) {
+        self.sets.iter_mut().for_each(|set| set.lattice = Some(lattice));
+        self.walks.iter_mut().for_each(|walk| walk.finds_candidates = true);
+        self.upkeep = Upkeep { policy: UpdatePolicy::Rebuild, skin: 0.0 };
+    }
+
     /// Whether a set's tree is needed.
     pub fn walks_over(&self, set: usize) -> bool {
         self.walks.iter().any(|walk| walk.queries == set || walk.targets == set)
@@ -110,9 +120,14 @@ impl Job {
             .fold(1, u32::max)
     }
 
+    /// How far apart two leaves' boxes may be. Those on a lattice have the margin in them.
+    pub fn box_margin(&self) -> f32 {
+        if self.sets.iter().any(|set| set.lattice.is_some()) { 0.0 } else { aabb::box_margin(self.margin) }
+    }
+
     /// How far apart two elements' own boxes may be. The broadphase compares them exactly.
     pub fn element_margin(&self) -> f32 {
-        if self.input.boxes.is_empty() { aabb::box_margin(self.margin) } else { 0.0 }
+        if self.input.boxes.is_empty() { self.box_margin() } else { 0.0 }
     }
 
     /// Decides a pair that `f32` could not.
@@ -135,9 +150,16 @@ pub(crate) struct Found {
     /// Empty unless the job asked for it.
     pub geometry: Vec<ContactGeometry>,
     pub stats: Stats,
+    pub sampled: Option<Sampled>,
+    pub estimate: Option<Estimate>,
 }
 
 impl Found {
+    /// Keeps nothing but the memory.
+    pub fn reset(self) -> Self {
+        Self { keys: self.keys, geometry: self.geometry, ..Self::default() }
+    }
+
     /// Goes through the contacts from `first` on, and keeps those for which `keep` gives a key.
     pub fn retain_from(
         &mut self,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Stamp;
-use crate::geometry::{aabb::Aabb, sphere::Sphere};
+use crate::geometry::{aabb::Aabb, lattice::Lattice, sphere::Sphere};
 use crate::{ContactKind, FeatureKind};
 
 /// A scene has one for each class but boxes, for its fixed bodies and again for its moving ones.
@@ -22,13 +22,6 @@ pub(crate) enum Class {
 }
 
 impl Class {
-    pub fn shape(self) -> Shape {
-        match self {
-            Self::Particles | Self::Vertices => Shape::Spheres,
-            Self::Edges | Self::Faces | Self::Boxes => Shape::Boxes,
-        }
-    }
-
     /// What the elements are numbered among. The caller's boxes stand in for vertices.
     pub fn feature(self) -> FeatureKind {
         match self {
@@ -68,13 +61,31 @@ pub(crate) struct Set {
     /// When the ids or their worlds last changed, and when any element last moved.
     pub formed: Stamp,
     pub moved: Stamp,
+    /// If there is one, the tree holds the elements' boxes on it.
+    pub lattice: Option<Lattice>,
 }
 
 impl Set {
     /// A set that no backend has a tree for.
     pub fn new(class: Class, ids: Range<u32>) -> Self {
         let (count, now) = (ids.len() as u32, Stamp::now());
-        Self { class, count, first: ids.start, listed: false, world_starts: 0, formed: now, moved: now }
+        Self {
+            class,
+            count,
+            first: ids.start,
+            listed: false,
+            world_starts: 0,
+            formed: now,
+            moved: now,
+            lattice: None,
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match (self.class, self.lattice) {
+            (Class::Particles | Class::Vertices, None) => Shape::Spheres,
+            _ => Shape::Boxes,
+        }
     }
 }
 
@@ -84,11 +95,12 @@ pub(crate) struct Walk {
     pub queries: usize,
     pub targets: usize,
     pub kind: ContactKind,
+    /// Whether the narrowphase must then test its pairs. If not, the walk itself decides them.
+    pub finds_candidates: bool,
 }
 
 impl Walk {
-    /// Whether the walk finds only candidates, which the narrowphase must then test.
-    pub fn finds_candidates(self) -> bool {
-        self.kind != ContactKind::VertexVertex
+    pub fn new(queries: usize, targets: usize, kind: ContactKind) -> Self {
+        Self { queries, targets, kind, finds_candidates: kind != ContactKind::VertexVertex }
     }
 }

@@ -4,7 +4,12 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Set, Stamp};
-use crate::{ContactKind, FeatureKind};
+use crate::{ContactKey, ContactKind, FeatureKind};
+
+/// Pads the rows of the tables of neighbours.
+pub(crate) const NO_FEATURE: u32 = u32::MAX;
+/// The most edges at one vertex that those tables list.
+pub(crate) const SPOKES: u32 = 6;
 
 /// Where each table starts. The first, at 0, has the two vertices of each edge.
 #[repr(C)]
@@ -24,6 +29,12 @@ pub(crate) struct TableOffsets {
     pub world_bits: u32,
     /// Whether layers or self-collision rule out any pair.
     pub filtered: u32,
+    /// Only for a sampled scene with edges: the edges at each vertex, the two faces at each edge,
+    /// and the edge across from each corner of each face.
+    pub spokes: u32,
+    pub wings: u32,
+    pub sides: u32,
+    pub has_neighbours: u32,
 }
 
 /// A body's filter. Bodies and worlds are numbered without gaps.
@@ -87,6 +98,43 @@ impl Tables {
         }
         let apart = (a0 != b0) & (a0 != b1) & (a0 != b2) & (a1 != b0) & (a1 != b1) & (a1 != b2);
         apart & !(self.at.has_rings == 1 && apart && self.within_rings([a0, a1], [b0, b1, b2]))
+    }
+
+    /// Whether a pair passes every filter, given that its bodies are not both fixed.
+    #[inline(always)]
+    pub fn allows(&self, key: ContactKey) -> bool {
+        let corners = self.corners(key.kind(), key.a(), key.b());
+        let labels_agree = || {
+            let [(body, a), (_, b)] =
+                [corners[0], corners[2]].map(|vertex| self.body(FeatureKind::Vertex, vertex));
+            a.world == b.world && body != b.shuns && a.layer & b.mask != 0 && b.layer & a.mask != 0
+        };
+        self.admits(key.kind(), key.b(), corners)
+            && (self.at.filtered + self.at.world_bits == 0 || labels_agree())
+    }
+
+    #[inline(always)]
+    pub fn spoke(&self, vertex: u32, spoke: u32) -> u32 {
+        if self.at.has_neighbours == 1 {
+            self.word(self.at.spokes + spoke, SPOKES * vertex)
+        } else {
+            NO_FEATURE
+        }
+    }
+
+    #[inline(always)]
+    pub fn wings(&self, edge: u32) -> [u32; 2] {
+        self.read(self.at.wings, edge)
+    }
+
+    #[inline(always)]
+    pub fn sides(&self, face: u32) -> [u32; 3] {
+        self.read(self.at.sides, face)
+    }
+
+    /// Where a kind starts if vertices, edges and faces are numbered in turn.
+    pub fn first_of(&self, kind: FeatureKind) -> u32 {
+        self.counts[..kind as usize].iter().sum()
     }
 
     fn within_rings(&self, [a0, a1]: [u32; 2], [b0, b1, b2]: [u32; 3]) -> bool {

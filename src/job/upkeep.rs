@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Set;
 use crate::Stats;
+use crate::geometry::lattice::Lattice;
 
 /// Beyond this growth the next update is a rebuild.
 const WORN_GROWTH: f32 = 1.5;
@@ -61,6 +62,7 @@ pub(crate) enum Update {
 pub(crate) struct History {
     formed: Stamp,
     moved: Stamp,
+    lattice: Option<Lattice>,
     fresh: bool,
     rebuilds_due: u32,
 }
@@ -68,7 +70,7 @@ pub(crate) struct History {
 impl History {
     pub fn next_update(&self, set: &Set, upkeep: Upkeep) -> Update {
         match upkeep.policy {
-            _ if self.formed != set.formed => Update::Rebuild,
+            _ if (self.formed, self.lattice) != (set.formed, set.lattice) => Update::Rebuild,
             _ if self.moved == set.moved => Update::Keep,
             UpdatePolicy::Rebuild => Update::Rebuild,
             UpdatePolicy::Auto if self.rebuilds_due > 0 => Update::Rebuild,
@@ -79,7 +81,8 @@ impl History {
 
     pub fn rebuilt(&mut self, set: &Set, stats: &mut Stats) {
         let rebuilds_due = self.rebuilds_due.saturating_sub(1);
-        *self = Self { formed: set.formed, moved: set.moved, fresh: true, rebuilds_due };
+        *self =
+            Self { formed: set.formed, moved: set.moved, lattice: set.lattice, fresh: true, rebuilds_due };
         stats.features_rebuilt += u64::from(set.count);
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::job::Found;
 use crate::scene::Numbering;
-use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Stats};
+use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Estimate, Stats};
 
 /// The contacts or crossings of one frame, sorted by kind, `a` and `b` unless the query waived that.
 ///
@@ -66,6 +66,11 @@ impl Contacts {
     /// For crossings, what takes the place of [`geometry`](Self::geometry).
     pub fn crossing_geometry(&self) -> Option<&[CrossingGeometry]> {
         (self.detail == Detail::Crossing).then_some(bytemuck::cast_slice(&self.found.geometry))
+    }
+
+    /// For a [sampled](crate::Scene::sample) frame, how many contacts there are in all.
+    pub fn estimate(&self) -> Option<Estimate> {
+        self.found.estimate
     }
 
     /// The time and work that the query took.

@@ -8,6 +8,7 @@ mod options;
 mod packed;
 mod pairs;
 mod pending;
+pub(crate) mod sampling;
 mod stats;
 
 pub use contact::{Contact, Feature};
@@ -19,4 +20,6 @@ pub(crate) use packed::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
 pub use packed::{ContactGeometry, ContactKey, CrossingGeometry};
 pub use pairs::Pairs;
 pub use pending::Pending;
+pub(crate) use sampling::Active;
+pub use sampling::{Estimate, Sampler};
 pub use stats::{Stage, Stats};

@@ -27,6 +27,12 @@ impl ContactKey {
         Self(u64::from((kind as u32) << FEATURE_BITS | a) << 32 | u64::from(b << FLAG_BITS))
     }
 
+    /// As [`new`](Self::new), with the lower of two like features first.
+    #[inline(always)]
+    pub(crate) fn of(kind: ContactKind, a: u32, b: u32) -> Self {
+        if kind.is_symmetric() { Self::new(kind, a.min(b), a.max(b)) } else { Self::new(kind, a, b) }
+    }
+
     /// The kinds of the two features.
     #[inline(always)]
     pub fn kind(self) -> ContactKind {

@@ -18,6 +18,8 @@ pub enum Stage {
     Tree,
     /// Walking the tree, testing pairs and compacting the contacts.
     Traversal,
+    /// Drawing, following and testing pairs within a budget.
+    Sampling,
     /// Sorting the contacts.
     Order,
     /// Computing gaps and normals.
@@ -28,13 +30,14 @@ pub enum Stage {
     Merge,
 }
 
-const STAGES: [Stage; 10] = [
+const STAGES: [Stage; 11] = [
     Stage::Upload,
     Stage::Bounds,
     Stage::Keys,
     Stage::Sort,
     Stage::Tree,
     Stage::Traversal,
+    Stage::Sampling,
     Stage::Order,
     Stage::Geometry,
     Stage::Readback,
@@ -56,6 +59,7 @@ impl Stage {
             Self::Sort => "sort",
             Self::Tree => "tree",
             Self::Traversal => "traversal",
+            Self::Sampling => "sampling",
             Self::Order => "order",
             Self::Geometry => "geometry",
             Self::Readback => "readback",
@@ -98,6 +102,7 @@ impl Stats {
     }
 
     /// Pairs that pass the filters, share no vertex, and whose own boxes come within the margin.
+    /// In a sampled frame, the pairs that were drawn, retested or stepped to.
     pub fn pair_tests(&self) -> u64 {
         self.pair_tests
     }

@@ -50,7 +50,12 @@ pub(super) struct Arrangement {
 
 impl Arrangement {
     /// A set that is as it was in `earlier` keeps its trees.
-    pub fn new(numbering: &Numbering, states: &[BodyState], earlier: &Self) -> Result<Self> {
+    pub fn new(
+        numbering: &Numbering,
+        states: &[BodyState],
+        is_sampled: bool,
+        earlier: &Self,
+    ) -> Result<Self> {
         let mut worlds: Vec<_> = states.iter().map(|state| state.filter.world).collect();
         worlds.sort_unstable();
         worlds.dedup();
@@ -70,6 +75,9 @@ impl Arrangement {
         }
 
         let mut writer = TableWriter::new(numbering, states, &body_worlds, worlds.len())?;
+        if is_sampled {
+            writer.add_neighbours(numbering.bodies())?;
+        }
         let mut sets = Vec::new();
         for (number, runs) in runs.iter().enumerate() {
             let mut set = writer.add_set(CLASSES[number % CLASSES.len()], runs)?;
@@ -104,7 +112,7 @@ impl Arrangement {
                 if may_meet(&self.runs[queries], &self.runs[targets], states)
                     && (kind != ContactKind::VertexEdge || self.runs[targets].iter().any(has_segments))
                 {
-                    walks.push(Walk { queries, targets, kind });
+                    walks.push(Walk::new(queries, targets, kind));
                 }
             }
         }

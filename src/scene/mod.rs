@@ -1,5 +1,6 @@
 //! Bodies, the checks on them, and what the backends are told of them.
 
+mod adjacency;
 mod arrangement;
 mod body;
 mod data;
@@ -8,6 +9,7 @@ mod numbering;
 mod periodic;
 mod queries;
 mod rings;
+mod sampling;
 mod tabulate;
 mod topology;
 pub(crate) mod validate;
@@ -55,6 +57,8 @@ pub struct Scene {
     arrangement: Arrangement,
     /// Cleared when bodies or filters change. The next query arranges them.
     is_arranged: bool,
+    /// Set by the first sampled query, from which on the tables list neighbours.
+    is_sampled: bool,
     wrapping: Option<Wrapping>,
     upkeep: Upkeep,
 }
@@ -77,6 +81,7 @@ impl Scene {
             next_id: BodyId(0),
             arrangement: Arrangement::default(),
             is_arranged: false,
+            is_sampled: false,
             wrapping: None,
             upkeep: Upkeep::default(),
         }

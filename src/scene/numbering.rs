@@ -60,9 +60,22 @@ impl Numbering {
     }
 
     pub fn feature(&self, kind: FeatureKind, number: u32) -> Feature {
-        let body = &self.bodies
-            [self.bodies.partition_point(|body| body.starts[kind as usize] <= number as usize) - 1];
-        let index = number - body.starts[kind as usize] as u32;
+        let (body, index) = self.locate(kind, number);
         Feature { body: body.id, kind, index, vertices: body.topology.vertices(kind, index) }
+    }
+
+    /// The place of the body and the number that a feature of `earlier` has here, if it is here.
+    pub(super) fn find(&self, earlier: &Self, kind: FeatureKind, number: u32) -> Option<(usize, u32)> {
+        let (before, index) = earlier.locate(kind, number);
+        let place = self.place(before.id).ok()?;
+        let body = &self.bodies[place];
+        Arc::ptr_eq(&body.topology, &before.topology)
+            .then(|| (place, body.starts[kind as usize] as u32 + index))
+    }
+
+    fn locate(&self, kind: FeatureKind, number: u32) -> (&Numbered, u32) {
+        let after = self.bodies.partition_point(|body| body.starts[kind as usize] <= number as usize);
+        let body = &self.bodies[after - 1];
+        (body, number - body.starts[kind as usize] as u32)
     }
 }

@@ -51,7 +51,8 @@ impl Scene {
     pub(crate) fn job(&mut self, rules: &Rules, margin: f32, output: Output) -> Result<Job> {
         validate::margin(margin)?;
         if !self.is_arranged {
-            self.arrangement = Arrangement::new(&self.numbering, &self.states, &self.arrangement)?;
+            self.arrangement =
+                Arrangement::new(&self.numbering, &self.states, self.is_sampled, &self.arrangement)?;
             self.is_arranged = true;
         }
         let Self { numbering, states, arrangement, .. } = self;
@@ -59,7 +60,15 @@ impl Scene {
         if walks.is_empty() {
             return Ok(Job::default());
         }
-        Ok(Job { input: self.input(margin)?, sets, walks, margin, output, upkeep: self.upkeep })
+        Ok(Job {
+            input: self.input(margin)?,
+            sets,
+            walks,
+            margin,
+            output,
+            upkeep: self.upkeep,
+            sampling: None,
+        })
     }
 
     fn input(&mut self, margin: f32) -> Result<Input> {
@@ -79,7 +88,7 @@ impl Scene {
         Ok(Input { vertices, tables, changes: changes.collect(), period, ..Input::default() })
     }
 
-    fn unpacker(&self, output: Output, detail: Detail) -> impl FnOnce(Found) -> Contacts + use<> {
+    pub(super) fn unpacker(&self, output: Output, detail: Detail) -> impl FnOnce(Found) -> Contacts + use<> {
         let (numbering, detail) =
             (self.numbering.clone(), if output.geometry { detail } else { Detail::Nothing });
         move |found| Contacts { found, numbering, detail }

@@ -3,9 +3,10 @@
 use std::iter::repeat_n;
 
 use super::BodyState;
+use super::adjacency::Adjacency;
 use super::arrangement::Run;
 use super::numbering::{Numbered, Numbering};
-use crate::job::{BodyLabel, Class, Set, Stamp, TableOffsets, Tables};
+use crate::job::{BodyLabel, Class, NO_FEATURE, Set, Stamp, TableOffsets, Tables};
 use crate::{Error, FeatureKind, Result, memory};
 
 pub(super) struct TableWriter {
@@ -59,6 +60,26 @@ impl TableWriter {
             self.add(starts.into_iter())?;
         }
         Ok(set)
+    }
+
+    pub fn add_neighbours(&mut self, bodies: &[Numbered]) -> Result<()> {
+        if self.tables.counts[FeatureKind::Edge as usize] == 0 {
+            return Ok(());
+        }
+        let mut add = |kind, table: fn(&Adjacency) -> &[u32]| {
+            let start = self.end();
+            for body in bodies {
+                let first = body.numbers(kind).start as u32;
+                let numbers = table(body.topology.adjacency()?).iter();
+                self.add(numbers.map(|&number| if number == NO_FEATURE { number } else { first + number }))?;
+            }
+            Ok(start)
+        };
+        let spokes = add(FeatureKind::Edge, |adjacency| adjacency.spokes.as_flattened())?;
+        let wings = add(FeatureKind::Face, |adjacency| adjacency.wings.as_flattened())?;
+        let sides = add(FeatureKind::Edge, |adjacency| adjacency.sides.as_flattened())?;
+        self.tables.at = TableOffsets { spokes, wings, sides, has_neighbours: 1, ..self.tables.at };
+        Ok(())
     }
 
     pub fn finish(self) -> Tables {

@@ -1,7 +1,10 @@
 //! How a body's vertices are joined.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
+use super::adjacency::Adjacency;
 use super::{Body, BodyKind};
 use crate::{FeatureKind, Result, memory};
 
@@ -14,6 +17,7 @@ pub(crate) struct Topology {
     /// The numbers of the edges that no triangle has.
     pub segments: Vec<u32>,
     pub faces: Vec<[u32; 3]>,
+    adjacency: OnceLock<Adjacency>,
 }
 
 impl Topology {
@@ -24,7 +28,22 @@ impl Topology {
             _ => (memory::copy(body.segments)?, (0..body.segments.len() as u32).collect()),
         };
         let faces = memory::copy(body.triangles)?;
-        Ok(Self { kind: body.kind, vertex_count: body.vertices.len(), edges, segments, faces })
+        Ok(Self {
+            kind: body.kind,
+            vertex_count: body.vertices.len(),
+            edges,
+            segments,
+            faces,
+            adjacency: OnceLock::new(),
+        })
+    }
+
+    /// Found on first use.
+    pub(super) fn adjacency(&self) -> Result<&Adjacency> {
+        match self.adjacency.get() {
+            Some(adjacency) => Ok(adjacency),
+            None => Adjacency::new(self).map(|adjacency| self.adjacency.get_or_init(|| adjacency)),
+        }
     }
 
     /// How many features there are of each [`FeatureKind`].

@@ -1,0 +1,33 @@
+// The including kernel declares `params`, `forest`, `nodes`, `ids` and `tables`.
+
+// The places of a leaf's first element and of the one after its last.
+fn leaf_span(tree: Bases, leaf: u32) -> vec2<u32> {
+    let node = tree.nodes + leaf_node(leaf);
+    return vec2(nodes[node].link, nodes[node + 2u].link);
+}
+
+// The target leaves in the same world as a query leaf, whose elements are of the kind `feature`.
+fn world_leaves(queries: Bases, feature: u32, query: u32, targets: Bases, world_starts: u32) -> vec2<u32> {
+    let leaves = forest[targets.tree].leaf_count;
+    if params.at.world_bits == 0u {
+        return vec2(0u, leaves);
+    }
+    let world = label_of(body_of(feature, ids[queries.ids + leaf_span(queries, query).x])).world;
+    let places = vec2(tables[world_starts + world], tables[world_starts + world + 1u]);
+    // Finds, for both places at once, how many leaves start before it.
+    var before = vec2(0u);
+    for (var stride = 1u << firstLeadingBit(leaves | 1u); stride > 0u; stride /= 2u) {
+        let next = min(before + stride, vec2(leaves));
+        let last = targets.nodes + 2u * max(next, vec2(1u)) - 1u;
+        before = select(before, next, vec2(nodes[last.x].link, nodes[last.y].link) < places);
+    }
+    return before;
+}
+
+// The node at which a walk over the leaves from `begin` to `end` starts.
+fn first_node(tree: Bases, begin: u32, end: u32) -> u32 {
+    if begin > 0u && begin < end {
+        return nodes[tree.nodes + leaf_node(begin - 1u)].escape;
+    }
+    return 0u;
+}

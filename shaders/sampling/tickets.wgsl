@@ -1,0 +1,171 @@
+// Reads the trees. Writes the tickets, their meetings, and the pairs of each that the search may draw.
+// One invocation picks one leaf, and walks it through a tree. `src/cpu/sampling/tickets.rs` explains the steps.
+
+@group(0) @binding(0) var<uniform> params: SampleParams;
+@group(0) @binding(1) var<uniform> sides: Sides;
+@group(0) @binding(2) var<uniform> forest: Forest;
+@group(0) @binding(3) var<storage> nodes: array<Node>;
+@group(0) @binding(4) var<storage> elements: array<PackedBox>;
+@group(0) @binding(5) var<storage> ids: array<u32>;
+@group(0) @binding(6) var<storage> tables: array<u32>;
+@group(0) @binding(7) var<storage> heat: array<u32>;
+@group(0) @binding(8) var<storage, read_write> tickets: array<Ticket>;
+@group(0) @binding(9) var<storage, read_write> meetings: array<Meeting>;
+@group(0) @binding(10) var<storage, read_write> pool: array<u32>;
+
+var<private> kept: array<u32, TICKET_LEAVES + 1u>;
+var<private> kept_count: u32;
+var<private> level: u32;
+var<private> salt: u32;
+
+fn stays(leaf: u32) -> u32 {
+    return u32(countLeadingZeros(scramble(leaf ^ salt)) >= level);
+}
+
+fn keep(leaf: u32) {
+    kept[kept_count] = leaf;
+    kept_count += stays(leaf);
+    while kept_count > TICKET_LEAVES {
+        level++;
+        kept_count = 0u;
+        for (var place = 0u; place <= TICKET_LEAVES; place++) {
+            let earlier = kept[place];
+            kept[kept_count] = earlier;
+            kept_count += stays(earlier);
+        }
+    }
+}
+
+fn leaves_of(side: u32) -> u32 {
+    return forest[sides[side].queries.tree].leaf_count;
+}
+
+fn is_hot(side: u32, leaf: u32) -> bool {
+    let span = sides[side].queries.ids + leaf_span(sides[side].queries, leaf);
+    var hot = 0u;
+    for (var place = span.x; place < span.y; place++) {
+        let bit = params.first_of[sides[side].feature] + ids[place];
+        hot |= heat[bit / 32u] >> (bit % 32u);
+    }
+    return (hot & 1u) == 1u;
+}
+
+// A side, and one of its query leaves.
+fn pick(number: u32, choices: u32) -> vec2<u32> {
+    let seeks_heat = number >= params.probe_tickets && number % 2u == 1u && params.has_heat == 1u;
+    var picked: vec2<u32>;
+    for (var attempt = 0u; attempt < HOT_TRIES; attempt++) {
+        picked = vec2(0u, random(PICK, number * HOT_TRIES + attempt) % choices);
+        while picked.x + 1u < params.sides && picked.y >= leaves_of(picked.x) {
+            picked = vec2(picked.x + 1u, picked.y - leaves_of(picked.x));
+        }
+        if !seeks_heat || is_hot(picked.x, picked.y) {
+            break;
+        }
+    }
+    return picked;
+}
+
+fn leaf_box(tree: Bases, leaf: u32) -> Aabb {
+    return Aabb(nodes[tree.nodes + leaf_node(leaf)].lo, nodes[tree.nodes + leaf_node(leaf)].hi);
+}
+
+fn overlap(a: Aabb, b: Aabb) -> bool {
+    return all((a.lo <= b.hi) & (b.lo <= a.hi));
+}
+
+fn lattice_size(aabb: Aabb) -> u32 {
+    return dot((bitcast<vec3<u32>>(aabb.hi) - bitcast<vec3<u32>>(aabb.lo)) / 4u, vec3(1u));
+}
+
+// Returns whether it got to the end of the run.
+fn walk(side: Side, leaf: u32, own: Aabb, run: vec2<u32>) -> bool {
+    let own_size = lattice_size(own);
+    var at = first_node(side.targets, run.x, run.y);
+    var next = run.x;
+    for (var steps = 0u; next < run.y && steps < TICKET_STEPS; steps++) {
+        let node = nodes[side.targets.nodes + at];
+        let size = lattice_size(Aabb(node.lo, node.hi));
+        let reached = overlap(own, Aabb(node.lo, node.hi)) && size >= own_size;
+        let descend = reached && at % 2u == 0u;
+        let is_later = select(side.targets.tree > side.queries.tree, at / 2u >= leaf, side.targets.tree == side.queries.tree);
+        if reached && !descend && (size > own_size || is_later) {
+            keep(at / 2u);
+        }
+        at = select(node.escape, node.link, descend);
+        next = select(node.escape / 2u, next, descend);
+    }
+    return next >= run.y;
+}
+
+// Returns how many leaves each one that is kept stands for.
+fn cover(number: u32, side: Side, leaf: u32, own: Aabb) -> u32 {
+    var run = world_leaves(side.queries, side.feature, leaf, side.targets, side.world_starts);
+    var quarters = random(NARROW, number);
+    var multiplier = 1u;
+    while !walk(side, leaf, own, run) {
+        run = run.x + (run.y - run.x) * (quarters % 4u + vec2(0u, 1u)) / 4u;
+        quarters /= 4u;
+        multiplier *= 4u;
+        kept_count = 0u;
+        level = 0u;
+    }
+    return multiplier << level;
+}
+
+// A bit for each element in a leaf's span that can be drawn against a leaf with the box `other`.
+fn lanes_of(tree: Bases, span: vec2<u32>, other: Aabb) -> u32 {
+    if params.bias + params.hierarchy < 2u {
+        return (1u << (span.y - span.x)) - 1u;
+    }
+    var lanes = 0u;
+    for (var place = span.x; place < span.y; place++) {
+        lanes |= u32(overlap(unpack_box(elements[tree.elements + place]), other)) << (place - span.x);
+    }
+    return lanes;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let number = invocation_index(group, lane);
+    if number >= params.tickets {
+        return;
+    }
+    var choices = 0u;
+    for (var side = 0u; side < params.sides; side++) {
+        choices += leaves_of(side);
+    }
+    let picked = pick(number, choices);
+    let side = sides[picked.x];
+    let own = leaf_box(side.queries, picked.y);
+    salt = random(THIN, number);
+    var multiplier = forest[side.targets.tree].leaf_count;
+    if params.hierarchy == 1u {
+        multiplier = cover(number, side, picked.y, own);
+    } else {
+        for (; kept_count < TICKET_LEAVES; kept_count++) {
+            kept[kept_count] = scramble(salt ^ scramble(kept_count)) % multiplier;
+        }
+    }
+
+    let own_span = leaf_span(side.queries, picked.y);
+    var pairs = 0u;
+    for (var place = 0u; place < TICKET_LEAVES; place++) {
+        var meeting = Meeting(0u);
+        if place < kept_count {
+            let span = leaf_span(side.targets, kept[place]);
+            let theirs = lanes_of(side.targets, span, own);
+            var ours = 0u;
+            if theirs != 0u {
+                ours = lanes_of(side.queries, own_span, leaf_box(side.targets, kept[place]));
+            }
+            pairs += countOneBits(ours) * countOneBits(theirs);
+            meeting = Meeting(span.x, ours | (theirs << 8u));
+        }
+        meetings[number * TICKET_LEAVES + place] = meeting | Meeting(0u, pairs << 16u);
+    }
+    tickets[number] = Ticket(pairs, multiplier, choices, picked.x, own_span.x);
+    if number >= params.probe_tickets {
+        pool[number - params.probe_tickets] = pairs;
+    }
+}

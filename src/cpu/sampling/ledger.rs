@@ -1,0 +1,88 @@
+//! The pairs that a frame has tested, and how new ones get in without doubles.
+//!
+//! A new pair bids for a slot that its hash names, and the highest bid wins whatever the threads'
+//! order. A pair that loses to another keeps its step, and bids for another slot in the next round.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::cpu::random::hash_key;
+use crate::job::sampling::{BID_ROUND_SHIFT, BID_STEP_BITS, FURTHEST, Sampling, Trial};
+use crate::{ContactKey, Result, memory};
+
+/// Trials to a task.
+pub(super) const TASK: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    pub trials: Vec<Trial>,
+    /// An open-addressed set of trials' places, each plus one.
+    seen: Vec<AtomicU32>,
+    bids: Vec<AtomicU32>,
+}
+
+/// A step to a pair that has not been tested.
+pub(super) struct Offer {
+    key: ContactKey,
+    bid: u32,
+}
+
+impl Offer {
+    pub fn new(key: ContactKey, round: u32, source: usize, step: u32) -> Self {
+        Self { key, bid: (round + 1) << BID_ROUND_SHIFT | (source as u32) << BID_STEP_BITS | step }
+    }
+}
+
+impl Ledger {
+    pub fn reset(&mut self, sampling: &Sampling) -> Result<()> {
+        for table in [&mut self.seen, &mut self.bids] {
+            table.clear();
+            memory::extend(table, (0..sampling.slots()).map(|_| AtomicU32::new(0)))?;
+        }
+        self.trials.clear();
+        memory::reserve(&mut self.trials, sampling.room as usize)?;
+        self.trials.extend_from_slice(&sampling.retests);
+        Ok(())
+    }
+
+    pub fn has(&self, key: ContactKey) -> bool {
+        let places =
+            (hash_key(key, 0) as usize..).map(|slot| self.seen[slot & (self.seen.len() - 1)].load(Relaxed));
+        places.take_while(|&place| place != 0).any(|place| self.trials[place as usize - 1].key == key)
+    }
+
+    /// Tests the trials from `first` on, and enters them in the set.
+    pub fn test_from(&mut self, first: usize, test: impl Fn(&mut Trial) + Sync) {
+        let seen = &self.seen;
+        self.trials[first..].par_chunks_mut(TASK).enumerate().for_each(|(task, trials)| {
+            for (place, trial) in (first + task * TASK..).zip(&*trials) {
+                // Whoever is pushed out moves on, which leaves no gap in anyone's run.
+                let (mut slot, mut carried) = (hash_key(trial.key, 0) as usize, place as u32 + 1);
+                while carried != 0 {
+                    carried = seen[slot & (seen.len() - 1)].swap(carried, Relaxed);
+                    slot += 1;
+                }
+            }
+            trials.iter_mut().for_each(&test);
+        });
+    }
+
+    /// Adds up to `most` of the winners, in order. With `are_steps`, the sources are trials, which
+    /// keep the steps that were not taken.
+    pub fn admit(&mut self, offers: &[Vec<Offer>], salt: u32, most: usize, are_steps: bool) {
+        let Self { trials, bids, .. } = self;
+        let slot = |offer: &Offer| &bids[hash_key(offer.key, salt) as usize & (bids.len() - 1)];
+        offers.par_iter().flatten_iter().for_each(|offer| _ = slot(offer).fetch_max(offer.bid, Relaxed));
+        let end = trials.len() + most;
+        for offer in offers.iter().flatten() {
+            let source = (offer.bid % (1 << BID_ROUND_SHIFT)) as usize >> BID_STEP_BITS;
+            if trials.len() < end && slot(offer).load(Relaxed) == offer.bid {
+                let excess = if are_steps { trials[source].excess } else { FURTHEST };
+                trials.push(Trial { key: offer.key, excess, state: 0 });
+            } else if are_steps {
+                trials[source].state |= 1 << (offer.bid % (1 << BID_STEP_BITS));
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Picks leaves at random, and finds for each the leaves that it overlaps and is to draw from.
+
+use std::ops::Range;
+
+use super::{Context, Members, Tree};
+use crate::cpu::random::{mix, random};
+use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::lattice;
+use crate::job::sampling::{HOT_TRIES, NARROW, PICK, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket};
+use crate::structure::leaf_node;
+
+/// A target leaf of a ticket.
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
+pub(super) struct Meeting {
+    /// The place of its first element.
+    pub first: u32,
+    /// A bit for each element that can be drawn, of the ticket's leaf and of this one.
+    pub lanes: [u8; 2],
+    /// The ticket's pairs up to and including these.
+    pub end: u16,
+}
+
+pub(super) type Meetings = [Meeting; TICKET_LEAVES];
+
+/// A fair sample of a walk's leaves: each is kept if its hash has `level` leading zeros.
+struct Kept {
+    leaves: [u32; TICKET_LEAVES + 1],
+    len: usize,
+    level: u32,
+    salt: u32,
+}
+
+impl Kept {
+    fn offer(&mut self, leaf: u32) {
+        let stays = |leaf: u32, level| mix(leaf ^ self.salt).leading_zeros() >= level;
+        self.leaves[self.len] = leaf;
+        self.len += usize::from(stays(leaf, self.level));
+        while self.len > TICKET_LEAVES {
+            self.level += 1;
+            for place in 0..std::mem::take(&mut self.len) {
+                self.leaves[self.len] = self.leaves[place];
+                self.len += usize::from(stays(self.leaves[place], self.level));
+            }
+        }
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn issue(&self, number: u32, meetings: &mut Meetings) -> Ticket {
+        let (side, leaf, choices) = self.pick(number);
+        let walk = self.sides[side].walk;
+        let (queries, targets) = (&self.trees[walk.queries], &self.trees[walk.targets]);
+        let salt = random(self.sampling.seed, THIN, number);
+        let mut kept = Kept { leaves: [0; TICKET_LEAVES + 1], len: 0, level: 0, salt };
+        let mut multiplier = targets.leaves.len() as u32;
+        if self.sampling.parts.hierarchy {
+            multiplier = self.cover(number, self.sides[side], leaf, &mut kept);
+        } else {
+            (0..TICKET_LEAVES as u32).for_each(|draw| kept.offer(mix(salt ^ mix(draw)) % multiplier));
+        }
+
+        let lanes = |own: &Tree<6>, leaf: usize, other: &Tree<6>, other_leaf: usize| {
+            let is_biased = self.sampling.parts.bias && self.sampling.parts.hierarchy;
+            let reaching = if is_biased { reaching(own, leaf, leaf_box(other, other_leaf)) } else { u8::MAX };
+            reaching & own.occupied_lanes(leaf) as u8
+        };
+        let mut pairs = 0;
+        for (meeting, &target) in meetings.iter_mut().zip(&kept.leaves[..kept.len]) {
+            let target = target as usize;
+            let lanes = [lanes(queries, leaf, targets, target), lanes(targets, target, queries, leaf)];
+            pairs += lanes[0].count_ones() * lanes[1].count_ones();
+            *meeting = Meeting { first: targets.nodes[leaf_node(target)].link, lanes, end: pairs as u16 };
+        }
+        Ticket { pairs, multiplier, choices, side: side as u32, first: queries.nodes[leaf_node(leaf)].link }
+    }
+
+    /// A side, one of its query leaves, and how many there were to pick from. Every other ticket of
+    /// the search looks for a leaf with recent hits.
+    fn pick(&self, number: u32) -> (usize, usize, u32) {
+        let leaves = |side: &Side| self.trees[side.walk.queries].leaves.len();
+        let choices = self.sides.iter().map(leaves).sum::<usize>() as u32;
+        let seeks_heat =
+            number >= self.sampling.probe_tickets && number % 2 == 1 && !self.sampling.heat.is_empty();
+        let mut picked = (0, 0);
+        for attempt in 0..HOT_TRIES {
+            picked = (0, (random(self.sampling.seed, PICK, number * HOT_TRIES + attempt) % choices) as usize);
+            while picked.1 >= leaves(&self.sides[picked.0]) {
+                picked = (picked.0 + 1, picked.1 - leaves(&self.sides[picked.0]));
+            }
+            if !seeks_heat || self.is_hot(self.sides[picked.0].walk.queries, picked.1) {
+                break;
+            }
+        }
+        (picked.0, picked.1, choices)
+    }
+
+    fn is_hot(&self, set: usize, leaf: usize) -> bool {
+        let (tree, kind) = (&self.trees[set], self.job.sets[set].class.feature());
+        let [first, end] = [leaf, leaf + 1].map(|leaf| tree.nodes[leaf_node(leaf)].link as usize);
+        let mut bits = tree.ids[first..end].iter().map(|&id| self.job.input.tables.first_of(kind) + id);
+        bits.any(|bit| self.sampling.heat[bit as usize / 32] >> (bit % 32) & 1 == 1)
+    }
+
+    /// Keeps a fair sample of the leaves to draw from, and returns how many each stands for.
+    fn cover(&self, number: u32, side: Side, leaf: usize, kept: &mut Kept) -> u32 {
+        let [own, other] = [side.walk.queries, side.walk.targets]
+            .map(|set| Members::new(&self.job.input, &self.job.sets[set]));
+        let (queries, targets) = (&self.trees[side.walk.queries], &self.trees[side.walk.targets]);
+        let mut run = 0..targets.leaves.len();
+        if self.job.input.tables.at.world_bits > 0 {
+            run = targets.leaves_of(&other, own.world(queries.leaves[leaf].ids[0]));
+        }
+        // A walk that is too long is started again on a random quarter of its run.
+        let (mut quarters, mut multiplier) = (random(self.sampling.seed, NARROW, number), 1);
+        while !self.walk(side, leaf, run.clone(), kept) {
+            let quarter = |count: usize| run.start + run.len() * count / 4;
+            run = quarter(quarters as usize % 4)..quarter(quarters as usize % 4 + 1);
+            (quarters, multiplier, kept.len, kept.level) = (quarters / 4, 4 * multiplier, 0, 0);
+        }
+        multiplier << kept.level
+    }
+
+    /// Returns whether it got to the end.
+    fn walk(&self, Side { walk, .. }: Side, leaf: usize, run: Range<usize>, kept: &mut Kept) -> bool {
+        let (nodes, own) = (&self.trees[walk.targets].nodes, leaf_box(&self.trees[walk.queries], leaf));
+        let own_size = lattice::size(own);
+        let mut at = if run.start > 0 { nodes[leaf_node(run.start - 1)].escape as usize } else { 0 };
+        let (mut next, mut steps) = (run.start, 0);
+        while next < run.end && steps < TICKET_STEPS {
+            let node = &nodes[at];
+            let size = lattice::size([node.lo, node.hi]);
+            let reached = aabb::overlap(own, [node.lo, node.hi]) & (size >= own_size);
+            steps += 1;
+            if reached && at % 2 == 0 {
+                at = node.link as usize;
+                continue;
+            }
+            if reached && (size, walk.targets, at / 2) >= (own_size, walk.queries, leaf) {
+                kept.offer(at as u32 / 2);
+            }
+            at = node.escape as usize;
+            next = at / 2;
+        }
+        next >= run.end
+    }
+}
+
+fn leaf_box(tree: &Tree<6>, leaf: usize) -> Aabb {
+    let node = &tree.nodes[leaf_node(leaf)];
+    [node.lo, node.hi]
+}
+
+/// A bit for each of a leaf's elements whose box meets `other`.
+fn reaching(tree: &Tree<6>, leaf: usize, other: Aabb) -> u8 {
+    let meets = |lane| aabb::overlap(bytemuck::cast(tree.leaves[leaf].element(lane)), other);
+    (0..8).fold(0, |lanes, lane| lanes | u8::from(meets(lane)) << lane)
+}

@@ -1,0 +1,62 @@
+//! Boxes in whole numbers, which every device gets alike. Sampling builds its trees of them.
+//!
+//! A box's numbers are kept as the bits of positive floats. Those compare as the numbers do, so the
+//! trees and walks take them as they take any box.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::aabb::Aabb;
+use super::real::Real;
+use super::sphere::Sphere;
+
+/// Coordinates are clamped to this many steps either side of zero, and reaches to twice as many.
+pub(crate) const LATTICE_STEPS: i32 = 1 << 28;
+/// The bits that stand for zero.
+pub(crate) const LATTICE_ZERO: i32 = 1 << 30;
+/// A step of anything smaller would let a subnormal number count, and drivers may flush those.
+pub(crate) const SMALLEST_LATTICE: f32 = 1e-20;
+
+const SAMPLES: usize = 1024;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub(crate) struct Lattice {
+    /// Powers of two, so that multiplying rounds nothing: steps to a unit, and the last step's place.
+    pub scale: f32,
+    pub limit: f32,
+    /// In steps: half the margin, and all that truncating takes from a box.
+    pub padding: i32,
+    pub unused: u32,
+}
+
+impl Lattice {
+    /// Spans the vertices, but for outliers. Clamping those only brings boxes closer.
+    pub fn fit(vertices: &[Sphere], margin: f32) -> Self {
+        let size = |&[x, y, z, _]: &Sphere| x.abs().max(y.abs()).max(z.abs());
+        let mut sizes: Vec<_> = vertices.iter().step_by(vertices.len() / SAMPLES + 1).map(size).collect();
+        sizes.sort_unstable_by(|a, b| b.total_cmp(a));
+        let usual = sizes.get(sizes.len().div_ceil(128)).copied().unwrap_or(0.0);
+        let limit = 4.0 * usual.max(SMALLEST_LATTICE).octave();
+        let lattice = Self { scale: LATTICE_STEPS as f32 / limit, limit, ..Self::default() };
+        Self { padding: lattice.reach(margin / 2.0) + 3, ..lattice }
+    }
+
+    /// The box around `core` that meets that of anything within the margin.
+    #[inline(always)]
+    pub fn bounds(&self, [lo, hi]: Aabb, radius: f32) -> Aabb {
+        let reach = (self.reach(radius) + self.padding).min(2 * LATTICE_STEPS);
+        let place = |x: f32| LATTICE_ZERO + (x.most(-self.limit).least(self.limit) * self.scale) as i32;
+        bytemuck::cast([lo.map(|x| place(x) - reach), hi.map(|x| place(x) + reach)])
+    }
+
+    #[inline(always)]
+    fn reach(&self, length: f32) -> i32 {
+        (length.least(2.0 * self.limit) * self.scale) as i32
+    }
+}
+
+/// About a quarter of the sum of a box's sides, in steps.
+#[inline(always)]
+pub(crate) fn size([lo, hi]: Aabb) -> u32 {
+    (0..3).map(|axis| (hi[axis].to_bits() - lo[axis].to_bits()) / 4).sum()
+}

@@ -1,0 +1,70 @@
+//! The host's side of the structs in `shaders/sampling/types.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::gpu::layout::Bases;
+use crate::job::TableOffsets;
+
+/// Most fields are those of the job's [`Sampling`](crate::job::sampling::Sampling) and of one of its rounds.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(in crate::gpu) struct SampleParams {
+    pub at: TableOffsets,
+    /// Each kind of feature's first bit in the heat.
+    pub first_of: [u32; 3],
+    pub margin: f32,
+    /// As in a search, whose way of appending contacts this shares.
+    pub capacities: [u32; 2],
+    pub stop_above: [u32; 2],
+    pub seed: [u32; 2],
+    pub hierarchy: u32,
+    pub bias: u32,
+    pub descent: u32,
+    pub has_heat: u32,
+    pub has_particles: u32,
+    pub sides: u32,
+    pub probe_tickets: u32,
+    pub probes_each: u32,
+    pub tickets: u32,
+    pub room: u32,
+    pub retests: u32,
+    pub slots: u32,
+    pub round: u32,
+    pub draws: u32,
+    pub ceiling: u32,
+    pub divisor: u32,
+    /// The tree of particles that is being linked.
+    pub first_id: u32,
+    pub id_count: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(in crate::gpu) struct Side {
+    pub queries: Bases,
+    pub targets: Bases,
+    pub kind: u32,
+    pub reversed: u32,
+    /// Of the query set, and of the target set.
+    pub feature: u32,
+    pub world_starts: u32,
+}
+
+/// Where a frame stands between two rounds.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(in crate::gpu) struct Progress {
+    /// The trials or draws that the coming round takes its pairs from.
+    pub source_groups: [u32; 3],
+    pub sources: u32,
+    /// The trials that the last round added.
+    pub test_groups: [u32; 3],
+    pub first_untested: u32,
+    pub scan_blocks: [u32; 3],
+    pub trials: u32,
+    pub allowance: u32,
+    pub spent: u32,
+    pub draws: u32,
+    /// The pairs of all the search's tickets.
+    pub pool: u32,
+}

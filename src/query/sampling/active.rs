@@ -1,0 +1,68 @@
+//! The pairs that a sampler carries from one frame to the next.
+
+use std::sync::Arc;
+
+use crate::job::sampling::{CERTAIN, Sampling, Trial};
+use crate::job::{Stamp, Tables};
+use crate::scene::Numbering;
+use crate::{Result, memory};
+
+/// Of a search's room, in tenths: the most that retests may take, and the most if they are not all contacts.
+const CONTACT_TENTHS: usize = 8;
+const NEAR_TENTHS: usize = 3;
+
+#[derive(Clone, Default)]
+pub(crate) struct Active {
+    /// Contacts have [`CERTAIN`], and the others were near.
+    pub trials: Arc<Vec<Trial>>,
+    /// What their keys mean, and the tables whose filters they passed.
+    pub numbering: Numbering,
+    pub tables: Stamp,
+}
+
+impl std::fmt::Debug for Active {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} pairs", self.trials.len())
+    }
+}
+
+impl Sampling {
+    /// Takes the retests and the heat from the last frame's pairs.
+    pub fn follow(&mut self, trials: &[Trial], tables: &Tables) -> Result<()> {
+        let contacts = || trials.iter().filter(|trial| trial.state & CERTAIN != 0);
+        let count = contacts().count();
+        if self.parts.bias && count > 0 {
+            let words = tables.counts.iter().sum::<u32>().div_ceil(u32::BITS);
+            memory::extend(&mut self.heat, (0..words).map(|_| 0))?;
+            for &Trial { key, .. } in contacts() {
+                for (kind, id) in key.kind().features().into_iter().zip([key.a(), key.b()]) {
+                    let bit = tables.first_of(kind) + id;
+                    self.heat[bit as usize / 32] |= 1 << (bit % 32);
+                }
+            }
+        }
+        if self.parts.active_pairs {
+            let tenths = |tenths: usize| self.room as usize * tenths / 10;
+            self.retests = nearest(trials, count.clamp(tenths(NEAR_TENTHS), tenths(CONTACT_TENTHS)))?;
+        }
+        Ok(())
+    }
+}
+
+/// Contacts before others and the deepest first, but in their own order.
+fn nearest(trials: &[Trial], count: usize) -> Result<Vec<Trial>> {
+    if trials.len() <= count {
+        return memory::copy(trials);
+    }
+    let rank = |(place, trial): (usize, &Trial)| {
+        let bits = trial.excess.to_bits();
+        let excess = if trial.excess < 0.0 { !bits } else { bits | 1 << 31 };
+        u64::from(trial.state & CERTAIN == 0) << 63 | u64::from(excess) << 31 | place as u64
+    };
+    let (mut ranks, mut kept) = (Vec::new(), Vec::new());
+    memory::extend(&mut ranks, trials.iter().enumerate().map(rank))?;
+    memory::reserve(&mut kept, count)?;
+    let cut = *ranks.select_nth_unstable(count).1;
+    kept.extend(trials.iter().enumerate().filter(|&trial| rank(trial) < cut).map(|(_, &trial)| trial));
+    Ok(kept)
+}
