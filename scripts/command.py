@@ -9,29 +9,38 @@ from pathlib import Path
 from typing import Any
 
 
-def parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+def parser(description: str | None, rounds: int | None = None) -> argparse.ArgumentParser:
     flags = argparse.ArgumentParser(description=description)
     flags.add_argument("--binary", type=Path, required=True)
-    flags.add_argument("--rounds", type=int, default=rounds)
+    if rounds:
+        flags.add_argument("--rounds", type=int, default=rounds)
     return flags
 
 
-def generate(binary: Path, scene: str, count: int, out: Path) -> str:
+def run(*command: object) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def generate(binary: Path, scene: str, count: int, out: Path, *flags: object) -> str:
     """Returns what the command says of the scene."""
-    command = [str(binary), "generate", scene, "--count", str(count), "--out", str(out)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return run(binary, "generate", scene, "--count", count, "--out", out, *flags)
 
 
-def generate_fold(binary: Path, count: int, out: Path) -> float:
+def generate_fold(binary: Path, count: int, out: Path, *flags: object) -> float:
     """Returns the length of an edge."""
-    return float(generate(binary, "fold", count, out).split("edges of about ")[1].split()[0])
+    said = generate(binary, "fold", count, out, *flags)
+    return float(said.split("edges of about ")[1].split()[0])
+
+
+def frames(binary: Path, *arguments: object) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in run(binary, *arguments, "--json").splitlines()]
 
 
 def query(binary: Path, *arguments: object) -> dict[str, Any]:
     """Returns a run's JSON object, with its process's peak resident memory as `megabytes`."""
     # A process starts with its parent's peak, so the binary gets this small file as its parent.
-    command = [str(word) for word in (sys.executable, __file__, binary, *arguments, "--json")]
-    return dict(json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
+    return dict(json.loads(run(sys.executable, __file__, binary, *arguments, "--json")))
 
 
 def steady_milliseconds(binary: Path, *arguments: object) -> float:
@@ -39,7 +48,7 @@ def steady_milliseconds(binary: Path, *arguments: object) -> float:
 
 
 def main() -> None:
-    output = subprocess.run(sys.argv[1:], check=True, stdout=subprocess.PIPE).stdout
+    output = run(*sys.argv[1:])
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
     print(json.dumps({**json.loads(output), "megabytes": peak / 1e6}))

@@ -5,11 +5,15 @@ use std::path::PathBuf;
 
 use tangency::glam::Vec3;
 use tangency::io::read_body;
-use tangency::{BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery};
+use tangency::{BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery, Engine, Sampler};
 
 #[expect(dead_code, reason = "these tests need only some of the engines")]
 #[path = "pipeline/engines.rs"]
 mod engines;
+#[path = "pipeline/recall.rs"]
+mod recall;
+
+use recall::{Still, plain};
 
 fn read(name: &str) -> BodyData {
     let folder = std::env::var_os("TANGENCY_DATA").expect("TANGENCY_DATA names the data's folder");
@@ -79,4 +83,49 @@ fn files_from_other_programs_hold_what_they_should() {
         .map(|triangle| triangle.map(|corner| Vec3::from(concave.positions()[corner as usize])));
     let area: f32 = corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
     assert!(concave.positions().len() == 64 && (area - 0.2455).abs() < 1e-4, "{area}");
+}
+
+fn cloth_ball(engine: &Engine) -> Still {
+    Still::new(engine, &read("cloth-ball/92.ply"), 0.0625)
+}
+
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn both_backends_sample_the_cloth_ball_alike() {
+    let [on_cpu, on_gpu] = engines::engines().map(|engine| {
+        let (mut still, mut sampler) = (cloth_ball(&engine), Sampler::new(200_000));
+        [(); 2].map(|()| still.sample(&mut sampler)).map(|frame| (frame.keys().to_vec(), frame.estimate()))
+    });
+    assert!(on_cpu == on_gpu);
+}
+
+/// `scripts/test --full` runs these too.
+mod heavy {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs TANGENCY_DATA"]
+    fn the_still_cloth_ball_is_found_whole_within_100_frames() {
+        println!("{} frames", cloth_ball(&Engine::cpu()).frames_to_find_all().unwrap());
+    }
+
+    #[test]
+    #[ignore = "needs TANGENCY_DATA"]
+    fn the_cloth_balls_interval_holds_and_is_narrow_at_a_large_budget() {
+        let mut still = cloth_ball(&Engine::cpu());
+        let [small, large] = [5000, 500_000].map(|budget| still.intervals(200, &Sampler::new(budget)));
+        println!("held and widest: {small:?} {large:?}");
+        assert!(small.0 >= 180 && large.0 >= 180 && large.1 <= 0.1);
+    }
+
+    #[test]
+    #[ignore = "needs TANGENCY_DATA"]
+    fn the_hierarchy_saves_tests_on_the_cloth_ball() {
+        let mut still = cloth_ball(&Engine::cpu());
+        let mut tests = |sampler| still.tests_for_one_percent(sampler);
+        let with_all = [true, false].map(|hierarchy| tests(Sampler::new(40_000).hierarchy(hierarchy)));
+        let alone = [true, false].map(|hierarchy| tests(plain(Sampler::new(2_000_000), hierarchy)));
+        println!("with and without: {with_all:?}, and alone {alone:?}");
+        assert!(with_all[1] >= 3.0 * with_all[0] && alone[1] >= 100.0 * alone[0]);
+    }
 }

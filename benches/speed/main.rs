@@ -1,11 +1,12 @@
 //! Both backends beside parry3d, and awkward scenes beside ordinary ones, with the ratios at the end.
 //!
 //! `TANGENCY_BENCH_COUNT` sets the number of spheres, a million by default. The awkward scenes have
-//! an eighth as many.
+//! an eighth as many, and the cloth a fifth as many triangles.
 
 mod harness;
 mod parry;
 mod particles;
+mod sampling;
 
 use harness::Bench;
 use tangency::generate::Preset;
@@ -19,6 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     particles::next_frame(&mut bench, count)?;
     particles::worlds(&mut bench, count.next_power_of_two())?;
     particles::awkward_scenes(&mut bench, (count as f64 / 8.0).cbrt().round() as usize)?;
+    sampling::against_exact(&mut bench, count / 5)?;
     bench.finish();
     Ok(())
 }

@@ -28,7 +28,7 @@ fn within_rings(corners: Corners) -> bool {
 fn admits(kind: u32, key: Wide, corners: Corners) -> bool {
     // A particle meets a triangle's edges through its face.
     if is_kind(kind, VERTEX_EDGE) {
-        return ((tables[params.at.segments + key_b(key) / 32u] >> (key_b(key) % 32u)) & 1u) == 1u;
+        return is_segment(key_b(key));
     }
     let apart = all((corners.b != corners.a.xxx) & (corners.b != corners.a.yyy));
     return apart && !(RINGS && params.at.has_rings == 1u && within_rings(corners));

@@ -12,6 +12,10 @@ fn vertices_of(feature: u32, id: u32) -> vec3<u32> {
 
 const_assert EDGE == 1u && FACE == 2u;
 
+fn is_segment(edge: u32) -> bool {
+    return ((tables[params.at.segments + edge / 32u] >> (edge % 32u)) & 1u) == 1u;
+}
+
 fn body_of(feature: u32, id: u32) -> u32 {
     return tables[params.at.owners + vertices_of(feature, id).x];
 }

@@ -37,9 +37,8 @@ fn largest(vector: vec3<i32>) -> i32 {
 }
 
 fn rough_ratio(vector: vec3<i32>, axis: vec3<i32>) -> i32 {
-    let product = dot(vector, axis);
-    let spare = min(countLeadingZeros(u32(abs(product))) - 1u, ALONG_BITS);
-    return (product << spare) / max(dot(axis, axis) >> (ALONG_BITS - spare), 1);
+    let half = ALONG_BITS / 2u;
+    return clamp((dot(vector, axis) << half) / max(dot(axis, axis) >> half, 1), -MAX_RATIO, MAX_RATIO);
 }
 
 fn part_of(vector: vec3<i32>, share: i32) -> vec3<i32> {

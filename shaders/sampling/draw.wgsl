@@ -20,16 +20,18 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         return;
     }
     let stretch = progress.pool / progress.sources;
-    let place = number * stretch + scramble(round_salt() ^ scramble(number)) % stretch;
+    let salt = round_salt();
+    let place = (salt % progress.pool + number * stretch + scramble(salt ^ scramble(number)) % stretch) % progress.pool;
     let count = params.tickets - params.probe_tickets;
     var ticket = 0u;
     for (var stride = 1u << firstLeadingBit(count); stride > 0u; stride /= 2u) {
         ticket += select(0u, stride, pool_starts[min(ticket + stride, count)] <= place);
     }
-    let key = pair_of_ticket(params.probe_tickets + ticket, place - pool_starts[ticket]);
+    let pair = (place - pool_starts[ticket]) / min(tickets[params.probe_tickets + ticket].multiplier, MAX_TICKET_WEIGHT);
+    let key = pair_of_ticket(params.probe_tickets + ticket, pair);
     let is_offered = is_new(key);
     trials[params.room + number] = Trial(key, FURTHEST, u32(is_offered));
     if is_offered {
-        atomicMax(&bids[slot_of(key, round_salt())], bid_of(number, 0u));
+        atomicMax(&bids[slot_of(key, salt)], bid_of(number, 0u));
     }
 }

@@ -19,7 +19,7 @@ fn bid_of(source: u32, step: u32) -> u32 {
 
 // Whether the round takes the steps of the group of trials from `first` on.
 fn takes_part(first: u32, trials: u32, allowance: u32) -> bool {
-    return params.draws == 1u || scramble(round_salt() ^ scramble(first)) % trials < 2u * allowance;
+    return params.draws == 1u || scramble(round_salt() ^ scramble(first)) % trials < div_ceil(params.eagerness * allowance, 8u);
 }
 
 const_assert THINNED_TOGETHER == WORKGROUP;

@@ -1,4 +1,4 @@
-// Reads the trees. Writes the tickets, their meetings, and the pairs of each that the search may draw.
+// Reads the trees. Writes the tickets, their meetings, and their weights in the search's pool.
 // One invocation picks one leaf, and walks it through a tree. `src/cpu/sampling/tickets.rs` explains the steps.
 
 @group(0) @binding(0) var<uniform> params: SampleParams;
@@ -52,10 +52,15 @@ fn is_hot(side: u32, leaf: u32) -> bool {
 
 // A side, and one of its query leaves.
 fn pick(number: u32, choices: u32) -> vec2<u32> {
-    let seeks_heat = number >= params.probe_tickets && number % 2u == 1u && params.has_heat == 1u;
+    let is_probe = number < params.probe_tickets;
+    let rank = select(number - params.probe_tickets, number, is_probe);
+    let count = select(params.tickets - params.probe_tickets, params.probe_tickets, is_probe);
+    let seeks_heat = !is_probe && (number ^ params.seed.x) % 2u == 1u && params.has_heat == 1u;
     var picked: vec2<u32>;
     for (var attempt = 0u; attempt < HOT_TRIES; attempt++) {
-        picked = vec2(0u, random(PICK, number * HOT_TRIES + attempt) % choices);
+        let anywhere = random(PICK, number * HOT_TRIES + attempt) % choices;
+        let own = rank * (choices / count) + (rank * (choices % count) + anywhere) / count;
+        picked = vec2(0u, select(anywhere, own, attempt == 0u));
         while picked.x + 1u < params.sides && picked.y >= leaves_of(picked.x) {
             picked = vec2(picked.x + 1u, picked.y - leaves_of(picked.x));
         }
@@ -166,6 +171,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     tickets[number] = Ticket(pairs, multiplier, choices, picked.x, own_span.x);
     if number >= params.probe_tickets {
-        pool[number - params.probe_tickets] = pairs;
+        pool[number - params.probe_tickets] = pairs * min(multiplier, MAX_TICKET_WEIGHT);
     }
 }

@@ -32,38 +32,33 @@ fn describe_part(feature: u32, id: u32, corners: vec3<u32>, along: vec2<i32>, to
     return Part(feature, id, corner, weights[corner], corners[corner], toward);
 }
 
-// Of a vertex's spokes: a bit for each that is short, and one for that which leads most directly `toward`.
-fn survey_spokes(part: Part, proxy: Proxy) -> vec2<u32> {
+fn spread(kind: u32, part: Part) -> u32 {
+    if part.feature == FACE {
+        return 7u;
+    }
+    let to_other_kinds = select(0u, ALL_SPOKES << SPOKES, kind >= VERTEX_FACE);
+    return to_other_kinds | select(0u, ALL_SPOKES, part.feature == VERTEX || is_segment(part.id));
+}
+
+fn descend(part: Part, gauge: Gauge) -> u32 {
+    if part.feature == FACE {
+        return u32(part.weight == 0) << part.corner;
+    }
+    if part.weight < WHOLE {
+        return 0u;
+    }
     let start = vertices[part.vertex].xyz;
-    var found = vec2(0u);
+    var steps = 0u;
     var best = 0;
     for (var spoke = 0u; spoke < SPOKES; spoke++) {
         let other = vertex_beside(part.vertex, spoke);
         if other != NO_FEATURE {
-            let way = way_between(proxy.gauge, start, vertices[other].xyz);
-            found.x |= u32(largest(way) <= proxy.reach + proxy.size / 4) << spoke;
-            found.y = select(found.y, 1u << spoke, dot(way, part.toward) > best);
-            best = max(best, dot(way, part.toward));
+            let gain = dot(way_between(gauge, start, vertices[other].xyz), part.toward);
+            steps = select(steps, 1u << spoke, gain > best);
+            best = max(best, gain);
         }
     }
-    return found;
-}
-
-// The steps that spread from a hit, or that descend from a miss.
-fn steps_of(kind: u32, part: Part, proxy: Proxy, is_hit: bool) -> u32 {
-    if part.feature == FACE {
-        return select(u32(part.weight == 0) << part.corner, 7u, is_hit);
-    }
-    let is_at_end = part.weight == WHOLE;
-    if is_hit && part.feature == EDGE {
-        let sideways = select(0u, ALL_SPOKES << SPOKES, kind == EDGE_EDGE);
-        return sideways | select(0u, ALL_SPOKES, is_at_end || wing_of(part.id, 0u) == NO_FEATURE);
-    }
-    if !is_at_end {
-        return 0u;
-    }
-    let spokes = survey_spokes(part, proxy);
-    return select(spokes.y, spokes.x | select(0u, ALL_SPOKES << SPOKES, kind == VERTEX_FACE), is_hit);
+    return steps;
 }
 
 fn test(trial: Trial) -> Trial {
@@ -80,19 +75,22 @@ fn test(trial: Trial) -> Trial {
     let b = describe_part(features_of(kind).y, key_b(trial.key), corners.b, on_b, -proxy.closest.offset);
 
     let is_retest = params.round == 0u;
-    let is_hit = proxy.distance <= proxy.reach + proxy.size / 256;
+    let is_as_before = is_retest && excess == trial.excess;
+    let is_hit = proxy.distance <= proxy.reach + proxy.reach / 16 + proxy.size / 64;
     var steps = 0u;
-    if params.descent == 1u && is_retest && excess == trial.excess {
-        steps = trial.state & ALL_STEPS;
-    } else if params.descent == 1u && (is_hit || is_retest || excess < trial.excess) {
-        steps = steps_of(kind, b, proxy, is_hit) << STEPS_EACH;
-        if is_hit || steps == 0u {
-            steps |= steps_of(kind, a, proxy, is_hit);
+    if params.descent == 0u || is_as_before {
+        steps = trial.state & (ALL_STEPS * params.descent);
+    } else if is_hit {
+        steps = spread(kind, a) | (spread(kind, b) << STEPS_EACH);
+    } else if is_retest || excess < trial.excess {
+        steps = descend(b, proxy.gauge) << STEPS_EACH;
+        if steps == 0u {
+            steps = descend(a, proxy.gauge);
         }
     }
     let near = select(0u, NEAR, proxy.distance <= proxy.reach + proxy.reach / 4 + proxy.size / 32);
     let verdict = judge(kind, pair, params.margin);
-    let flags = near | (u32(verdict.possible) * POSSIBLE) | (u32(verdict.certain) * CERTAIN);
+    let flags = near | select(RECENT, 0u, is_as_before) | (u32(verdict.possible) * POSSIBLE) | (u32(verdict.certain) * CERTAIN);
     return Trial(trial.key, excess, steps | ((a.corner | (b.corner << 2u)) << CORNER_SHIFT) | flags);
 }
 

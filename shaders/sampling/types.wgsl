@@ -24,6 +24,7 @@ struct SampleParams {
     draws: u32,
     ceiling: u32,
     divisor: u32,
+    eagerness: u32,
     first_id: u32,
     id_count: u32,
 }

@@ -71,13 +71,23 @@ pub(super) fn gather<V: Simd>(
     kind: ContactKind,
     corners: &[[u32; 5]; LANES],
 ) -> Pair<f32x16<V>> {
+    gather_with_radii(simd, vertices, kind, corners).0
+}
+
+#[inline(always)]
+pub(super) fn gather_with_radii<V: Simd>(
+    simd: V,
+    vertices: &[Sphere],
+    kind: ContactKind,
+    corners: &[[u32; 5]; LANES],
+) -> (Pair<f32x16<V>>, [f32x16<V>; 2]) {
     let [a_count, b_count] = kind.features().map(|feature| feature.vertex_count());
     let (a0, a_radius) = gather_corner(simd, vertices, corners, 0);
     let (b0, b_radius) = gather_corner(simd, vertices, corners, 2);
     let a1 = if a_count > 1 { gather_corner(simd, vertices, corners, 1).0 } else { a0 };
     let b1 = gather_corner(simd, vertices, corners, 3).0;
     let b2 = if b_count > 2 { gather_corner(simd, vertices, corners, 4).0 } else { b1 };
-    Pair { corners: [a0, a1, b0, b1, b2], radii: a_radius + b_radius }
+    (Pair { corners: [a0, a1, b0, b1, b2], radii: a_radius + b_radius }, [a_radius, b_radius])
 }
 
 #[inline(always)]

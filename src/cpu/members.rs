@@ -1,5 +1,7 @@
 //! Reads a set's elements from a job's input. `shaders/sources/` holds the twins.
 
+use glam::Vec4;
+
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::sphere::{BOX_GROWTH, Sphere};
 use crate::job::{Class, Input, Set, Tables};
@@ -35,9 +37,11 @@ impl<'a> Members<'a> {
             return (self.boxes[id as usize], 0.0);
         }
         let [a, b, c] = self.tables.vertices(self.set.class.feature(), id);
-        let [a, b, c] = [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]];
-        let point = |[x, y, z, _]: Sphere| [[x, y, z]; 2];
-        (aabb::union(aabb::union(point(a), point(b)), point(c)), a[3])
+        let [a, b, c] = [a, b, c].map(
+            #[inline(always)]
+            |vertex| Vec4::from(self.vertices[vertex as usize]),
+        );
+        ([a.min(b).min(c).truncate().into(), a.max(b).max(c).truncate().into()], a.w)
     }
 
     /// What a tree of boxes holds for an element.

@@ -70,7 +70,7 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
             workspace.parts.clear();
             let keys = &mut workspace.parts.take(1)[0];
             let (result, counts) =
-                sampling::sample(job, frame, &workspace.boxes, &mut workspace.sampling, keys)?;
+                sampling::sample(level, job, frame, &workspace.boxes, &mut workspace.sampling, keys)?;
             *sampled = Some(result);
             job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
         })?,

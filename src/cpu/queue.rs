@@ -7,7 +7,7 @@ use super::narrowphase::LANES;
 pub(super) const QUEUE: usize = 1024;
 
 /// For each mask of eight lanes, the numbers of those that are set, a byte each from the lowest.
-const LANE_LISTS: [u64; 256] = {
+pub(super) const LANE_LISTS: [u64; 256] = {
     let (mut lists, mut mask) = ([0; 256], 1usize);
     while mask < 256 {
         lists[mask] = lists[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;

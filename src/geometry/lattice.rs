@@ -4,6 +4,7 @@
 //! trees and walks take them as they take any box.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3A;
 
 use super::aabb::Aabb;
 use super::real::Real;
@@ -45,8 +46,12 @@ impl Lattice {
     #[inline(always)]
     pub fn bounds(&self, [lo, hi]: Aabb, radius: f32) -> Aabb {
         let reach = (self.reach(radius) + self.padding).min(2 * LATTICE_STEPS);
-        let place = |x: f32| LATTICE_ZERO + (x.most(-self.limit).least(self.limit) * self.scale) as i32;
-        bytemuck::cast([lo.map(|x| place(x) - reach), hi.map(|x| place(x) + reach)])
+        let (limit, mut bounds) = (Vec3A::splat(self.limit), [[0; 3]; 2]);
+        for (bound, (corner, reach)) in bounds.iter_mut().zip([(lo, -reach), (hi, reach)]) {
+            let steps = (Vec3A::from(corner).clamp(-limit, limit) * self.scale).as_ivec3();
+            *bound = (steps + (LATTICE_ZERO + reach)).into();
+        }
+        bytemuck::cast(bounds)
     }
 
     #[inline(always)]

@@ -1,10 +1,12 @@
-//! Closest points in whole numbers, good to about a thousandth of a pair's size. Sampling steers by
-//! them, since every device gets them alike. The steps are those of [`closest`](super::closest).
+//! Closest points in whole numbers, good to a few thousandths of a pair's size, for sixteen pairs at
+//! once. Sampling steers by them, since every device gets them alike. The steps are those of
+//! [`closest`](super::closest).
 
-use glam::{IVec2, IVec3, Vec3};
+use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
+use glam::{IVec3, Vec3};
 
 use super::lattice::{LATTICE_STEPS, SMALLEST_LATTICE};
-use super::real::Real;
+use super::real::{Real, Vector};
 use super::sphere::Sphere;
 use crate::ContactKind;
 
@@ -13,121 +15,186 @@ pub(crate) const ALONG_BITS: u32 = 10;
 pub(crate) const WHOLE: i32 = 1 << ALONG_BITS;
 /// A pair's coordinates and reach are at most 2^this, which keeps every product in range.
 pub(crate) const PROXY_BITS: u32 = 11;
+/// Ratios are cut to this, below which a float's quotient is within one of the true one.
+pub(crate) const MAX_RATIO: i32 = 1 << 20;
 
-/// How positions become a pair's coarse numbers.
-#[derive(Clone, Copy)]
-pub(crate) struct Gauge {
-    /// A power of two that exceeds the pair's own coordinates and reach.
-    limit: f32,
-    /// From fine steps to coarse ones.
-    shift: u32,
-}
+type Whole<V> = i32x16<V>;
+type Point<V> = [Whole<V>; 3];
 
-impl Gauge {
-    #[inline(always)]
-    fn fine(self, [x, y, z, _]: Sphere) -> IVec3 {
-        let limit = Vec3::splat(2.0 * self.limit);
-        (Vec3::new(x, y, z).clamp(-limit, limit) * (LATTICE_STEPS as f32 / self.limit)).as_ivec3()
-    }
-
-    /// The way between two vertices, cut short if it is far longer than the pair.
-    #[inline(always)]
-    pub fn between(self, from: Sphere, to: Sphere) -> IVec3 {
-        let limit = IVec3::splat(4 << PROXY_BITS);
-        ((self.fine(to) - self.fine(from)) >> self.shift).clamp(-limit, limit)
-    }
-
-    /// A whole number times powers of two, so exact.
-    pub fn length(self, steps: i32) -> f32 {
-        steps as f32 * ((1 << self.shift) as f32 * self.limit / LATTICE_STEPS as f32)
-    }
-}
-
-pub(crate) struct Proxy {
-    pub gauge: Gauge,
-    pub closest: Closest,
-    pub distance: i32,
+pub(crate) struct Proxy<V: Simd> {
+    /// Positions become fine steps by this power of two, and those become coarse ones by the shift.
+    scale: f32x16<V>,
+    shift: Whole<V>,
+    pub closest: Closest<V>,
+    pub distance: Whole<V>,
     /// Both radii and the margin.
-    pub reach: i32,
+    pub reach: Whole<V>,
     /// The largest coordinate, from the first vertex.
-    pub size: i32,
+    pub size: Whole<V>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Closest {
-    pub along: IVec2,
-    pub offset: IVec3,
+pub(crate) struct Closest<V: Simd> {
+    pub along: [Whole<V>; 2],
+    pub offset: Point<V>,
 }
 
-impl Proxy {
-    pub fn new(kind: ContactKind, corners: [Sphere; 5], margin: f32) -> Self {
-        let lengths = Vec3::new(corners[0][3], corners[2][3], margin);
-        let largest = corners.iter().fold(lengths, |most, corner| most.max(Vec3::from_slice(corner).abs()));
-        let mut gauge = Gauge { limit: 2.0 * largest.max_element().max(SMALLEST_LATTICE).octave(), shift: 0 };
-        let reach = gauge.fine(lengths.extend(0.0).into()).element_sum();
-        let origin = gauge.fine(corners[0]);
-        let fine = [1, 2, 3, 4].map(|corner| gauge.fine(corners[corner]) - origin);
-        let size = fine.iter().fold(IVec3::ZERO, |most, corner| most.max(corner.abs())).max_element();
-        gauge.shift = (u32::BITS - PROXY_BITS).saturating_sub(size.max(reach).leading_zeros());
+impl<V: Simd> Proxy<V> {
+    /// `lengths` are both radii and the margin.
+    #[inline(always)]
+    pub fn new(kind: ContactKind, corners: &[Vector<f32x16<V>>; 5], lengths: Vector<f32x16<V>>) -> Self {
+        let mut largest = lengths.extent().most(lengths.x.constant(SMALLEST_LATTICE));
+        for corner in corners {
+            largest = largest.most(corner.extent());
+        }
+        let scale = largest.constant((LATTICE_STEPS / 2) as f32) / largest.octave();
+        let (origin, [first, second, margin]) = (steps(corners[0], scale), steps(lengths, scale));
+        let (reach, mut size) = (first + second + margin, Whole::splat(scale.simd, 0));
+        let mut others = [origin; 4];
+        for (other, &corner) in others.iter_mut().zip(&corners[1..]) {
+            *other = minus(steps(corner, scale), origin);
+            size = size.max(other[0].abs()).max(other[1].abs()).max(other[2].abs());
+        }
+        // The exponent of 2n + 1 is the number of bits in n.
+        let odd: f32x16<V> = ((size.max(reach) >> PROXY_BITS) * 2 + 1).to_float();
+        let shift = (odd.bitcast::<Whole<V>>() >> 23) - 127;
+        others.as_flattened_mut().iter_mut().for_each(
+            #[inline(always)]
+            |value| *value >>= shift,
+        );
 
-        let [a1, b0, b1, b2] = fine.map(|corner| corner >> gauge.shift);
+        let [a1, b0, b1, b2] = others;
         let closest = match kind {
             ContactKind::VertexFace => vertex_face(b0, b1, b2),
             ContactKind::EdgeEdge => edge_edge(a1, b0, b1),
             _ => vertex_edge(b0, b1),
         };
-        let distance = f64::from(closest.offset.length_squared()).sqrt() as i32;
-        Self { gauge, closest, distance, reach: reach >> gauge.shift, size: size >> gauge.shift }
+        let distance = root(dot(closest.offset, closest.offset));
+        Self { scale, shift, closest, distance, reach: reach >> shift, size: size >> shift }
+    }
+
+    /// The gap less the margin: a whole number times powers of two, so exact.
+    #[inline(always)]
+    pub fn excess(&self) -> f32x16<V> {
+        let step: f32x16<V> = (Whole::splat(self.scale.simd, 1) << self.shift).to_float();
+        (self.distance - self.reach).to_float::<f32x16<V>>() * (step / self.scale)
+    }
+
+    /// The way between two vertices in one pair's steps, cut short if it is far longer than the pair.
+    #[inline(always)]
+    pub fn between(&self, lane: usize, from: Sphere, to: Sphere) -> IVec3 {
+        let (far, limit) = (Vec3::splat(2.0 * LATTICE_STEPS as f32), IVec3::splat(4 << PROXY_BITS));
+        let steps =
+            |[x, y, z, _]: Sphere| (Vec3::new(x, y, z) * self.scale[lane]).clamp(-far, far).as_ivec3();
+        ((steps(to) - steps(from)) >> self.shift[lane]).clamp(-limit, limit)
     }
 }
 
 #[inline(always)]
-fn ratio(vector: IVec3, axis: IVec3) -> i32 {
-    let product = vector.dot(axis);
-    let spare = (product.abs().leading_zeros() - 1).min(ALONG_BITS);
-    (product << spare) / (axis.length_squared() >> (ALONG_BITS - spare)).max(1)
+fn steps<V: Simd>(Vector { x, y, z }: Vector<f32x16<V>>, scale: f32x16<V>) -> Point<V> {
+    [(x * scale).to_int(), (y * scale).to_int(), (z * scale).to_int()]
 }
 
 #[inline(always)]
-fn part(vector: IVec3, share: i32) -> IVec3 {
-    (vector * share) >> ALONG_BITS
+fn plus<V: Simd>(a: Point<V>, b: Point<V>) -> Point<V> {
+    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
 #[inline(always)]
-fn across(vector: IVec3, axis: IVec3) -> IVec3 {
-    vector - part(axis, ratio(vector, axis))
+fn minus<V: Simd>(a: Point<V>, b: Point<V>) -> Point<V> {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 #[inline(always)]
-fn place(vector: IVec3, axis: IVec3) -> i32 {
-    ratio(vector, axis).clamp(0, WHOLE)
+fn negated<V: Simd>([x, y, z]: Point<V>) -> Point<V> {
+    [-x, -y, -z]
 }
 
 #[inline(always)]
-fn vertex_edge(b0: IVec3, b1: IVec3) -> Closest {
-    let s = place(-b0, b1 - b0);
-    Closest { along: IVec2::new(s, 0), offset: b0 + part(b1 - b0, s) }
+fn dot<V: Simd>(a: Point<V>, b: Point<V>) -> Whole<V> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn vertex_face(b0: IVec3, b1: IVec3, b2: IVec3) -> Closest {
-    let (base, side) = (b1 - b0, b2 - b0);
-    let t = place(across(-b0, base), across(side, base));
-    let s = place(-b0 - part(side, t), base);
-    if s > 0 && t > 0 && s + t < WHOLE {
-        return Closest { along: IVec2::new(s, t), offset: b0 + part(side, t) + part(base, s) };
+#[inline(always)]
+fn part<V: Simd>([x, y, z]: Point<V>, share: Whole<V>) -> Point<V> {
+    [(x * share) >> ALONG_BITS, (y * share) >> ALONG_BITS, (z * share) >> ALONG_BITS]
+}
+
+/// Makes exact a guess that is off by at most one.
+#[inline(always)]
+fn corrected<V: Simd>(guess: Whole<V>, is_high: mask32x16<V>, is_low: mask32x16<V>) -> Whole<V> {
+    is_high.select(guess - 1, is_low.select(guess + 1, guess))
+}
+
+#[inline(always)]
+fn root<V: Simd>(square: Whole<V>) -> Whole<V> {
+    let guess: Whole<V> = square.to_float::<f32x16<V>>().sqrt().to_int();
+    corrected(guess, (guess * guess).simd_gt(square), ((guess + 1) * (guess + 1)).simd_le(square))
+}
+
+#[inline(always)]
+fn ratio<V: Simd>(vector: Point<V>, axis: Point<V>) -> Whole<V> {
+    let (product, most) = (dot(vector, axis), Whole::splat(axis[0].simd, MAX_RATIO));
+    let (above, below) = (product.abs() << (ALONG_BITS / 2), (dot(axis, axis) >> (ALONG_BITS / 2)).max(1));
+    let guess =
+        (above.to_float::<f32x16<V>>() / below.to_float::<f32x16<V>>()).to_int::<Whole<V>>().min(most);
+    let rest = above - guess * below;
+    let size = corrected(guess, rest.simd_lt(0), rest.simd_ge(below)).min(most);
+    product.simd_lt(0).select(-size, size)
+}
+
+#[inline(always)]
+fn across<V: Simd>(vector: Point<V>, axis: Point<V>) -> Point<V> {
+    minus(vector, part(axis, ratio(vector, axis)))
+}
+
+#[inline(always)]
+fn place<V: Simd>(vector: Point<V>, axis: Point<V>) -> Whole<V> {
+    ratio(vector, axis).max(0).min(WHOLE)
+}
+
+#[inline(always)]
+fn choose<V: Simd>(condition: mask32x16<V>, mut a: Closest<V>, b: Closest<V>) -> Closest<V> {
+    for (ours, theirs) in a.along.iter_mut().zip(b.along) {
+        *ours = condition.select(*ours, theirs);
     }
+    for (ours, theirs) in a.offset.iter_mut().zip(b.offset) {
+        *ours = condition.select(*ours, theirs);
+    }
+    a
+}
+
+#[inline(always)]
+fn nearer<V: Simd>(a: Closest<V>, b: Closest<V>) -> Closest<V> {
+    choose(dot(b.offset, b.offset).simd_lt(dot(a.offset, a.offset)), b, a)
+}
+
+#[inline(always)]
+fn vertex_edge<V: Simd>(b0: Point<V>, b1: Point<V>) -> Closest<V> {
+    let s = place(negated(b0), minus(b1, b0));
+    Closest { along: [s, Whole::splat(s.simd, 0)], offset: plus(b0, part(minus(b1, b0), s)) }
+}
+
+#[inline(always)]
+fn vertex_face<V: Simd>(b0: Point<V>, b1: Point<V>, b2: Point<V>) -> Closest<V> {
     let (mut second, mut third) = (vertex_edge(b0, b2), vertex_edge(b1, b2));
-    second.along = IVec2::new(0, second.along.x);
-    third.along = IVec2::new(WHOLE - third.along.x, third.along.x);
-    let nearer =
-        |a: Closest, b: Closest| if b.offset.length_squared() < a.offset.length_squared() { b } else { a };
-    nearer(nearer(vertex_edge(b0, b1), second), third)
+    second.along.reverse();
+    third.along = [-third.along[0] + WHOLE, third.along[0]];
+    let on_rim = nearer(nearer(vertex_edge(b0, b1), second), third);
+
+    let (base, side) = (minus(b1, b0), minus(b2, b0));
+    let t = place(across(negated(b0), base), across(side, base));
+    let on_side = plus(b0, part(side, t));
+    let s = place(negated(on_side), base);
+    let inside = Closest { along: [s, t], offset: plus(on_side, part(base, s)) };
+    choose(s.simd_gt(0) & t.simd_gt(0) & (s + t).simd_lt(WHOLE), inside, on_rim)
 }
 
-fn edge_edge(a1: IVec3, b0: IVec3, b1: IVec3) -> Closest {
-    let edge = b1 - b0;
-    let t = place(part(a1, place(across(b0, edge), across(a1, edge))) - b0, edge);
-    let on_b = b0 + part(edge, t);
+#[inline(always)]
+fn edge_edge<V: Simd>(a1: Point<V>, b0: Point<V>, b1: Point<V>) -> Closest<V> {
+    let edge = minus(b1, b0);
+    let t = place(minus(part(a1, place(across(b0, edge), across(a1, edge))), b0), edge);
+    let on_b = plus(b0, part(edge, t));
     let s = place(on_b, a1);
-    Closest { along: IVec2::new(s, t), offset: on_b - part(a1, s) }
+    Closest { along: [s, t], offset: minus(on_b, part(a1, s)) }
 }

@@ -144,7 +144,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         SampleParams {
             at, first_of, margin, capacities, stop_above, seed, hierarchy, bias, descent, has_heat, has_particles,
             sides, probe_tickets, probes_each, tickets, room, retests, slots, round, draws, ceiling, divisor,
-            first_id, id_count
+            eagerness, first_id, id_count
         }
         Side { queries, targets, kind, reversed, feature, world_starts }
         Progress { source_groups, sources, test_groups, first_untested, scan_blocks, trials, allowance, spent, draws, pool }

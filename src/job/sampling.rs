@@ -25,7 +25,9 @@ pub(crate) const THINNED_TOGETHER: usize = 64;
 const PROBE_SHARE: u32 = 10;
 /// Probes share a ticket only once there are this many tickets, which keeps the estimate's variance well known.
 const FEW_TICKETS: u32 = 1024;
-const PROBES_EACH_TICKET: u32 = 8;
+const PROBES_EACH_TICKET: u32 = 12;
+// Picking a leaf squares a count of tickets, and adds one of leaves.
+const _: () = assert!(((MAX_SAMPLED - MAX_SAMPLED / 11) / DRAWS_EACH_TICKET).pow(2) < u32::MAX - (1 << 29));
 
 /// The streams of random numbers.
 pub(crate) const PICK: u32 = 0;
@@ -57,6 +59,9 @@ pub(crate) const NEAR: u32 = 1 << 28;
 pub(crate) const POSSIBLE: u32 = 1 << 29;
 pub(crate) const CERTAIN: u32 = 1 << 30;
 
+/// It is new, or has moved since it was last tested.
+pub(crate) const RECENT: u32 = 1 << 31;
+
 /// Above every pair's excess.
 pub(crate) const FURTHEST: f32 = 1e30;
 
@@ -83,6 +88,16 @@ pub(crate) struct Ticket {
     /// Its place among the job's [`sides`](Job::sides), and that of its leaf's first element.
     pub side: u32,
     pub first: u32,
+}
+
+/// Keeps the sum of all tickets' weights in range.
+pub(crate) const MAX_TICKET_WEIGHT: u32 = 4;
+
+impl Ticket {
+    /// Its share of the search's draws.
+    pub fn weight(&self) -> u32 {
+        self.pairs * self.multiplier.min(MAX_TICKET_WEIGHT)
+    }
 }
 
 /// A walk, or its reverse. A pair of leaves is drawn only from the smaller of the two.
@@ -131,6 +146,8 @@ pub(crate) struct Round {
     /// It may spend one in `divisor` of the tests that are left below `ceiling`.
     pub ceiling: u32,
     pub divisor: u32,
+    /// The steps of about this many trials are taken for every eight tests that it may spend.
+    pub eagerness: u32,
 }
 
 pub(crate) struct Sampling {
@@ -144,7 +161,7 @@ pub(crate) struct Sampling {
     pub room: u32,
     /// Distinct pairs that pass the filters, and at most `room`.
     pub retests: Vec<Trial>,
-    /// A bit for each vertex, edge and face in turn, set if it had a contact. Empty without any.
+    /// A bit for each vertex, edge and face in turn, set if it had a recent hit. Empty without any.
     pub heat: Vec<u32>,
 }
 
@@ -175,13 +192,21 @@ impl Sampling {
 
     /// Follows the known pairs first, then draws and follows those, and spends what is left on draws.
     pub fn rounds(&self) -> Vec<Round> {
-        let draws = |divisor| Round { draws: true, ceiling: self.room, divisor };
+        let draws = |divisor| Round { draws: true, ceiling: self.room, divisor, eagerness: 0 };
         if !self.parts.descent {
             return vec![draws(1)];
         }
-        let steps = |ceiling, count| std::iter::repeat_n(Round { draws: false, ceiling, divisor: 1 }, count);
+        // A trial may lead to many new pairs or to none, so each round takes more than the last.
+        let steps = |ceiling, rounds: u32| {
+            (0..rounds).map(move |round| Round {
+                draws: false,
+                ceiling,
+                divisor: 1,
+                eagerness: 2 << (2 * round).min(6),
+            })
+        };
         let following = steps(self.room - self.room / 10, if self.retests.is_empty() { 0 } else { 2 });
-        following.chain([draws(6)]).chain(steps(self.room, 5)).chain([draws(1)]).collect()
+        following.chain([draws(3)]).chain(steps(self.room, 5)).chain([draws(1)]).collect()
     }
 }
 

@@ -94,10 +94,15 @@ impl Tables {
     pub fn admits(&self, kind: ContactKind, b: u32, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
         // A particle meets a triangle's edges through its face.
         if kind == ContactKind::VertexEdge {
-            return self.word(self.at.segments, b / 32) >> (b % 32) & 1 == 1;
+            return self.is_segment(b);
         }
         let apart = (a0 != b0) & (a0 != b1) & (a0 != b2) & (a1 != b0) & (a1 != b1) & (a1 != b2);
         apart & !(self.at.has_rings == 1 && apart && self.within_rings([a0, a1], [b0, b1, b2]))
+    }
+
+    #[inline(always)]
+    pub fn is_segment(&self, edge: u32) -> bool {
+        self.word(self.at.segments, edge / 32) >> (edge % 32) & 1 == 1
     }
 
     /// Whether a pair passes every filter, given that its bodies are not both fixed.

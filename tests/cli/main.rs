@@ -4,4 +4,5 @@
 mod batch;
 mod detect;
 mod meshes;
+mod sampling;
 mod support;

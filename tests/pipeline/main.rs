@@ -12,6 +12,8 @@ mod mixed;
 mod oracle;
 mod pending;
 mod random_scenes;
+mod recall;
+mod sampling;
 mod scenes;
 mod stats;
 mod support;

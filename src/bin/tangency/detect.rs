@@ -58,6 +58,7 @@ fn measure(
     let mut runs = Vec::new();
     for _ in 0..repeat.unwrap_or(0) {
         detector.recycle(contacts);
+        detector.forget_samples();
         let times;
         (contacts, times) = detector.run(inputs)?;
         runs.push(times);

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use tangency::{Backend, Body, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Scene, Stage, Strands};
+use tangency::{
+    Backend, Body, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Sampler, Scene, Stage, Strands,
+};
 
 use crate::failure::Failure;
 use crate::report::Times;
@@ -13,11 +15,13 @@ pub struct Detector<'a> {
     task: Task<'a>,
     scene: Scene,
     ids: Vec<BodyId>,
+    sampler: Option<Sampler>,
 }
 
 impl<'a> Detector<'a> {
     pub fn new(engine: Engine, task: Task<'a>, inputs: &[Input]) -> Result<Self, Failure> {
-        let mut detector = Self { scene: engine.scene(), engine, task, ids: Vec::new() };
+        let mut detector =
+            Self { scene: engine.scene(), engine, task, ids: Vec::new(), sampler: task.sampler() };
         detector.load(inputs)?;
         if detector.engine.backend() == Backend::Gpu {
             detector.compile_kernels(inputs)?;
@@ -44,7 +48,7 @@ impl<'a> Detector<'a> {
             self.scene.set_positions(id, input.data.positions()).map_err(|error| input.blame(error))?;
         }
         let loading = start.elapsed();
-        let contacts = self.task.query(&mut self.scene)?;
+        let contacts = self.task.query(&mut self.scene, self.sampler.as_mut())?;
         let total = start.elapsed();
 
         // Copying the arrays into the scene counts as upload.
@@ -62,6 +66,14 @@ impl<'a> Detector<'a> {
     pub fn resize(&mut self, input: &Input) -> Result<(), Failure> {
         let set = |radii| self.scene.set_radii(self.ids[0], radii).map_err(|error| input.blame(error));
         input.data.radii().map_or(Ok(()), set)
+    }
+
+    /// Makes the next run a first frame again. A budget by time keeps what it has learnt.
+    pub fn forget_samples(&mut self) {
+        if let Some((fresh, used)) = self.task.sampler().zip(self.sampler.as_mut()) {
+            let budget = std::mem::replace(used, fresh).budget();
+            used.set_budget(budget);
+        }
     }
 
     pub fn recycle(&mut self, contacts: Contacts) {
@@ -91,7 +103,11 @@ impl<'a> Detector<'a> {
         // The second frame is an update. Whatever fails here fails again in the real query, with its own figures.
         for _ in 0..2 {
             scene.set_positions(ids[0], &VERTICES)?;
-            drop(self.task.query_up_to(&mut scene, None));
+            // One budget is too small for these bodies, and the other holds them all.
+            for budget in [10, 1 << 20] {
+                let mut sampler = self.sampler.as_ref().map(|_| Sampler::new(budget));
+                drop(self.task.query_up_to(&mut scene, sampler.as_mut(), None));
+            }
         }
         Ok(())
     }

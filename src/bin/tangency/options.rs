@@ -1,10 +1,11 @@
 //! The flags that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::ValueEnum;
 use tangency::io::OutputFile;
-use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox};
+use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox, Sampler};
 
 use crate::failure::Failure;
 use crate::report;
@@ -79,6 +80,46 @@ pub struct Proximity {
     /// Make space periodic for particles: X,Y,Z, each a side from 0, or LOWER:UPPER, or none for an open axis
     #[arg(long, value_name = "BOX", value_parser = periodic_box, allow_hyphen_values = true)]
     pub periodic: Option<PeriodicBox>,
+
+    /// Sample, with at most N pair tests a frame, and estimate how many contacts there are
+    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "periodic"])]
+    budget: Option<u64>,
+
+    /// Sample, adapting the budget so that a frame takes about this many milliseconds; not reproducible
+    #[arg(long, value_name = "MS", value_parser = milliseconds, group = "sampled")]
+    #[arg(conflicts_with_all = ["merge", "periodic", "verify"])]
+    budget_ms: Option<Duration>,
+
+    /// Picks other random pairs to sample
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+
+    /// Switch off parts of the sampling, to measure their worth
+    #[arg(long, value_name = "PART", value_enum, value_delimiter = ',', requires = "sampled")]
+    without: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Hierarchy,
+    Bias,
+    Descent,
+    ActivePairs,
+}
+
+impl Proximity {
+    /// A sampler with no history, if the flags ask for one.
+    pub fn sampler(&self) -> Option<Sampler> {
+        let sampler = self.budget.map(Sampler::new).or(self.budget_ms.map(Sampler::timed))?;
+        let has = |part| !self.without.contains(&part);
+        let sampler = sampler.seed(self.seed).hierarchy(has(Part::Hierarchy)).bias(has(Part::Bias));
+        Some(sampler.descent(has(Part::Descent)).active_pairs(has(Part::ActivePairs)))
+    }
+}
+
+fn milliseconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|ms: f64| Duration::try_from_secs_f64(ms / 1e3).ok());
+    time.filter(|time| !time.is_zero()).ok_or("must be a number above 0")
 }
 
 pub fn length(text: &str) -> Result<f32, String> {

@@ -65,6 +65,14 @@ impl Summary<'_> {
             "bytes_read_back": stats.bytes_read_back(),
             "ms": ms,
         });
+        if let Some(estimate) = self.contacts.estimate() {
+            object["estimate"] = json!({
+                "contacts": estimate.contacts(),
+                "low": estimate.low(),
+                "high": estimate.high(),
+                "exact": estimate.is_exact(),
+            });
+        }
         if let Some(other) = self.verified_on {
             object["verified_on"] = Value::from(other.device_name());
         }
@@ -82,7 +90,9 @@ impl Summary<'_> {
         let (count, time) = (self.contacts.len(), milliseconds(self.times.total));
         let heading = if frame == 0 { self.backend_line() + "\n" } else { String::new() };
         let verified = if self.verified_on.is_some() { ", verified" } else { "" };
-        format!("{heading}frame {frame:<3} {count} {} in {time:.2} ms{verified} ({file})", self.task.rows())
+        let (rows, estimate) =
+            (self.task.rows(), self.estimate().map_or(String::new(), |text| format!("; {text}")));
+        format!("{heading}frame {frame:<3} {count} {rows} in {time:.2} ms{verified} ({file}){estimate}")
     }
 
     pub fn text(&self) -> String {
@@ -105,6 +115,7 @@ impl Summary<'_> {
                 stats.borderline_pairs()
             ),
         ];
+        lines.splice(1..1, self.estimate().map(|text| format!("sampled   {text}")));
         if self.engine.adapter().is_some() {
             let (dispatches, waits, bytes) =
                 (stats.dispatches(), stats.device_waits(), stats.bytes_read_back());
@@ -119,6 +130,15 @@ impl Summary<'_> {
             ));
         }
         lines.join("\n")
+    }
+
+    fn estimate(&self) -> Option<String> {
+        let estimate = self.contacts.estimate()?;
+        if estimate.is_exact() {
+            return Some("exact, since the whole answer fits in the budget".into());
+        }
+        let (contacts, low, high) = (estimate.contacts(), estimate.low(), estimate.high());
+        Some(format!("about {contacts} in all, and from {low} to {high} at 95%"))
     }
 
     fn backend_line(&self) -> String {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tangency::io::read_body;
 use tangency::{
-    BodyData, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, Scene, UpdatePolicy,
+    BodyData, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, Sampler, Scene, UpdatePolicy,
 };
 
 use crate::failure::Failure;
@@ -105,18 +105,31 @@ impl<'a> Task<'a> {
         Ok(scene)
     }
 
-    pub fn query(&self, scene: &mut Scene) -> tangency::Result<Contacts> {
-        self.query_up_to(scene, self.shared.max_contacts)
+    pub fn sampler(&self) -> Option<Sampler> {
+        self.proximity.and_then(Proximity::sampler)
     }
 
-    pub fn query_up_to(&self, scene: &mut Scene, limit: Option<u64>) -> tangency::Result<Contacts> {
+    pub fn query(&self, scene: &mut Scene, sampler: Option<&mut Sampler>) -> tangency::Result<Contacts> {
+        self.query_up_to(scene, sampler, self.shared.max_contacts)
+    }
+
+    pub fn query_up_to(
+        &self,
+        scene: &mut Scene,
+        sampler: Option<&mut Sampler>,
+        limit: Option<u64>,
+    ) -> tangency::Result<Contacts> {
         let geometry = !self.shared.pairs;
         let Some(proximity) = self.proximity else {
             let query = CrossingQuery::new().geometry(geometry);
             return scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings));
         };
         let query = ContactQuery::new().margin(proximity.margin).merged(proximity.merge).geometry(geometry);
-        scene.contacts(&limit.into_iter().fold(query, ContactQuery::max_contacts))
+        let query = limit.into_iter().fold(query, ContactQuery::max_contacts);
+        match sampler {
+            Some(sampler) => scene.sample(&query, sampler),
+            None => scene.contacts(&query),
+        }
     }
 
     /// The outcome of `--fail-on-contact`.

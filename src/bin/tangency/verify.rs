@@ -17,7 +17,12 @@ pub fn compare(ours: &Contacts, theirs: &Contacts, inputs: &[Input], margin: f32
         (data.positions()[vertex as usize], data.radii().map_or(*radius, |radii| radii[vertex as usize]))
     };
     match first_difference(ours, theirs, margin, &vertex) {
-        None => Ok(()),
+        None if ours.estimate() == theirs.estimate() => Ok(()),
+        None => Err(Failure::check(format!(
+            "the backends differ in their estimates: {:?} against {:?}",
+            ours.estimate(),
+            theirs.estimate()
+        ))),
         Some(row) => Err(Failure::check(format!(
             "the backends differ, with {} and {} rows; the first difference is in row {row}: {} against {}",
             ours.len(),

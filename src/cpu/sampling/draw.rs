@@ -3,12 +3,13 @@
 use super::Context;
 use super::tickets::Meetings;
 use crate::ContactKey;
+use crate::cpu::queue::LANE_LISTS;
 use crate::job::sampling::{Side, Ticket, Trial};
 
 impl Context<'_> {
     /// The trial has a step, to itself, if the pair may be tested.
     pub(super) fn draw(&self, ticket: &Ticket, meetings: &Meetings, number: u32) -> Trial {
-        let meeting = meetings.iter().find(|meeting| number < meeting.end.into()).expect("one of its pairs");
+        let meeting = meetings[meetings.partition_point(|meeting| u32::from(meeting.end) <= number)];
         let (rank, width) = (u32::from(meeting.end) - 1 - number, meeting.lanes[1].count_ones());
         let own = ticket.first + set_bit(meeting.lanes[0], rank / width);
         let other = meeting.first + set_bit(meeting.lanes[1], rank % width);
@@ -26,5 +27,5 @@ impl Context<'_> {
 }
 
 fn set_bit(bits: u8, rank: u32) -> u32 {
-    (0..rank).fold(bits, |bits, _| bits & (bits - 1)).trailing_zeros()
+    (LANE_LISTS[usize::from(bits)] >> (8 * rank)) as u32 % 8
 }

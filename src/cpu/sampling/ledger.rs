@@ -52,8 +52,17 @@ impl Ledger {
         places.take_while(|&place| place != 0).any(|place| self.trials[place as usize - 1].key == key)
     }
 
+    /// Drops the offers of pairs that have been tested.
+    pub fn keep_new(&self, offers: &mut Vec<Offer>) {
+        // A loop that does nothing but fetch keeps many cache misses in flight.
+        let first =
+            |offer: &Offer| self.seen[hash_key(offer.key, 0) as usize & (self.seen.len() - 1)].load(Relaxed);
+        let mut firsts = offers.iter().map(first).collect::<Vec<_>>().into_iter();
+        offers.retain(|offer| firsts.next() == Some(0) || !self.has(offer.key));
+    }
+
     /// Tests the trials from `first` on, and enters them in the set.
-    pub fn test_from(&mut self, first: usize, test: impl Fn(&mut Trial) + Sync) {
+    pub fn test_from(&mut self, first: usize, test: impl Fn(&mut [Trial]) + Sync) {
         let seen = &self.seen;
         self.trials[first..].par_chunks_mut(TASK).enumerate().for_each(|(task, trials)| {
             for (place, trial) in (first + task * TASK..).zip(&*trials) {
@@ -64,7 +73,7 @@ impl Ledger {
                     slot += 1;
                 }
             }
-            trials.iter_mut().for_each(&test);
+            test(trials);
         });
     }
 

@@ -8,18 +8,21 @@ mod tests;
 mod tickets;
 mod trial;
 
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::narrowphase::Counts;
 use super::random::{mix, random};
 use super::{Members, Tree};
 use crate::job::sampling::{
-    ALL_STEPS, CERTAIN, POSSIBLE, PROBE, ROUND, Sampled, Sampling, Side, THINNED_TOGETHER, Ticket, Trial,
+    ALL_STEPS, CERTAIN, MAX_TICKET_WEIGHT, POSSIBLE, PROBE, ROUND, Sampled, Sampling, Side, THINNED_TOGETHER,
+    Ticket, Trial,
 };
 use crate::job::{Job, NO_FEATURE};
 use crate::{ContactKey, Result, memory};
 use ledger::{Ledger, Offer, TASK};
 use tickets::Meetings;
+use trial::Origin;
 
 /// Memory that one frame after another reuses.
 #[derive(Default)]
@@ -31,6 +34,7 @@ pub(super) struct Scratch {
 
 /// What every part of a frame reads.
 struct Context<'a> {
+    level: Level,
     job: &'a Job,
     sampling: &'a Sampling,
     trees: &'a [Tree<6>],
@@ -39,7 +43,7 @@ struct Context<'a> {
     beside: &'a [[u32; 2]],
 }
 
-/// Some tickets, and where each one's pairs start among all of theirs.
+/// Some tickets, and where each one's weight starts among all of theirs.
 struct Pool<'a> {
     tickets: &'a [Ticket],
     meetings: &'a [Meetings],
@@ -48,6 +52,7 @@ struct Pool<'a> {
 
 /// Puts the contacts in `keys`, in any order.
 pub(super) fn sample(
+    level: Level,
     job: &Job,
     sampling: &Sampling,
     trees: &[Tree<6>],
@@ -55,7 +60,7 @@ pub(super) fn sample(
     keys: &mut Vec<ContactKey>,
 ) -> Result<(Sampled, Counts)> {
     link_particles(job, trees, beside)?;
-    let context = Context { job, sampling, trees, sides: job.sides(), beside };
+    let context = Context { level, job, sampling, trees, sides: job.sides(), beside };
     memory::resize_for_overwrite(meetings, sampling.tickets() as usize)?;
     let issue = |(number, meetings)| context.issue(number as u32, meetings);
     let mut tickets: Vec<_> = meetings.par_iter_mut().enumerate().with_min_len(16).map(issue).collect();
@@ -63,21 +68,22 @@ pub(super) fn sample(
     let pool = Pool::new(&tickets[first..], &meetings[first..]);
 
     ledger.reset(sampling)?;
-    ledger.test_from(0, |trial| context.test(trial, true));
+    ledger.test_from(0, |trials| context.test(trials, Origin::LastFrame));
     let mut spent = ledger.trials.len() as u32;
     for (number, round) in (0..).zip(sampling.rounds()) {
         let (first, allowance) = (ledger.trials.len(), round.ceiling.saturating_sub(spent) / round.divisor);
         spent += if round.draws {
             context.draw_round(ledger, number, allowance, &pool)
         } else {
-            context.step_round(ledger, number, allowance)
+            context.step_round(ledger, number, allowance, round.eagerness)
         };
-        ledger.test_from(first, |trial| context.test(trial, false));
+        ledger.test_from(first, |trials| context.test(trials, Origin::Search));
     }
 
     tickets.truncate(first);
     let probe = |number| context.probe(ledger, number, &tickets, meetings);
-    let probes = (0..sampling.probes()).into_par_iter().with_min_len(TASK).map(probe).collect();
+    let mut probes: Vec<_> = (0..sampling.probes()).into_par_iter().with_min_len(TASK).map(probe).collect();
+    probes.par_chunks_mut(TASK).for_each(|probes| context.test(probes, Origin::Probe));
     let is_borderline = |trial: &&Trial| trial.state & (POSSIBLE | CERTAIN) == POSSIBLE;
     let borderline_pairs = ledger.trials.iter().filter(is_borderline).count() as u64;
     keys.clear();
@@ -102,20 +108,22 @@ fn link_particles(job: &Job, trees: &[Tree<6>], beside: &mut Vec<[u32; 2]>) -> R
 impl<'a> Pool<'a> {
     fn new(tickets: &'a [Ticket], meetings: &'a [Meetings]) -> Self {
         let mut starts = vec![0];
-        tickets.iter().for_each(|ticket| starts.push(starts[starts.len() - 1] + ticket.pairs));
+        tickets.iter().for_each(|ticket| starts.push(starts[starts.len() - 1] + ticket.weight()));
         Self { tickets, meetings, starts }
     }
 }
 
 impl Context<'_> {
-    /// Draws one pair from each of equal stretches of the pool. Returns the tests spent.
+    /// Draws one pair from each of equal stretches of the pool, from a random start. Returns the tests spent.
     fn draw_round(&self, ledger: &mut Ledger, round: u32, allowance: u32, pool: &Pool<'_>) -> u32 {
         let (pairs, salt) = (pool.starts[pool.tickets.len()], random(self.sampling.seed, ROUND + round, 0));
         let draws = allowance.min(pairs);
         let offer = |number: u32| {
-            let place = number * (pairs / draws) + mix(salt ^ mix(number)) % (pairs / draws);
+            let stretch = pairs / draws;
+            let place = (salt % pairs + number * stretch + mix(salt ^ mix(number)) % stretch) % pairs;
             let ticket = pool.starts.partition_point(|&start| start <= place) - 1;
-            let drawn = self.draw(&pool.tickets[ticket], &pool.meetings[ticket], place - pool.starts[ticket]);
+            let pair = (place - pool.starts[ticket]) / pool.tickets[ticket].multiplier.min(MAX_TICKET_WEIGHT);
+            let drawn = self.draw(&pool.tickets[ticket], &pool.meetings[ticket], pair);
             (drawn.state != 0 && !ledger.has(drawn.key))
                 .then(|| Offer::new(drawn.key, round, number as usize, 0))
         };
@@ -126,9 +134,11 @@ impl Context<'_> {
     }
 
     /// Takes the steps of as many trials as the allowance is likely to pay for. Returns the tests spent.
-    fn step_round(&self, ledger: &mut Ledger, round: u32, allowance: u32) -> u32 {
+    fn step_round(&self, ledger: &mut Ledger, round: u32, allowance: u32, eagerness: u32) -> u32 {
         let (count, salt) = (ledger.trials.len(), random(self.sampling.seed, ROUND + round, 0));
-        let takes_part = |first: &usize| mix(salt ^ mix(*first as u32)) % (count as u32) < 2 * allowance;
+        let takes_part = |first: &usize| {
+            mix(salt ^ mix(*first as u32)) % (count as u32) < (eagerness * allowance).div_ceil(8)
+        };
         let groups: Vec<_> = (0..count).step_by(THINNED_TOGETHER).filter(takes_part).collect();
         let sources = |&first: &usize| first..count.min(first + THINNED_TOGETHER);
         let task = |groups: &[usize]| {
@@ -138,11 +148,11 @@ impl Context<'_> {
                 let mut steps = trial.state & ALL_STEPS;
                 while steps != 0 {
                     let step = steps.trailing_zeros();
-                    let new = self.step(trial, step).filter(|&key| !ledger.has(key));
-                    offers.extend(new.map(|key| Offer::new(key, round, source, step)));
+                    offers.extend(self.step(trial, step).map(|key| Offer::new(key, round, source, step)));
                     steps &= steps - 1;
                 }
             }
+            ledger.keep_new(&mut offers);
             offers
         };
         let offers: Vec<_> = groups.par_chunks(TASK / THINNED_TOGETHER).map(task).collect();
@@ -157,7 +167,6 @@ impl Context<'_> {
             return bytemuck::Zeroable::zeroed();
         };
         let Trial { key, state, .. } = self.draw(&tickets[place], &meetings[place], pair);
-        let is_new = state != 0 && !ledger.has(key);
-        Trial::new(key, if is_new { self.judge(key.kind(), self.job.input.corners(key)) } else { 0 })
+        Trial::new(key, (state != 0 && !ledger.has(key)).into())
     }
 }

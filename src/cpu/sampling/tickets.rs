@@ -6,7 +6,9 @@ use super::{Context, Members, Tree};
 use crate::cpu::random::{mix, random};
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::lattice;
-use crate::job::sampling::{HOT_TRIES, NARROW, PICK, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket};
+use crate::job::sampling::{
+    HOT_TRIES, NARROW, PICK, SAMPLED_LEAF_SIZE, Sampling, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket,
+};
 use crate::structure::leaf_node;
 
 /// A target leaf of a ticket.
@@ -67,10 +69,13 @@ impl Context<'_> {
         let mut pairs = 0;
         for (meeting, &target) in meetings.iter_mut().zip(&kept.leaves[..kept.len]) {
             let target = target as usize;
-            let lanes = [lanes(queries, leaf, targets, target), lanes(targets, target, queries, leaf)];
+            // The ticket's own leaf is at hand, and may spare fetching the other.
+            let ours = lanes(queries, leaf, targets, target);
+            let lanes = [ours, if ours == 0 { 0 } else { lanes(targets, target, queries, leaf) }];
             pairs += lanes[0].count_ones() * lanes[1].count_ones();
             *meeting = Meeting { first: targets.nodes[leaf_node(target)].link, lanes, end: pairs as u16 };
         }
+        meetings[kept.len..].fill(Meeting { end: pairs as u16, ..Meeting::default() });
         Ticket { pairs, multiplier, choices, side: side as u32, first: queries.nodes[leaf_node(leaf)].link }
     }
 
@@ -79,11 +84,18 @@ impl Context<'_> {
     fn pick(&self, number: u32) -> (usize, usize, u32) {
         let leaves = |side: &Side| self.trees[side.walk.queries].leaves.len();
         let choices = self.sides.iter().map(leaves).sum::<usize>() as u32;
-        let seeks_heat =
-            number >= self.sampling.probe_tickets && number % 2 == 1 && !self.sampling.heat.is_empty();
+        let Sampling { seed, probe_tickets, ref heat, .. } = *self.sampling;
+        let (rank, count) = match number.checked_sub(probe_tickets) {
+            Some(rank) => (rank, self.sampling.tickets() - probe_tickets),
+            None => (number, probe_tickets),
+        };
+        let seeks_heat = number >= probe_tickets && (number ^ seed[0]) % 2 == 1 && !heat.is_empty();
         let mut picked = (0, 0);
         for attempt in 0..HOT_TRIES {
-            picked = (0, (random(self.sampling.seed, PICK, number * HOT_TRIES + attempt) % choices) as usize);
+            let any = random(seed, PICK, number * HOT_TRIES + attempt) % choices;
+            // Each ticket has its own stretch of the leaves, which spreads them evenly and in order.
+            let own = rank * (choices / count) + (rank * (choices % count) + any) / count;
+            picked = (0, if attempt == 0 { own } else { any } as usize);
             while picked.1 >= leaves(&self.sides[picked.0]) {
                 picked = (picked.0 + 1, picked.1 - leaves(&self.sides[picked.0]));
             }
@@ -145,13 +157,19 @@ impl Context<'_> {
     }
 }
 
-fn leaf_box(tree: &Tree<6>, leaf: usize) -> Aabb {
+pub(super) fn leaf_box(tree: &Tree<6>, leaf: usize) -> Aabb {
     let node = &tree.nodes[leaf_node(leaf)];
     [node.lo, node.hi]
 }
 
 /// A bit for each of a leaf's elements whose box meets `other`.
-fn reaching(tree: &Tree<6>, leaf: usize, other: Aabb) -> u8 {
-    let meets = |lane| aabb::overlap(bytemuck::cast(tree.leaves[leaf].element(lane)), other);
-    (0..8).fold(0, |lanes, lane| lanes | u8::from(meets(lane)) << lane)
+pub(super) fn reaching(tree: &Tree<6>, leaf: usize, other: Aabb) -> u8 {
+    let (columns, mut meets) = (&tree.leaves[leaf].columns, [true; SAMPLED_LEAF_SIZE]);
+    for axis in 0..3 {
+        for (lane, meets) in meets.iter_mut().enumerate() {
+            *meets &= (columns[axis][lane] <= other[1][axis]) & (other[0][axis] <= columns[3 + axis][lane]);
+        }
+    }
+    // Gathers the lowest bit of each byte in the highest byte.
+    (u64::from_le_bytes(meets.map(u8::from)).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }

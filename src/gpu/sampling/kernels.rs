@@ -1,6 +1,6 @@
 //! Sampling's kernels, and the constants that only they use.
 
-use crate::geometry::proxy::{ALONG_BITS, PROXY_BITS, WHOLE};
+use crate::geometry::proxy::{ALONG_BITS, MAX_RATIO, PROXY_BITS, WHOLE};
 use crate::gpu::kernels::{FEATURE_GEOMETRY, declare, wgsl};
 use crate::job::sampling::*;
 use crate::job::{NO_FEATURE, SPOKES};
@@ -45,9 +45,9 @@ pub(in crate::gpu) fn constants() -> String {
     [
         declare!("u32": TICKET_LEAVES, TICKET_STEPS, HOT_TRIES, THINNED_TOGETHER, BID_STEP_BITS, BID_ROUND_SHIFT),
         declare!("u32": PICK, THIN, NARROW, PROBE, ROUND),
-        declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN),
+        declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT, MAX_TICKET_WEIGHT),
         declare!("u32": NO_FEATURE, SPOKES, ALONG_BITS, PROXY_BITS),
-        declare!("i32": WHOLE),
+        declare!("i32": WHOLE, MAX_RATIO),
         declare!("f32": FURTHEST),
     ]
     .concat()

@@ -33,9 +33,11 @@ pub(in crate::gpu) struct SampleParams {
     pub draws: u32,
     pub ceiling: u32,
     pub divisor: u32,
+    pub eagerness: u32,
     /// The tree of particles that is being linked.
     pub first_id: u32,
     pub id_count: u32,
+    pub unused: [u32; 3],
 }
 
 #[repr(C)]

@@ -85,9 +85,19 @@ impl Sampler {
         let links: Vec<_> = particles.into_iter().map(link).collect();
         // A last round that may spend nothing has the one before it tested.
         let mut rounds = spec.sampling.rounds();
-        rounds.push(Round { draws: false, ceiling: 0, divisor: 1 });
-        let with_params = |(round, Round { draws, ceiling, divisor })| {
-            (draws, recorder.params(SampleParams { round, draws: draws.into(), ceiling, divisor, ..values }))
+        rounds.push(Round { draws: false, ceiling: 0, divisor: 1, eagerness: 0 });
+        let with_params = |(round, Round { draws, ceiling, divisor, eagerness })| {
+            (
+                draws,
+                recorder.params(SampleParams {
+                    round,
+                    draws: draws.into(),
+                    ceiling,
+                    divisor,
+                    eagerness,
+                    ..values
+                }),
+            )
         };
         let rounds: Vec<_> = (0..).zip(rounds).map(with_params).collect();
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::job::sampling::{CERTAIN, Sampling, Trial};
+use crate::job::sampling::{CERTAIN, RECENT, Sampling, Trial};
 use crate::job::{Stamp, Tables};
 use crate::scene::Numbering;
 use crate::{Result, memory};
@@ -29,12 +29,12 @@ impl std::fmt::Debug for Active {
 impl Sampling {
     /// Takes the retests and the heat from the last frame's pairs.
     pub fn follow(&mut self, trials: &[Trial], tables: &Tables) -> Result<()> {
-        let contacts = || trials.iter().filter(|trial| trial.state & CERTAIN != 0);
-        let count = contacts().count();
-        if self.parts.bias && count > 0 {
+        let recent_hits =
+            || trials.iter().filter(|trial| trial.state & (CERTAIN | RECENT) == CERTAIN | RECENT);
+        if self.parts.bias && recent_hits().next().is_some() {
             let words = tables.counts.iter().sum::<u32>().div_ceil(u32::BITS);
             memory::extend(&mut self.heat, (0..words).map(|_| 0))?;
-            for &Trial { key, .. } in contacts() {
+            for &Trial { key, .. } in recent_hits() {
                 for (kind, id) in key.kind().features().into_iter().zip([key.a(), key.b()]) {
                     let bit = tables.first_of(kind) + id;
                     self.heat[bit as usize / 32] |= 1 << (bit % 32);
@@ -42,6 +42,7 @@ impl Sampling {
             }
         }
         if self.parts.active_pairs {
+            let count = trials.iter().filter(|trial| trial.state & CERTAIN != 0).count();
             let tenths = |tenths: usize| self.room as usize * tenths / 10;
             self.retests = nearest(trials, count.clamp(tenths(NEAR_TENTHS), tenths(CONTACT_TENTHS)))?;
         }

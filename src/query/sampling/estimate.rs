@@ -1,6 +1,8 @@
 //! How many contacts a sampled frame missed.
 
-use crate::job::sampling::{CERTAIN, MAX_SAMPLED, NEAR, POSSIBLE, SAMPLED_LEAF_SIZE, Sampled, Sampling};
+use crate::job::sampling::{
+    CERTAIN, MAX_SAMPLED, NEAR, POSSIBLE, RECENT, SAMPLED_LEAF_SIZE, Sampled, Sampling,
+};
 use crate::job::sampling::{TICKET_LEAVES, Ticket, Trial};
 use crate::job::{Found, Job};
 use crate::{Result, memory};
@@ -48,7 +50,7 @@ impl Estimate {
 pub(crate) fn review(job: &Job, sampling: &Sampling, found: &mut Found) -> Result<()> {
     let Some(Sampled { trials, probes, probe_tickets }) = &mut found.sampled else {
         let (mut trials, kept) = (Vec::new(), found.keys.len().min(MAX_SAMPLED as usize));
-        memory::extend(&mut trials, found.keys[..kept].iter().map(|&key| Trial::new(key, CERTAIN)))?;
+        memory::extend(&mut trials, found.keys[..kept].iter().map(|&key| Trial::new(key, CERTAIN | RECENT)))?;
         found.sampled = Some(Sampled { trials, ..Sampled::default() });
         return Ok(());
     };

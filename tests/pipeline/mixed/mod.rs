@@ -6,6 +6,7 @@ mod hard_cases;
 mod model;
 mod periodic;
 mod random_scenes;
+mod sampling;
 mod strategies;
 mod updates;
 mod verify;

@@ -1,0 +1,30 @@
+//! `--budget` and its companions.
+
+use crate::support::*;
+
+#[test]
+fn a_budget_holds_and_the_estimate_says_what_was_missed() {
+    let folder = folder();
+    succeed(&folder, "generate uniform --count 5000 --frames 4 --out frames");
+    let detect =
+        |flags: &str| json(&folder, &format!("detect frames/frame_0000.npy --backend cpu --json {flags}"));
+    let (exact, sampled) = (detect("--pairs"), detect("--budget 6000 --verify --repeat 2"));
+    let number = |value: &serde_json::Value| value.as_u64().unwrap();
+    let estimate = &sampled["estimate"];
+    let counts = [&sampled["contacts"], &estimate["low"], &exact["contacts"], &estimate["high"]].map(number);
+    assert!(counts.is_sorted() && estimate["contacts"].is_u64() && estimate["exact"] == false, "{sampled}");
+    assert!(number(&sampled["pair_tests"]) <= 6000 && exact.get("estimate").is_none());
+    assert_ne!(detect("--budget 6000 --seed 1")["estimate"], *estimate);
+    assert!(number(&detect("--budget 6000 --without hierarchy,descent")["contacts"]) < counts[0] / 10);
+
+    let frames = json_lines(&folder, "batch frames --budget 6000 --backend gpu --verify --json");
+    assert!(frames[0]["estimate"] == *estimate && number(&frames[3]["contacts"]) > 2 * counts[0]);
+    assert!(
+        json_lines(&folder, "batch frames --budget-ms 5 --backend cpu --json")[3]["estimate"].is_object()
+    );
+    assert!(succeed(&folder, "detect sample.csv --budget 8 --backend cpu").contains("sampled   exact"));
+    assert!(succeed(&folder, "detect sample.csv --budget 7 --backend cpu").contains("at 95%"));
+    for flags in ["--budget 5 --merge", "--budget 5 --budget-ms 5", "--budget-ms 0", "--without bias"] {
+        assert_exit(&run(&folder, &format!("detect sample.csv {flags}")), 2, "--budget");
+    }
+}

@@ -1,0 +1,240 @@
+//! Sampled detection. The backends agree, so what takes many seeds runs on the CPU alone.
+
+use tangency::generate::{Generator, Preset};
+use tangency::{ContactQuery, Contacts, Engine, Error, Particles, PeriodicBox, Sampler, Scene};
+
+use crate::recall::{Still, assert_sound, plain};
+use crate::support::*;
+
+fn fold(count: usize, margin_in_edges: f32) -> (Generator, f32) {
+    let generator = Generator::new(Preset::Fold, count);
+    let margin = margin_in_edges * generator.edge_length().unwrap();
+    (generator, margin)
+}
+
+fn still(generator: &Generator, margin: f32) -> Still {
+    Still::new(&Engine::cpu(), &generator.frame(0).unwrap(), margin)
+}
+
+/// Samples a frame on both backends, and holds them against each other and the exact answer.
+#[track_caller]
+pub fn sample_twins(twins: [(&mut Scene, &mut Sampler); 2], query: &ContactQuery) -> Contacts {
+    let [on_cpu, on_gpu] = twins;
+    let (exact, budget) = (on_cpu.0.contacts(query).unwrap(), on_cpu.1.budget());
+    let [on_cpu, on_gpu] = [on_cpu, on_gpu].map(|(scene, sampler)| scene.sample(query, sampler).unwrap());
+    assert_sound(&on_cpu, exact.keys(), budget);
+    assert_pairs(&gpu(), on_gpu.keys(), on_cpu.keys());
+    assert_eq!(
+        (on_gpu.estimate(), on_gpu.stats().pair_tests()),
+        (on_cpu.estimate(), on_cpu.stats().pair_tests())
+    );
+    on_gpu
+}
+
+/// Returns each frame's result on the GPU.
+#[track_caller]
+fn play(generator: &Generator, margin: f32, sampler: &Sampler, frames: u32) -> Vec<Contacts> {
+    let (mut scenes, mut samplers) =
+        (engines().map(|engine| engine.scene()), [sampler.clone(), sampler.clone()]);
+    let bodies = scenes.each_mut().map(|scene| scene.add(generator.frame(0).unwrap().body(0.0)).unwrap());
+    let frame = |number| {
+        let ([cpu, gpu], [first, second]) = (&mut scenes, &mut samplers);
+        for scene in [&mut *cpu, &mut *gpu] {
+            scene.set_positions(bodies[0], generator.frame(number).unwrap().positions()).unwrap();
+        }
+        sample_twins([(cpu, first), (gpu, second)], &ContactQuery::new().margin(margin))
+    };
+    (0..frames).map(frame).collect()
+}
+
+#[test]
+fn a_seed_gives_the_same_real_contacts_on_both_backends_for_30_frames() {
+    let (cloth, margin) = fold(4000, 0.3);
+    for (generator, margin) in [(cloth, margin), (Generator::new(Preset::Mixed, 8000), 0.0)] {
+        let frames = play(&generator, margin, &Sampler::new(9000).seed(5), 30);
+        assert!(frames.iter().all(|frame| frame.len() > 500 && !frame.estimate().unwrap().is_exact()));
+        assert!(frames[29].len() > frames[0].len());
+        assert!(frames[20..].iter().all(|frame| frame.stats().buffers_allocated() == 0));
+        assert_ne!(play(&generator, margin, &Sampler::new(9000).seed(6), 1)[0].keys(), frames[0].keys());
+    }
+}
+
+#[test]
+fn each_part_adds_to_what_is_found() {
+    let (generator, margin) = fold(6000, 0.3);
+    let alone = plain(Sampler::new(20_000), false);
+    let within_leaves = alone.clone().hierarchy(true);
+    let biased = within_leaves.clone().bias(true);
+    let descending = biased.clone().descent(true);
+    let samplers = [alone, within_leaves, biased, descending.clone(), descending.active_pairs(true)];
+    let found = samplers.map(|sampler| play(&generator, margin, &sampler, 3)[2].len());
+    assert!(found.is_sorted_by(|a, b| 3 * a < 2 * b), "{found:?}");
+}
+
+#[test]
+fn the_exact_answer_is_returned_when_it_fits_and_only_then() {
+    let (cloth, margin) = fold(3000, 0.6);
+    for (generator, margin) in [(cloth, margin), (Generator::new(Preset::Uniform, 5000), 0.0)] {
+        let is_exact = |budget| play(&generator, margin, &Sampler::new(budget), 1).remove(0);
+        let tests = is_exact(u64::MAX).stats().pair_tests();
+        assert!(tests.abs_diff(still(&generator, margin).exact.stats().pair_tests()) <= tests / 10_000);
+        for (budget, expected) in [(tests, true), (tests - 1, false), (11, false), (1, false), (0, false)] {
+            assert_eq!(is_exact(budget).estimate().unwrap().is_exact(), expected, "{budget}");
+        }
+    }
+    let empty = Engine::cpu().scene().sample(&ContactQuery::new(), &mut Sampler::new(0)).unwrap();
+    assert!(empty.estimate().is_some_and(|estimate| estimate.is_exact() && estimate.high() == 0));
+}
+
+#[test]
+fn a_paged_exact_answer_fits_too_and_a_budget_beyond_the_device_is_refused() {
+    let spheres = generated(Preset::Uniform, 8000);
+    let (mut scene, _) = scene_of(&cramped_gpu(), &spheres);
+    let query = ContactQuery::new().margin(0.03);
+    let all = scene.sample(&query, &mut Sampler::new(1 << 20)).unwrap();
+    assert_pairs(&gpu(), &pairs(&all), &crate::oracle::brute_force(&spheres, 0.03));
+    assert!(all.stats().pages() > 1 && all.estimate().unwrap().is_exact());
+    assert_sound(&scene.sample(&query, &mut Sampler::new(5000)).unwrap(), all.keys(), 5000);
+    assert!(matches!(scene.sample(&query, &mut Sampler::new(50_000)), Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn still_cloth_is_found_whole_with_twice_its_contacts_a_frame() {
+    let (generator, margin) = fold(4000, 0.6);
+    assert!(still(&generator, margin).frames_to_find_all().is_some());
+}
+
+fn assert_intervals_hold(count: usize, budgets: [u64; 2]) {
+    let (cloth, margin) = fold(count, 0.3);
+    for (generator, margin) in [(cloth, margin), (Generator::new(Preset::Mixed, 5 * count), 0.0)] {
+        let mut still = still(&generator, margin);
+        for sampler in budgets.map(Sampler::new) {
+            let (held, _) = still.intervals(200, &sampler);
+            println!("{generator:?}, budget {}: {held} of 200", sampler.budget());
+            assert!(held >= 180);
+        }
+    }
+}
+
+#[test]
+fn the_interval_holds_the_true_count_for_nine_seeds_in_ten() {
+    assert_intervals_hold(3000, [300, 20_000]);
+}
+
+#[test]
+#[ignore = "heavy: run by scripts/test --full"]
+fn the_interval_holds_in_large_scenes() {
+    assert_intervals_hold(60_000, [2000, 400_000]);
+}
+
+#[test]
+fn the_hierarchy_saves_tests() {
+    let (generator, margin) = fold(20_000, 0.6);
+    let mut still = still(&generator, margin);
+    let mut saving = |on: Sampler, off| still.tests_for_one_percent(off) / still.tests_for_one_percent(on);
+    assert!(saving(Sampler::new(20_000), Sampler::new(20_000).hierarchy(false)) >= 3.0);
+    assert!(saving(plain(Sampler::new(100_000), true), plain(Sampler::new(1_000_000), false)) >= 50.0);
+}
+
+#[test]
+fn the_estimate_is_unbiased_with_any_parts() {
+    let mut still = still(&Generator::new(Preset::Mixed, 1500), 0.1);
+    for sampler in [Sampler::new(5000), plain(Sampler::new(5000), true), plain(Sampler::new(15_000), false)] {
+        let estimate = |seed| still.sample(&mut sampler.clone().seed(seed)).estimate().unwrap().contacts();
+        let mean = (0..200).map(estimate).sum::<u64>() as f64 / 200.0;
+        assert!((mean / still.exact.len() as f64 - 1.0).abs() < 0.05, "{sampler:?}: {mean}");
+    }
+}
+
+/// Walks are then too long to finish, and are narrowed at random.
+#[test]
+fn billions_of_contacts_or_one_huge_sphere_are_sampled_and_estimated() {
+    let crowd = vec![[1.0, 2.0, 3.0, 1.0]; 100_000];
+    let mut giant = generated(Preset::Uniform, 100_000);
+    giant.iter_mut().for_each(|sphere| sphere[3] = 0.0);
+    giant[0] = [0.5, 0.5, 0.5, 2.0];
+    for (spheres, count) in [(crowd, 100_000 * 99_999 / 2), (giant, 99_999u64)] {
+        let [on_cpu, on_gpu] = engines().map(|engine| {
+            scene_of(&engine, &spheres).0.sample(&ContactQuery::new(), &mut Sampler::new(50_000)).unwrap()
+        });
+        assert_geometry(&on_gpu, &spheres, 0.0);
+        assert!(
+            on_cpu.len() > 5000 && (on_cpu.keys(), on_cpu.estimate()) == (on_gpu.keys(), on_gpu.estimate())
+        );
+        let estimate = on_cpu.estimate().unwrap();
+        assert!(estimate.contacts().abs_diff(count) < count / 5, "{estimate:?}");
+    }
+}
+
+fn assert_moving_fold_is_followed(count: usize, frames: u32) {
+    let (generator, margin) = fold(count, 0.16);
+    let (mut scene, query) = (Engine::cpu().scene(), ContactQuery::new().margin(margin));
+    let cloth = scene.add(generator.frame(0).unwrap().body(0.0)).unwrap();
+    let (mut sampler, mut least) = (Sampler::new(0), 1.0f64);
+    for frame in 0..frames {
+        scene.set_positions(cloth, generator.frame(frame).unwrap().positions()).unwrap();
+        let exact = scene.contacts(&query).unwrap();
+        sampler.set_budget(exact.stats().pair_tests() * 15 / 100);
+        let sampled = scene.sample(&query, &mut sampler).unwrap();
+        assert_sound(&sampled, exact.keys(), sampler.budget());
+        if frame >= 10 {
+            least = least.min(sampled.len() as f64 / exact.len() as f64);
+        }
+    }
+    println!("least recall {least}");
+    assert!(least >= 0.9);
+}
+
+#[test]
+fn moving_cloth_is_followed_with_15_percent_of_the_tests() {
+    assert_moving_fold_is_followed(30_000, 16);
+}
+
+#[test]
+#[ignore = "heavy: run by scripts/test --full"]
+fn a_large_moving_cloth_is_followed() {
+    assert_moving_fold_is_followed(200_000, 60);
+}
+
+#[test]
+fn active_pairs_outlast_the_removal_of_an_earlier_body_and_an_exact_frame_seeds_them() {
+    let spheres = generated(Preset::Uniform, 6000);
+    for engine in engines() {
+        let (mut scene, first) = scene_of(&engine, &[[9.0; 4]; 7]);
+        add(&mut scene, &spheres).unwrap();
+        let (query, mut sampler) = (ContactQuery::new(), Sampler::new(u64::MAX));
+        let all = scene.sample(&query, &mut sampler).unwrap().len();
+        scene.remove(first).unwrap();
+        sampler.set_budget(18_000);
+        let (sampled, _) = scene.start_sample(&query, &sampler).wait().unwrap();
+        assert!(!sampled.estimate().unwrap().is_exact() && sampled.len() < all);
+        assert_pairs(&engine, &pairs(&sampled), &crate::oracle::brute_force(&spheres, 0.0));
+
+        // Another scene's pairs mean nothing here.
+        let (mut other, _) = scene_of(&engine, &spheres[..2000]);
+        sampler.set_budget(500);
+        assert_sound(
+            &other.sample(&query, &mut sampler).unwrap(),
+            other.contacts(&query).unwrap().keys(),
+            500,
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_sampled_is_an_error_that_leaves_the_sampler_as_it_was() {
+    let centres = centres(&generated(Preset::Uniform, 2000));
+    for engine in engines() {
+        let (mut scene, mut sampler, query) = (engine.scene(), Sampler::new(1000), ContactQuery::new());
+        scene.add(Particles::new(&centres).radius(0.05)).unwrap();
+        let expected = scene.sample(&query, &mut sampler.clone()).unwrap();
+        let merged = scene.sample(&query.clone().merged(true), &mut sampler);
+        let limited = scene.sample(&query.clone().max_contacts(3), &mut sampler);
+        scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [1.0; 3]))).unwrap();
+        let periodic = scene.sample(&query, &mut sampler);
+        assert!(matches!(limited, Err(Error::TooManyContacts { .. })));
+        assert!([merged, periodic].iter().all(|result| matches!(result, Err(Error::Unsupported { .. }))));
+        scene.set_periodic(None).unwrap();
+        assert_eq!(scene.sample(&query, &mut sampler).unwrap().keys(), expected.keys());
+    }
+}
