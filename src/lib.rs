@@ -58,4 +58,5 @@ pub use {glam, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/sampling.md")]
 struct Manual;

@@ -100,7 +100,8 @@ fn describe(kind: u32, pair: Pair, margin: f32) -> ContactGeometry {
         return ContactGeometry(array(point.x, point.y, point.z), place.x, array(place.y, place.z));
     }
     let closest = closest_in(frame, kind);
-    let normal = normalize(or_else(direction_of(closest), normal_when_touching(frame)));
-    let gap = min(length(closest.offset) * frame.unit - pair.radii, margin);
+    let offset = direction_of(closest);
+    let normal = normalize(or_else(offset, normal_when_touching(frame)));
+    let gap = min(length(offset) * frame.unit - pair.radii, margin);
     return ContactGeometry(array(normal.x, normal.y, normal.z), gap, array(closest.along.x, closest.along.y));
 }

@@ -68,6 +68,8 @@ impl Sheet {
         let [first, end] = [layer, layer + 1].map(|layer| (layer * lines).div_ceil(LAYERS));
         let across = side * (line - first) as f64 / (end - 1 - first) as f64;
         let slid = SLIDE * f64::from(SLIDE_FRAMES - (frame % (2 * SLIDE_FRAMES)).abs_diff(SLIDE_FRAMES));
+        // A small sheet would slide off itself, and its creases cut the layers.
+        let slid = slid * (side / 10.0).min(1.0).powi(2);
         let mut point = if layer.is_multiple_of(2) {
             DVec2::new(across, place as f64)
         } else {

@@ -106,10 +106,11 @@ pub(crate) fn describe<T: Real>(kind: ContactKind, pair: &Pair<T>, margin: T) ->
         return [point.x, point.y, point.z, on_edge, s, t];
     }
     let closest = frame.closest(kind);
-    let normal = or_else(direction(&closest), normal_when_touching(&frame));
+    let offset = direction(&closest);
+    let normal = or_else(offset, normal_when_touching(&frame));
     let normal = normal * (margin.constant(1.0) / normal.squared().root());
     // Rounding must not put a contact's gap beyond the margin.
-    let gap = (closest.offset.squared().root() * frame.unit - pair.radii).least(margin);
+    let gap = (offset.squared().root() * frame.unit - pair.radii).least(margin);
     [normal.x, normal.y, normal.z, gap, closest.along[0], closest.along[1]]
 }
 

@@ -1,9 +1,15 @@
 //! Cuts a file's faces into triangles.
 
 use earcut::Earcut;
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
 use super::error::{Fault, push};
+use crate::BodyData;
+
+/// The search for the least area takes cubic time.
+const MAX_SEARCHED_CORNERS: usize = 128;
+/// A triangle's height over its longest side, at or below which it is one.
+const SLIVER: f64 = 1e-3;
 
 /// Faces as they are read, which may be before their vertices.
 #[derive(Default)]
@@ -21,41 +27,82 @@ impl Faces {
         push(&mut self.ends, self.corners.len())
     }
 
-    /// The triangles, face by face and wound as their faces are. Every corner must be in range.
-    pub fn triangulate(&self, positions: &[[f32; 3]]) -> Result<Vec<[u32; 3]>, Fault> {
-        let (mut triangles, mut start) = (Vec::new(), 0);
+    /// Gives a body its triangles, face by face and wound as their faces are. Every corner must be in range.
+    pub fn add_to(self, mut body: BodyData) -> Result<BodyData, Fault> {
+        let mut start = 0;
         for &end in &self.ends {
             let face = &self.corners[std::mem::replace(&mut start, end)..end];
-            let ears = if face.len() > 3 { ears(face, positions) } else { Vec::new() };
-            let fan = (2..face.len()).map(|last| [0, last - 1, last]).filter(|_| ears.is_empty());
-            for places in fan.chain(ears.iter().copied()) {
-                push(&mut triangles, places.map(|place| face[place]))?;
+            let cut = if face.len() > 3 { cut(face, &body.positions) } else { Vec::new() };
+            let fan = (2..face.len()).map(|last| [0, last - 1, last]).filter(|_| cut.is_empty());
+            for places in fan.chain(cut.iter().copied()) {
+                push(&mut body.triangles, places.map(|place| face[place]))?;
             }
         }
-        Ok(triangles)
+        if self.corners.len() > 3 * self.ends.len() {
+            body.polygons = Some((self.corners, self.ends));
+        }
+        Ok(body)
     }
 }
 
-/// Triangles between places in the face. None if a fan covers it rightly, or if it has no area.
-fn ears(face: &[u32], positions: &[[f32; 3]]) -> Vec<[usize; 3]> {
-    let position = |corner: u32| Vec3::from(positions[corner as usize]).as_dvec3();
-    let spoke = |corner: u32| position(corner) - position(face[0]);
-    let blades = || face[1..].windows(2).map(|side| spoke(side[0]).cross(spoke(side[1])));
-    let Some(normal) = blades().sum::<DVec3>().try_normalize() else {
-        return Vec::new();
-    };
-    if blades().all(|blade| blade.dot(normal) > 0.0) {
+/// Triangles between places in the face. None if a fan covers it rightly.
+fn cut(face: &[u32], positions: &[[f32; 3]]) -> Vec<[usize; 3]> {
+    let corners: Vec<_> =
+        face.iter().map(|&corner| Vec3::from(positions[corner as usize]).as_dvec3()).collect();
+    let blades = || corners[1..].windows(2).map(|side| [corners[0], side[0], side[1]]);
+    let normal: DVec3 = blades().map(twice_area).sum();
+    if blades().all(|blade| twice_area(blade).dot(normal) > 0.0 && sliver_cost(blade) == 0.0) {
         return Vec::new();
     }
+    if corners.len() <= MAX_SEARCHED_CORNERS { least_area(&corners) } else { ears(&corners, normal) }
+}
 
+fn twice_area([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// Corners on one line make a sliver, whose edges would touch their neighbours.
+fn sliver_cost([a, b, c]: [DVec3; 3]) -> f64 {
+    let least = SLIVER * a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+    if twice_area([a, b, c]).length() <= least { least } else { 0.0 }
+}
+
+/// Any other cover of a flat face overlaps itself or leaves the face, and so has more area. A twisted
+/// face keeps all its corners.
+fn least_area(corners: &[DVec3]) -> Vec<[usize; 3]> {
+    // For the corners from one place to another: the least cost, and the apex over the side between the two.
+    let count = corners.len();
+    let mut best = vec![vec![(0.0, 0); count]; count];
+    for (first, last) in (2..count).flat_map(|span| (span..count).map(move |last| (last - span, last))) {
+        let with_apex = |apex: usize| {
+            let triangle = [first, apex, last].map(|place| corners[place]);
+            let own = twice_area(triangle).length() + sliver_cost(triangle);
+            (best[first][apex].0 + best[apex][last].0 + own, apex)
+        };
+        let least = (first + 1..last).map(with_apex).min_by(|a, b| a.0.total_cmp(&b.0));
+        best[first][last] = least.expect("a corner lies between");
+    }
+    let (mut triangles, mut sides) = (Vec::new(), vec![[0, count - 1]]);
+    while let Some([first, last]) = sides.pop() {
+        if last - first > 1 {
+            let apex = best[first][last].1;
+            triangles.push([first, apex, last]);
+            sides.extend([[first, apex], [apex, last]]);
+        }
+    }
+    triangles
+}
+
+/// Takes the face to be flat.
+fn ears(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
     // Dropping an axis rounds nothing, so corners on one line stay on it.
     let axis = normal.abs().max_position();
-    let shadow = |&corner: &u32| [1, 2].map(|step| position(corner)[(axis + step) % 3]);
-    let (outline, mut places): (Vec<_>, Vec<usize>) = (face.iter().map(shadow).collect(), Vec::new());
+    let shadow = |corner: &DVec3| [1, 2].map(|step| corner[(axis + step) % 3]);
+    let (outline, mut places): (Vec<_>, Vec<usize>) = (corners.iter().map(shadow).collect(), Vec::new());
     Earcut::new().earcut_slice(&outline, &[], &mut places);
     let wound = |&[a, b, c]: &[usize; 3]| {
-        let side = |place: usize| DVec2::from(outline[place]) - DVec2::from(outline[a]);
-        if side(b).perp_dot(side(c)) * normal[axis] < 0.0 { [a, c, b] } else { [a, b, c] }
+        let is_reversed = twice_area([a, b, c].map(|place| corners[place]))[axis] * normal[axis] < 0.0;
+        if is_reversed { [a, c, b] } else { [a, b, c] }
     };
     places.as_chunks().0.iter().map(wound).collect()
 }

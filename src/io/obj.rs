@@ -33,7 +33,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
         reader.read_statement(statement, number).map_err(|fault| fault.on_line(number))?;
     }
 
-    let Reader { mut body, faces, highest: (highest, line), .. } = reader;
+    let Reader { body, faces, highest: (highest, line), .. } = reader;
     let count = body.positions.len();
     if highest as usize > count {
         return Err(
@@ -43,8 +43,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
     if count == 0 {
         return Err(Fault::new("the file holds no vertex"));
     }
-    body.triangles = faces.triangulate(&body.positions)?;
-    Ok(body)
+    faces.add_to(body)
 }
 
 impl Reader {

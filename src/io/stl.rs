@@ -32,11 +32,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
             read_text(&text, &mut welder)?;
         }
     }
-    let triangles = welder.faces.triangulate(&welder.positions)?;
-    if triangles.is_empty() {
+    if welder.positions.is_empty() {
         return Err(Fault::new("the file holds no triangle"));
     }
-    Ok(BodyData { positions: welder.positions, triangles, ..BodyData::default() })
+    welder.faces.add_to(BodyData { positions: welder.positions, ..BodyData::default() })
 }
 
 fn read_binary(facets: &[u8], welder: &mut Welder) -> Result<(), Fault> {

@@ -75,8 +75,10 @@ impl OutputFile {
                 Format::Table(format) if !has_triangles && !has_segments => {
                     write_particles(format, body, &mut out)?
                 }
-                Format::Obj if body.radii().is_none() => obj::write(body, &mut out)?,
-                Format::Stl if has_triangles && !has_segments => stl::write(body, &mut out)?,
+                Format::Obj if body.radii.is_none() => obj::write(body, &mut out)?,
+                Format::Stl if has_triangles && !has_segments && body.radii.is_none() => {
+                    stl::write(body, &mut out)?
+                }
                 Format::Ply => ply::write(body, &mut out)?,
                 _ => {
                     return Err(Fault::new(

@@ -9,6 +9,8 @@ pub struct BodyData {
     pub(crate) radii: Option<Vec<f32>>,
     pub(crate) segments: Vec<[u32; 2]>,
     pub(crate) triangles: Vec<[u32; 3]>,
+    /// The faces' corners and where each ends, if any had to be cut into triangles.
+    pub(crate) polygons: Option<(Vec<u32>, Vec<usize>)>,
 }
 
 impl BodyData {
@@ -31,6 +33,20 @@ impl BodyData {
         self.radii.as_deref().filter(|_| self.kind() == BodyKind::Particles)
     }
 
+    /// For strands or a mesh whose source gave its vertices radii, the largest, so that no contact is lost.
+    pub fn radius(&self) -> Option<f32> {
+        let radii = self.radii.as_ref().filter(|_| self.kind() != BodyKind::Particles)?;
+        radii.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()))
+    }
+
+    /// Whether the two have as many vertices, joined alike, so that one can be a later frame of the
+    /// other. How faces were cut into triangles does not count, since it follows their shape.
+    pub fn has_topology_of(&self, other: &Self) -> bool {
+        (self.positions.len(), &self.segments, &self.polygons)
+            == (other.positions.len(), &other.segments, &other.polygons)
+            && (self.polygons.is_some() || self.triangles == other.triangles)
+    }
+
     /// The segments of strands, or those that a mesh has beside its triangles.
     pub fn segments(&self) -> &[[u32; 2]] {
         &self.segments
@@ -41,16 +57,15 @@ impl BodyData {
         &self.triangles
     }
 
-    /// The body to add to a scene, with `fallback_radius` if it has no [`radii`](Self::radii).
+    /// The body to add to a scene, with `fallback_radius` if it has none of its own.
     pub fn body(&self, fallback_radius: f32) -> Body<'_> {
         let Self { positions, segments, triangles, .. } = self;
+        let radius = self.radius().unwrap_or(fallback_radius);
         match (self.kind(), self.radii()) {
             (BodyKind::Particles, Some(radii)) => Particles::new(positions).radii(radii).into(),
-            (BodyKind::Particles, None) => Particles::new(positions).radius(fallback_radius).into(),
-            (BodyKind::Strands, _) => Strands::new(positions, segments).radius(fallback_radius).into(),
-            (BodyKind::Mesh, _) => {
-                Mesh::new(positions, triangles).segments(segments).radius(fallback_radius).into()
-            }
+            (BodyKind::Particles, None) => Particles::new(positions).radius(radius).into(),
+            (BodyKind::Strands, _) => Strands::new(positions, segments).radius(radius).into(),
+            (BodyKind::Mesh, _) => Mesh::new(positions, triangles).segments(segments).radius(radius).into(),
         }
     }
 }

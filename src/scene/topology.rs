@@ -1,5 +1,6 @@
 //! How a body's vertices are joined.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -70,16 +71,26 @@ fn mesh_edges(triangles: &[[u32; 3]], segments: &[[u32; 2]]) -> Result<(Vec<[u32
     let pack = |[a, b]: [u32; 2], is_segment: bool| {
         u64::from(a.min(b)) << 32 | u64::from(a.max(b) << 1 | u32::from(is_segment))
     };
+    let unpack = |edge: u64| [(edge >> 32) as u32, edge as u32 >> 1];
     let mut packed = Vec::new();
     memory::reserve(&mut packed, 3 * triangles.len() + segments.len())?;
     let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     packed.extend(sides.filter(|[a, b]| a != b).map(|side| pack(side, false)));
     packed.extend(segments.iter().map(|&segment| pack(segment, true)));
+    // A triangle of one vertex would otherwise meet no edge.
+    let mut points: HashSet<_> =
+        triangles.iter().filter(|[a, b, c]| a == b && b == c).map(|&[a, ..]| a).collect();
+    if !points.is_empty() {
+        for vertex in packed.iter().flat_map(|&edge| unpack(edge)) {
+            points.remove(&vertex);
+        }
+        packed.extend(points.into_iter().map(|point| pack([point; 2], false)));
+    }
     packed.par_sort_unstable();
     packed.dedup_by_key(|edge| *edge >> 1);
 
     let mut edges = Vec::new();
     memory::reserve(&mut edges, packed.len())?;
-    edges.extend(packed.iter().map(|&edge| [(edge >> 32) as u32, edge as u32 >> 1]));
+    edges.extend(packed.iter().copied().map(unpack));
     Ok((edges, (0..).zip(packed).filter(|(_, edge)| edge & 1 == 1).map(|(number, _)| number).collect()))
 }

@@ -57,3 +57,16 @@ fn a_bad_frame_is_named() {
         "f2.csv: body 0, particle 1: y is NaN",
     );
 }
+
+#[test]
+fn quads_keep_the_first_frames_triangles_and_decimal_names_their_order() {
+    let folder = folder();
+    for (name, second) in [("t0.05.obj", "2 0 0"), ("t0.1.obj", "0.5 1.5 0"), ("t0.15.obj", "2 0 1")] {
+        write(&folder, name, &format!("v 0 0 0\nv {second}\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\n"));
+    }
+    let frames =
+        json_lines(&folder, "batch t0.05.obj t0.1.obj t0.15.obj --update refit --backend cpu --json");
+    assert!(
+        frames[1]["file"] == "t0.1.obj" && frames[1..].iter().all(|frame| frame["features_rebuilt"] == 0)
+    );
+}

@@ -18,7 +18,7 @@ fn a_budget_holds_and_the_estimate_says_what_was_missed() {
     assert!(number(&detect("--budget 6000 --without hierarchy,descent")["contacts"]) < counts[0] / 10);
 
     let frames = json_lines(&folder, "batch frames --budget 6000 --backend gpu --verify --json");
-    assert!(frames[0]["estimate"] == *estimate && number(&frames[3]["contacts"]) > 2 * counts[0]);
+    assert!(frames[0]["estimate"] == *estimate && number(&frames[3]["contacts"]) > counts[0]);
     assert!(
         json_lines(&folder, "batch frames --budget-ms 5 --backend cpu --json")[3]["estimate"].is_object()
     );

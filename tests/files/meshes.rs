@@ -119,6 +119,40 @@ fn a_concave_face_is_covered_once_and_keeps_its_winding() {
 }
 
 #[test]
+fn a_twisted_face_keeps_every_corner_and_corners_on_a_side_make_no_sliver() {
+    let bow = read("bow.obj", "v 0 0 0\nv 1 1 0.1\nv 1 0 0\nv 0 1 0.3\nf 1 2 3 4").unwrap();
+    assert_eq!(bow.triangles().len(), 2);
+    let outline = [[0, 0], [1, 0], [2, 0], [2, 1], [2, 2], [1, 2], [0, 2], [0, 1]];
+    let vertices = outline.map(|[x, y]| {
+        format!("v {} {} 0\n", 0.6 * x as f32 - 0.8 * y as f32, 0.8 * x as f32 + 0.6 * y as f32)
+    });
+    let corners = corners(&read("square.obj", vertices.concat() + "f 1 2 3 4 5 6 7 8").unwrap());
+    assert!(corners.len() == 6 && corners.iter().all(|[a, b, c]| (b - a).cross(c - a).z > 0.99));
+}
+
+#[test]
+fn a_face_of_hundreds_of_corners_is_covered_once() {
+    let tooth = |i: usize| format!("v {i} {} 0\n", 1 + i % 2);
+    let text: String = (0..=300)
+        .map(tooth)
+        .chain(["v 300 0 0\nv 0 0 0\nf".into()])
+        .chain((1..=303).map(|i| format!(" {i}")))
+        .collect();
+    let corners = corners(&read("saw.obj", text).unwrap());
+    assert_eq!(corners.iter().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f32>(), 450.0);
+}
+
+#[test]
+fn strands_take_the_largest_of_their_vertices_radii() {
+    let header = "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\n\
+        property float radius\nelement edge 1\nproperty int vertex1\nproperty int vertex2\nend_header\n";
+    assert_eq!(
+        read("hair.ply", format!("{header}0 0 0 0.5\n1 0 0 0.25\n0 1\n")).unwrap().radius(),
+        Some(0.5)
+    );
+}
+
+#[test]
 fn binary_files_read_as_their_texts_do() {
     assert_flap("mesh.ply", binary_ply(false));
     assert_flap("mesh.ply", binary_ply(true));
@@ -150,6 +184,7 @@ fn malformed_meshes_are_refused_with_their_line() {
         ("3 0 4 1", "3 0 5 1", Some(16), "vertex 5 is out of range"),
         ("3 0 4 1", "3 0 4 1 2", Some(16), "more values"),
         ("1 1 0", "1 one 0", Some(12), "y is \"one\""),
+        ("element face", "element polygon", None, "element polygon joins vertices"),
         ("face 2", "face 1", Some(16), "goes on beyond the counts"),
         ("face 2", "face 3", Some(16), "cut short"),
         ("vertex 5", "vertex 5000000000000", None, "the header promises"),

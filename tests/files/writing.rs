@@ -45,7 +45,7 @@ fn meshes_read_back_exactly_and_no_format_drops_a_part() {
         OutputFile::new(&path)?.write_body(body).and_then(|()| read_body(&path))
     };
     let fold = Generator::new(Preset::Fold, 999).frame(3).unwrap();
-    let fringed = read("mesh.obj", format!("{OBJ}l 1 5\n")).unwrap();
+    let fringed = read("mesh.obj", OBJ.replace("f 1 2 3 4", "l 3 4")).unwrap();
     for name in ["mesh.obj", "mesh.ply"] {
         assert!(copy(&fold, name).unwrap() == fold && copy(&fringed, name).unwrap() == fringed, "{name}");
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use tangency::io::OutputFile;
-use tangency::{BodyData, UpdatePolicy};
+use tangency::{BodyData, BodyKind, UpdatePolicy};
 
 use crate::detector::Detector;
 use crate::failure::Failure;
@@ -62,6 +62,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     for (frame, path) in (0..).zip(&paths) {
         if frame > 0 {
             let earlier = std::mem::replace(&mut inputs[0], task.read_moving(path)?).data;
+            if inputs[0].data.kind() != BodyKind::Particles && !inputs[0].data.has_topology_of(&earlier) {
+                report::to_stderr(
+                    "note",
+                    &format!("{} has other topology, so features are numbered anew", path.display()),
+                );
+            }
             [&mut detector]
                 .into_iter()
                 .chain(&mut other)
@@ -102,10 +108,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 /// Readies the scene for a frame that may differ from the `earlier` one in more than its positions.
 fn follow(detector: &mut Detector<'_>, earlier: &BodyData, inputs: &[Input]) -> Result<(), Failure> {
     let data = &inputs[0].data;
-    let same_topology = (data.positions().len(), data.triangles(), data.segments(), data.radii().is_some())
-        == (earlier.positions().len(), earlier.triangles(), earlier.segments(), earlier.radii().is_some());
-    if !same_topology {
+    if starts_afresh(data, earlier) {
         return detector.load(inputs);
     }
     if data.radii() == earlier.radii() { Ok(()) } else { detector.resize(&inputs[0]) }
+}
+
+fn starts_afresh(data: &BodyData, earlier: &BodyData) -> bool {
+    !data.has_topology_of(earlier)
+        || (data.radii().is_some(), data.radius()) != (earlier.radii().is_some(), earlier.radius())
 }

@@ -14,7 +14,7 @@ pub fn list(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     for path in arguments {
         frames.extend(if path.is_dir() { files_in(path)? } else { vec![path.clone()] });
     }
-    if frames.iter().all(|frame| pattern(frame) == pattern(&frames[0])) {
+    if frames.iter().all(|frame| is_in_series(frame, &frames[0])) {
         frames.sort_by(|a, b| compare_path(a, b));
     }
     Ok(frames)
@@ -29,7 +29,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     files.retain(|path| has_known_format(path) && !is_hidden(path) && !path.is_dir());
     files.sort_by(|a, b| compare_path(a, b));
     let first = files.first().ok_or_else(|| fail("the folder holds no file of a known format".into()))?;
-    match files.iter().find(|file| pattern(file) != pattern(first)) {
+    match files.iter().find(|file| !is_in_series(file, first)) {
         Some(odd) => Err(fail(format!(
             "{} and {} are not one numbered series: name the frames instead of their folder",
             first.display(),
@@ -37,6 +37,17 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
         ))),
         None => Ok(files),
     }
+}
+
+/// Whether 0.15 comes before 0.2 or after it is anyone's guess, so digits after a point must be as many.
+fn is_in_series(path: &Path, first: &Path) -> bool {
+    let fraction_lengths = |path: &Path| -> Vec<_> {
+        let name = path.to_string_lossy();
+        let points =
+            name.match_indices('.').filter(|&(at, _)| name[..at].ends_with(|c: char| c.is_ascii_digit()));
+        points.map(|(at, _)| name[at + 1..].bytes().take_while(u8::is_ascii_digit).count()).collect()
+    };
+    pattern(path) == pattern(first) && fraction_lengths(path) == fraction_lengths(first)
 }
 
 /// A path without its digits.

@@ -22,7 +22,7 @@ pub struct Shared {
 
     /// Leave out pairs within a body
     #[arg(long)]
-    no_self: bool,
+    pub no_self: bool,
 
     /// Leave out features of one body that a path of at most N edges joins
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -48,7 +48,7 @@ pub struct Shared {
     #[arg(long)]
     pub fail_on_contact: bool,
 
-    /// Stop with an error if a frame has more rows than this [default: 100000000]
+    /// Stop with an error if a frame has more contacts than this, before any merging [default: 100000000]
     #[arg(long, value_name = "N")]
     pub max_contacts: Option<u64>,
 }

@@ -15,7 +15,7 @@ use crate::report;
 pub struct Input {
     pub path: PathBuf,
     pub data: BodyData,
-    /// Where the file gives none.
+    /// For all but particles that have their own.
     pub radius: f32,
     pub filter: Filter,
 }
@@ -66,6 +66,9 @@ impl<'a> Task<'a> {
                 report::to_stderr("note", &format!("{} {note}", input.path.display()));
             }
         }
+        if self.shared.no_self && inputs.len() == 1 {
+            report::to_stderr("note", "with --no-self and one body there is nothing to test");
+        }
         Ok(inputs)
     }
 
@@ -74,8 +77,9 @@ impl<'a> Task<'a> {
     }
 
     fn read(&self, path: &Path, filter: Filter) -> Result<Input, Failure> {
-        let radius = self.proximity.map_or(0.0, |proximity| proximity.radius);
-        let input = Input { path: path.to_owned(), data: read_body(path)?, radius, filter };
+        let data = read_body(path)?;
+        let radius = data.radius().unwrap_or(self.proximity.map_or(0.0, |proximity| proximity.radius));
+        let input = Input { path: path.to_owned(), data, radius, filter };
         if self.proximity.is_some() && is_points(&input) && self.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
@@ -89,6 +93,9 @@ impl<'a> Task<'a> {
                 .then_some("holds particles, which cross nothing");
         }
         match input.data.radii() {
+            None if input.data.radius().is_some() => {
+                Some("gives its vertices radii, and the largest applies to them all")
+            }
             Some(_) => {
                 (input.radius != 0.0).then_some("gives its own radii, so --radius does not apply to it")
             }

@@ -14,6 +14,8 @@ use crate::BodyData;
 use header::{Element, Encoding, Header};
 use records::Data;
 
+const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
+
 pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
     let is_plain = file.trim_ascii_start().get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"pl"));
     let decoded = (!is_plain).then(|| text::decode(file));
@@ -33,7 +35,7 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
             "vertex" => body = read_vertices(&mut data, element)?,
             _ if element.count == 0 => {}
             name @ ("face" | "tristrips") => {
-                let list = place(element, &["vertex_indices", "vertex_index"], true)?;
+                let list = place(element, &CORNER_LISTS, true)?;
                 data.read(element, |record| {
                     for values in record[list].split(|&value| name == "tristrips" && value == -1.0) {
                         corners.clear();
@@ -54,11 +56,16 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
                     )
                 })?;
             }
+            name if place(element, &CORNER_LISTS, true).is_ok() && name != "range_grid" => {
+                return Err(Fault::new(format!(
+                    "element {name} joins vertices, but only face, tristrips and edge are read"
+                )));
+            }
             _ => data.read(element, |_| Ok(()))?,
         }
     }
     data.finish()?;
-    Ok(BodyData { triangles: faces.triangulate(&body.positions)?, segments, ..body })
+    faces.add_to(BodyData { segments, ..body })
 }
 
 fn read_vertices(data: &mut Data<'_>, element: &Element) -> Result<BodyData, Fault> {
@@ -99,7 +106,7 @@ fn push_strip(faces: &mut Faces, strip: &[u32]) -> Result<(), Fault> {
 }
 
 pub(super) fn write(body: &BodyData, out: &mut impl Write) -> io::Result<()> {
-    let (BodyData { positions, segments, triangles, .. }, radii) = (body, body.radii());
+    let (BodyData { positions, segments, triangles, .. }, radii) = (body, body.radii.as_deref());
     writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", positions.len())?;
     NAMES[..3 + usize::from(radii.is_some())]
         .iter()

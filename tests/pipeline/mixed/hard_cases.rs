@@ -217,3 +217,22 @@ fn a_hopeless_cloth_query_stops_at_the_limit() {
         assert!(matches!(error, Error::TooManyContacts { .. }), "{error}");
     }
 }
+
+#[test]
+fn a_triangle_of_one_vertex_meets_an_edge() {
+    let (rod, point) = ([[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]], [[0.0, 0.25, 0.0]]);
+    let bodies = [Strands::new(&rod, SEGMENT).radius(0.5).into(), Mesh::new(&point, &[[0; 3]]).into()];
+    assert_eq!(contacts(&bodies, &ContactQuery::new())[0].len(), 1);
+}
+
+#[test]
+fn grains_on_a_vast_level_floor_have_their_true_gaps() {
+    let floor = [[-1e4, -1e4, 0.0], [1e4, -1e4, 0.0], [0.0, 1e4, 0.0]];
+    let grains: Vec<_> = (0..50).map(|i| [0.37 * i as f32, 0.11 * i as f32, 5e-4]).collect();
+    let bodies = [Particles::new(&grains).radius(1e-3).into(), Mesh::new(&floor, TRIANGLE).into()];
+    for found in contacts(&bodies, &ContactQuery::new()) {
+        assert!(
+            found.len() == 50 && found.iter().all(|contact| (contact.gap().unwrap() + 5e-4).abs() < 1e-7)
+        );
+    }
+}

@@ -53,7 +53,9 @@ impl Piece {
 
     fn sides(&self) -> BTreeSet<[u32; 2]> {
         let sides = self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [a, c]]);
-        sides.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]).collect()
+        let real = sides.clone().filter(|[a, b]| a != b);
+        let joined: HashSet<_> = real.chain(self.segments.iter().copied()).flatten().collect();
+        sides.filter(|[a, b]| a != b || !joined.contains(a)).map(|[a, b]| [a.min(b), a.max(b)]).collect()
     }
 
     pub fn edges(&self) -> Vec<[u32; 2]> {
