@@ -1,6 +1,6 @@
 //! Tests pairs sixteen at a time, and chooses where to go from each.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use glam::IVec3;
 
 use super::Context;
@@ -88,7 +88,7 @@ impl Context<'_> {
             let proxy = Proxy::new(kind, &pair.corners, Vector::new(a_radius, b_radius, margin));
             let Proxy { distance, reach, size, .. } = proxy;
             let (is_near, excess) = (distance.simd_le(reach + (reach >> 2) + (size >> 5)), proxy.excess());
-            let mut flags = reach ^ reach;
+            let mut flags = i32x16::splat(simd, 0);
             for (is_set, flag) in [(is_near, NEAR), (verdict.possible, POSSIBLE), (verdict.certain, CERTAIN)]
             {
                 flags = is_set.select(flags | flag as i32, flags);
