@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
+use rayon::prelude::*;
 
 use super::aabb::Aabb;
 use super::real::Real;
@@ -18,6 +19,8 @@ pub(crate) const LATTICE_ZERO: i32 = 1 << 30;
 pub(crate) const SMALLEST_LATTICE: f32 = 1e-20;
 
 const SAMPLES: usize = 1024;
+/// A vertex this many times as far out as nearly all others is not worth their resolution.
+const FAR: f32 = 1024.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -31,13 +34,14 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    /// Spans the vertices, but for outliers. Clamping those only brings boxes closer.
+    /// Spans the vertices, but for far outliers. Clamping those only brings boxes closer.
     pub fn fit(vertices: &[Sphere], margin: f32) -> Self {
-        let size = |&[x, y, z, _]: &Sphere| x.abs().max(y.abs()).max(z.abs());
+        let size = |&[x, y, z, _]: &Sphere| x.abs().most(y.abs()).most(z.abs());
         let mut sizes: Vec<_> = vertices.iter().step_by(vertices.len() / SAMPLES + 1).map(size).collect();
         sizes.sort_unstable_by(|a, b| b.total_cmp(a));
         let usual = sizes.get(sizes.len().div_ceil(128)).copied().unwrap_or(0.0);
-        let limit = 4.0 * usual.max(SMALLEST_LATTICE).octave();
+        let largest = vertices.par_iter().with_min_len(1 << 15).map(size).reduce(|| 0.0, Real::most);
+        let limit = 2.0 * largest.min(FAR * usual).max(SMALLEST_LATTICE).octave();
         let lattice = Self { scale: LATTICE_STEPS as f32 / limit, limit, ..Self::default() };
         Self { padding: lattice.reach(margin / 2.0) + 3, ..lattice }
     }

@@ -7,13 +7,14 @@ use super::Scene;
 use super::arrangement::PROXIMITY;
 use crate::geometry::lattice::Lattice;
 use crate::job::sampling::Trial;
-use crate::job::{Found, Job, Shape};
+use crate::job::{Found, Job, Output, Shape};
 use crate::query::{Active, Detail};
 use crate::{ContactKey, ContactQuery, Contacts, Error, Estimate, Pending, Result, Sampler, memory};
 
 impl Scene {
     /// Finds as many contacts as the sampler's budget of pair tests allows, and all of them if the
     /// exact answer fits in it. Each is real, and [`Contacts::estimate`] says how many there are in all.
+    /// They are always ordered.
     ///
     /// # Errors
     /// As for [`contacts`](Self::contacts), and in a periodic box or for merged contacts. The sampler is
@@ -42,7 +43,8 @@ impl Scene {
         }
         self.runner.check_fits(Shape::Boxes, "features to sample", self.numbering.counts().iter().sum())?;
         self.is_arranged &= std::mem::replace(&mut self.is_sampled, true);
-        let mut job = self.job(PROXIMITY, query.margin, query.output)?;
+        // An exact frame's contacts become the active pairs, whose order steers the next.
+        let mut job = self.job(PROXIMITY, query.margin, Output { ordered: true, ..query.output })?;
         if job.walks.is_empty() {
             return Ok(job);
         }
@@ -84,6 +86,7 @@ impl Scene {
             sampler.finish_frame(
                 Active { trials, numbering, tables },
                 found.stats.pair_tests,
+                found.estimate.is_none(),
                 start.elapsed(),
             );
             found.estimate.get_or_insert(Estimate::exact(found.keys.len()));

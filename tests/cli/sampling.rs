@@ -24,7 +24,14 @@ fn a_budget_holds_and_the_estimate_says_what_was_missed() {
     );
     assert!(succeed(&folder, "detect sample.csv --budget 8 --backend cpu").contains("sampled   exact"));
     assert!(succeed(&folder, "detect sample.csv --budget 7 --backend cpu").contains("at 95%"));
-    for flags in ["--budget 5 --merge", "--budget 5 --budget-ms 5", "--budget-ms 0", "--without bias"] {
+    for flags in [
+        "--budget 5 --merge",
+        "--budget 5 --budget-ms 5",
+        "--budget-ms 0",
+        "--budget-ms 5",
+        "--budget 5 --fail-on-contact",
+        "--without bias",
+    ] {
         assert_exit(&run(&folder, &format!("detect sample.csv {flags}")), 2, "--budget");
     }
 }

@@ -88,6 +88,20 @@ fn the_exact_answer_is_returned_when_it_fits_and_only_then() {
 }
 
 #[test]
+fn spray_far_from_the_rest_does_not_keep_the_exact_answer_from_fitting() {
+    let mut spheres = generated(Preset::Uniform, 19_000);
+    for (index, sphere) in spheres.iter_mut().enumerate() {
+        let place = |x: f32| if index < 120 { 5.0 + 10.0 * x } else { x };
+        *sphere = [place(sphere[0]), place(sphere[1]), place(sphere[2]), 1e-3];
+    }
+    for engine in engines() {
+        let sampled =
+            scene_of(&engine, &spheres).0.sample(&ContactQuery::new(), &mut Sampler::new(100)).unwrap();
+        assert!(sampled.estimate().unwrap().is_exact());
+    }
+}
+
+#[test]
 fn a_paged_exact_answer_fits_too_and_a_budget_beyond_the_device_is_refused() {
     let spheres = generated(Preset::Uniform, 8000);
     let (mut scene, _) = scene_of(&cramped_gpu(), &spheres);
@@ -203,7 +217,7 @@ fn active_pairs_outlast_the_removal_of_an_earlier_body_and_an_exact_frame_seeds_
     for engine in engines() {
         let (mut scene, first) = scene_of(&engine, &[[9.0; 4]; 7]);
         add(&mut scene, &spheres).unwrap();
-        let (query, mut sampler) = (ContactQuery::new(), Sampler::new(u64::MAX));
+        let (query, mut sampler) = (ContactQuery::new().ordered(false), Sampler::new(u64::MAX));
         let all = scene.sample(&query, &mut sampler).unwrap().len();
         scene.remove(first).unwrap();
         sampler.set_budget(18_000);
@@ -216,7 +230,7 @@ fn active_pairs_outlast_the_removal_of_an_earlier_body_and_an_exact_frame_seeds_
         sampler.set_budget(500);
         assert_sound(
             &other.sample(&query, &mut sampler).unwrap(),
-            other.contacts(&query).unwrap().keys(),
+            other.contacts(&ContactQuery::new()).unwrap().keys(),
             500,
         );
     }

@@ -28,6 +28,9 @@ pub struct Args {
 /// Without `proximity` it looks for crossings.
 pub fn run(args: &Args, proximity: Option<&Proximity>) -> Result<(), Failure> {
     let task = Task::new(&args.shared, proximity);
+    if args.repeat.is_none() && proximity.is_some_and(|proximity| proximity.budget_ms.is_some()) {
+        return Err(Failure::input("--budget-ms adapts from run to run: add --repeat, or use batch".into()));
+    }
     let out = args.shared.output_file(&args.bodies)?;
     let inputs = task.read_inputs(&args.bodies)?;
     let (engine, other) = args.shared.engines()?;

@@ -82,13 +82,13 @@ pub struct Proximity {
     pub periodic: Option<PeriodicBox>,
 
     /// Sample, with at most N pair tests a frame, and estimate how many contacts there are
-    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "periodic"])]
+    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "periodic", "fail_on_contact"])]
     budget: Option<u64>,
 
     /// Sample, adapting the budget so that a frame takes about this many milliseconds; not reproducible
     #[arg(long, value_name = "MS", value_parser = milliseconds, group = "sampled")]
-    #[arg(conflicts_with_all = ["merge", "periodic", "verify"])]
-    budget_ms: Option<Duration>,
+    #[arg(conflicts_with_all = ["merge", "periodic", "fail_on_contact", "verify"])]
+    pub budget_ms: Option<Duration>,
 
     /// Picks other random pairs to sample
     #[arg(long, value_name = "S", default_value_t = 0)]

@@ -38,7 +38,7 @@ impl Sampler {
         Self { budget, time: None, seed: 0, frame: 0, parts, active: Active::default() }
     }
 
-    /// Adapts the budget after each frame, so that frames take about `time` from the call to the
+    /// Adapts the budget after each frame, from 65,536 at first, so that frames take about `time` from the call to the
     /// result. This alone is not reproducible. No budget makes a frame faster than building its trees.
     pub fn timed(time: Duration) -> Self {
         Self { time: Some(time), ..Self::new(FIRST_TIMED_BUDGET) }
@@ -86,13 +86,19 @@ impl Sampler {
         Sampling::new(self.budget, [bits as u32, (bits >> 32) as u32], self.parts)
     }
 
-    pub(crate) fn finish_frame(&mut self, active: Active, pair_tests: u64, elapsed: Duration) {
+    pub(crate) fn finish_frame(
+        &mut self,
+        active: Active,
+        pair_tests: u64,
+        is_exact: bool,
+        elapsed: Duration,
+    ) {
         (self.active, self.frame) = (active, self.frame + 1);
         if let Some(time) = self.time {
             let factor = (time.as_secs_f64() / elapsed.as_secs_f64().max(1e-9)).clamp(0.5, 2.0);
-            // A budget that went unspent says nothing of the time, so it does not run far ahead.
-            let spent = self.budget.min(2 * pair_tests);
-            let base = if factor < 1.0 { pair_tests } else { spent };
+            // A budget that an exact frame left unspent says nothing of the time, so it does not run far ahead.
+            let held = if is_exact { self.budget.min(2 * pair_tests) } else { self.budget };
+            let base = if factor < 1.0 { pair_tests } else { held };
             self.budget = ((base as f64 * factor) as u64).max(LEAST_TIMED_BUDGET);
         }
     }
@@ -109,7 +115,12 @@ mod tests {
             let mut sampler = Sampler::timed(Duration::from_millis(milliseconds));
             for _ in 0..40 {
                 let tests = sampler.budget().min(exact);
-                sampler.finish_frame(Active::default(), tests, Duration::from_nanos(5_000_000 + 100 * tests));
+                sampler.finish_frame(
+                    Active::default(),
+                    tests,
+                    tests == exact,
+                    Duration::from_nanos(5_000_000 + 100 * tests),
+                );
             }
             sampler.budget()
         };
