@@ -1,11 +1,5 @@
 // The including kernel declares `params`, `forest`, `nodes`, `ids` and `tables`.
 
-// The places of a leaf's first element and of the one after its last.
-fn leaf_span(tree: Bases, leaf: u32) -> vec2<u32> {
-    let node = tree.nodes + leaf_node(leaf);
-    return vec2(nodes[node].link, nodes[node + 2u].link);
-}
-
 // The target leaves in the same world as a query leaf, whose elements are of the kind `feature`.
 fn world_leaves(queries: Bases, feature: u32, query: u32, targets: Bases, world_starts: u32) -> vec2<u32> {
     let leaves = forest[targets.tree].leaf_count;

@@ -18,12 +18,12 @@ fn pair_of_ticket(ticket: u32, number: u32) -> Wide {
     let lanes = vec2(meeting.y, meeting.y >> 8u) & vec2(255u);
     let rank = (meeting.y >> 16u) - 1u - number;
     let first = tickets[ticket].first;
-    let own = first + set_bit(lanes.x, rank / countOneBits(lanes.y));
-    let other = meeting.x + set_bit(lanes.y, rank % countOneBits(lanes.y));
-
     let side = sides[tickets[ticket].side];
+    let width = countOneBits(lanes.y);
+    // Within one leaf, each element is paired with those up to half way round from it.
+    let ours = select(rank / width, (rank + rank / width + 1u) % width, meets_itself(side, first, meeting.x));
+    let own = first + set_bit(lanes.x, ours);
+    let other = meeting.x + set_bit(lanes.y, rank % width);
     let pair = vec2(ids[side.queries.ids + own], ids[side.targets.ids + other]);
-    // A leaf that meets itself holds each pair twice.
-    let is_double = params.hierarchy == 1u && side.queries.tree == side.targets.tree && first == meeting.x && own > other;
-    return select(key_of(side.kind, select(pair, pair.yx, side.reversed == 1u)), NO_PAIR, is_double);
+    return key_of(side.kind, select(pair, pair.yx, side.reversed == 1u));
 }

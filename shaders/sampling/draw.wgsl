@@ -27,7 +27,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     for (var stride = 1u << firstLeadingBit(count); stride > 0u; stride /= 2u) {
         ticket += select(0u, stride, pool_starts[min(ticket + stride, count)] <= place);
     }
-    let pair = (place - pool_starts[ticket]) / min(tickets[params.probe_tickets + ticket].multiplier, MAX_TICKET_WEIGHT);
+    let pair = (place - pool_starts[ticket]) / pair_weight(tickets[params.probe_tickets + ticket].multiplier);
     let key = pair_of_ticket(params.probe_tickets + ticket, pair);
     let is_offered = is_new(key);
     trials[params.room + number] = Trial(key, FURTHEST, u32(is_offered));

@@ -1,4 +1,4 @@
-// Keys of pairs that may not exist.
+// Pairs that may not exist, and those of a ticket. The including kernel declares `params`.
 
 const NO_PAIR = Wide(NO_FEATURE);
 
@@ -14,3 +14,12 @@ fn features_of(kind: u32) -> vec2<u32> {
 }
 
 const_assert VERTEX_VERTEX == VERTEX && VERTEX_EDGE == EDGE && VERTEX_FACE == FACE && EDGE_EDGE > FACE;
+
+fn pair_weight(multiplier: u32) -> u32 {
+    return min(multiplier, MAX_PAIR_WEIGHT);
+}
+
+// Whether a meeting is of a leaf with itself, and so holds each pair only one way round.
+fn meets_itself(side: Side, first: u32, other_first: u32) -> bool {
+    return params.hierarchy == 1u && side.queries.tree == side.targets.tree && first == other_first;
+}

@@ -1,5 +1,5 @@
-// Reads the trees. Writes the tickets, their meetings, and their weights in the search's pool.
-// One invocation picks one leaf, and walks it through a tree. `src/cpu/sampling/tickets.rs` explains the steps.
+// Reads the trees. Writes the tickets' pairs, their meetings, and their weights in the search's pool.
+// One invocation walks one ticket's leaf through a tree. `src/cpu/sampling/tickets.rs` explains the steps.
 
 @group(0) @binding(0) var<uniform> params: SampleParams;
 @group(0) @binding(1) var<uniform> sides: Sides;
@@ -8,10 +8,9 @@
 @group(0) @binding(4) var<storage> elements: array<PackedBox>;
 @group(0) @binding(5) var<storage> ids: array<u32>;
 @group(0) @binding(6) var<storage> tables: array<u32>;
-@group(0) @binding(7) var<storage> heat: array<u32>;
-@group(0) @binding(8) var<storage, read_write> tickets: array<Ticket>;
-@group(0) @binding(9) var<storage, read_write> meetings: array<Meeting>;
-@group(0) @binding(10) var<storage, read_write> pool: array<u32>;
+@group(0) @binding(7) var<storage, read_write> tickets: array<Ticket>;
+@group(0) @binding(8) var<storage, read_write> meetings: array<Meeting>;
+@group(0) @binding(9) var<storage, read_write> pool: array<u32>;
 
 var<private> kept: array<u32, TICKET_LEAVES + 1u>;
 var<private> kept_count: u32;
@@ -34,49 +33,6 @@ fn keep(leaf: u32) {
             kept_count += stays(earlier);
         }
     }
-}
-
-fn leaves_of(side: u32) -> u32 {
-    return forest[sides[side].queries.tree].leaf_count;
-}
-
-fn is_hot(side: u32, leaf: u32) -> bool {
-    let span = sides[side].queries.ids + leaf_span(sides[side].queries, leaf);
-    var hot = 0u;
-    for (var place = span.x; place < span.y; place++) {
-        let bit = params.first_of[sides[side].feature] + ids[place];
-        hot |= heat[bit / 32u] >> (bit % 32u);
-    }
-    return (hot & 1u) == 1u;
-}
-
-// A side, and one of its query leaves.
-fn pick(number: u32, choices: u32) -> vec2<u32> {
-    let is_probe = number < params.probe_tickets;
-    let rank = select(number - params.probe_tickets, number, is_probe);
-    let count = select(params.tickets - params.probe_tickets, params.probe_tickets, is_probe);
-    let seeks_heat = !is_probe && (number ^ params.seed.x) % 2u == 1u && params.has_heat == 1u;
-    var picked: vec2<u32>;
-    for (var attempt = 0u; attempt < HOT_TRIES; attempt++) {
-        let anywhere = random(PICK, number * HOT_TRIES + attempt) % choices;
-        let own = rank * (choices / count) + (rank * (choices % count) + anywhere) / count;
-        picked = vec2(0u, select(anywhere, own, attempt == 0u));
-        while picked.x + 1u < params.sides && picked.y >= leaves_of(picked.x) {
-            picked = vec2(picked.x + 1u, picked.y - leaves_of(picked.x));
-        }
-        if !seeks_heat || is_hot(picked.x, picked.y) {
-            break;
-        }
-    }
-    return picked;
-}
-
-fn leaf_box(tree: Bases, leaf: u32) -> Aabb {
-    return Aabb(nodes[tree.nodes + leaf_node(leaf)].lo, nodes[tree.nodes + leaf_node(leaf)].hi);
-}
-
-fn overlap(a: Aabb, b: Aabb) -> bool {
-    return all((a.lo <= b.hi) & (b.lo <= a.hi));
 }
 
 fn lattice_size(aabb: Aabb) -> u32 {
@@ -136,24 +92,20 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if number >= params.tickets {
         return;
     }
-    var choices = 0u;
-    for (var side = 0u; side < params.sides; side++) {
-        choices += leaves_of(side);
-    }
-    let picked = pick(number, choices);
-    let side = sides[picked.x];
-    let own = leaf_box(side.queries, picked.y);
+    var ticket = tickets[number];
+    let side = sides[ticket.side];
+    let own = leaf_box(side.queries, ticket.leaf);
     salt = random(THIN, number);
     var multiplier = forest[side.targets.tree].leaf_count;
     if params.hierarchy == 1u {
-        multiplier = cover(number, side, picked.y, own);
+        multiplier = cover(number, side, ticket.leaf, own);
     } else {
         for (; kept_count < TICKET_LEAVES; kept_count++) {
             kept[kept_count] = scramble(salt ^ scramble(kept_count)) % multiplier;
         }
     }
 
-    let own_span = leaf_span(side.queries, picked.y);
+    let own_span = leaf_span(side.queries, ticket.leaf);
     var pairs = 0u;
     for (var place = 0u; place < TICKET_LEAVES; place++) {
         var meeting = Meeting(0u);
@@ -164,13 +116,17 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             if theirs != 0u {
                 ours = lanes_of(side.queries, own_span, leaf_box(side.targets, kept[place]));
             }
-            pairs += countOneBits(ours) * countOneBits(theirs);
+            let both = countOneBits(ours) * countOneBits(theirs);
+            pairs += select(both, (both - countOneBits(ours)) / 2u, meets_itself(side, own_span.x, span.x));
             meeting = Meeting(span.x, ours | (theirs << 8u));
         }
         meetings[number * TICKET_LEAVES + place] = meeting | Meeting(0u, pairs << 16u);
     }
-    tickets[number] = Ticket(pairs, multiplier, choices, picked.x, own_span.x);
+    ticket.pairs = pairs;
+    ticket.multiplier = multiplier;
+    ticket.first = own_span.x;
+    tickets[number] = ticket;
     if number >= params.probe_tickets {
-        pool[number - params.probe_tickets] = pairs * min(multiplier, MAX_TICKET_WEIGHT);
+        pool[number - params.probe_tickets] = pairs * pair_weight(multiplier);
     }
 }

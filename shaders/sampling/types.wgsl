@@ -60,10 +60,11 @@ struct Trial {
 }
 
 struct Ticket {
+    chance: vec2<u32>,
     pairs: u32,
     multiplier: u32,
-    choices: u32,
     side: u32,
+    leaf: u32,
     first: u32,
 }
 

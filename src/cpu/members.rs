@@ -48,7 +48,7 @@ impl<'a> Members<'a> {
     #[inline(always)]
     pub fn bounds(&self, id: u32) -> Aabb {
         let (core, radius) = self.core(id);
-        match self.set.lattice {
+        match self.set.bounding.lattice() {
             Some(lattice) => lattice.bounds(core, radius),
             None if self.set.class == Class::Boxes => core,
             None => aabb::grow(core, radius * BOX_GROWTH),

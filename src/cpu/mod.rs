@@ -31,8 +31,8 @@ use shapes::{Boxes, Shape, Spheres};
 use tree::{BuildScratch, Tree};
 use walk::Parts;
 
-use crate::job::{self, Found, Job, MAX_SETS, Walk};
-use crate::{ContactKind, Result, Stage, Stats};
+use crate::job::{self, FORESTS, Found, Job, MAX_SETS, Walk};
+use crate::{ContactKind, Error, Result, Stage, Stats};
 
 /// Elements to a task in the simple parallel loops. A smaller scene stays on the calling thread.
 const BLOCK: usize = 1 << 13;
@@ -42,7 +42,7 @@ const BLOCK: usize = 1 << 13;
 pub(crate) struct Workspace {
     /// Each set has a tree in one of the two.
     spheres: [Tree<4>; MAX_SETS],
-    boxes: [Tree<6>; MAX_SETS],
+    boxes: [[Tree<6>; MAX_SETS]; FORESTS],
     scratch: BuildScratch,
     parts: Parts,
     sampling: sampling::Scratch,
@@ -63,14 +63,18 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
 
     let mut search = |total| stats.timed(Stage::Traversal, || workspace.search(level, job, &total));
     let beyond_budget =
-        job.sampling.as_ref().filter(|sampling| search(Total::new(sampling.budget, true)).is_err());
+        match job.sampling.as_ref().map(|frame| (frame, search(Total::new(frame.budget, true)))) {
+            Some((frame, Err(Error::TooManyContacts { .. }))) => Some(frame),
+            Some((_, Err(error))) => return Err(error),
+            _ => None,
+        };
     let counts = match beyond_budget {
         None => search(Total::new(job.output.limit, false))?,
         Some(frame) => stats.timed(Stage::Sampling, || {
             workspace.parts.clear();
             let keys = &mut workspace.parts.take(1)[0];
-            let (result, counts) =
-                sampling::sample(level, job, frame, &workspace.boxes, &mut workspace.sampling, keys)?;
+            let trees = &workspace.boxes[job.bounding().forest()];
+            let (result, counts) = sampling::sample(level, job, frame, trees, &mut workspace.sampling, keys)?;
             *sampled = Some(result);
             job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
         })?,
@@ -92,6 +96,7 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
 impl Workspace {
     fn update_trees(&mut self, level: Level, job: &Job, stats: &mut Stats) -> Result<()> {
         let Self { spheres, boxes, scratch, .. } = self;
+        let boxes = &mut boxes[job.bounding().forest()];
         for (number, set) in job.sets.iter().enumerate() {
             let members = Members::new(&job.input, set);
             match set.shape() {
@@ -117,6 +122,7 @@ impl Workspace {
 
     fn walk(&mut self, level: Level, job: &Job, walk: Walk, total: &Total) -> Result<Counts> {
         let Self { spheres, boxes, parts, .. } = self;
+        let boxes = &boxes[job.bounding().forest()];
         let Walk { queries, targets, kind, .. } = walk;
         match job.sets[queries].shape() {
             job::Shape::Spheres if kind == ContactKind::VertexVertex => {

@@ -61,7 +61,8 @@ impl<const W: usize> Tree<W> {
             }
             Update::Rebuild => {}
         }
-        let leaf_size = if members.set.lattice.is_some() { SAMPLED_LEAF_SIZE } else { MAX_LEAF_SIZE };
+        let leaf_size =
+            if members.set.bounding.lattice().is_some() { SAMPLED_LEAF_SIZE } else { MAX_LEAF_SIZE };
         self.build::<S>(level, members, leaf_size, scratch, stats)?;
         stats.timed(Stage::Tree, || self.fit::<S>(level, members, upkeep.skin, true));
         self.history.rebuilt(&members.set, stats);

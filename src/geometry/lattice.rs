@@ -69,3 +69,8 @@ impl Lattice {
 pub(crate) fn size([lo, hi]: Aabb) -> u32 {
     (0..3).map(|axis| (hi[axis].to_bits() - lo[axis].to_bits()) / 4).sum()
 }
+
+#[inline(always)]
+pub(crate) fn centre([lo, hi]: Aabb) -> [f32; 3] {
+    [0, 1, 2].map(|axis| f32::from_bits((lo[axis].to_bits() + hi[axis].to_bits()) / 2))
+}

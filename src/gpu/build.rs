@@ -69,7 +69,7 @@ impl Builder<'_> {
         BuildParams {
             at: self.job.input.tables.at,
             base: spec.base,
-            lattice: set.lattice.unwrap_or_default(),
+            lattice: set.bounding.lattice().unwrap_or_default(),
             count: set.count,
             feature: set.class.feature() as u32,
             first: set.first,

@@ -47,7 +47,7 @@ pub(super) enum Source {
 impl From<&Set> for Source {
     fn from(set: &Set) -> Self {
         match set.class {
-            _ if set.lattice.is_some() => Self::Lattice,
+            _ if set.bounding.lattice().is_some() => Self::Lattice,
             Class::Particles | Class::Vertices => Self::Vertices,
             Class::Edges | Class::Faces => Self::Simplices,
             Class::Boxes => Self::Boxes,
@@ -162,7 +162,8 @@ impl Kernel {
             Self::Walk { pairing, .. } => {
                 vec![
                     pairing_part(pairing),
-                    wgsl!("common/tables", "common/worlds", "compact", "filters", "narrowphase", "walk"),
+                    wgsl!("common/tables", "common/spans", "common/worlds"),
+                    wgsl!("compact", "filters", "narrowphase", "walk"),
                 ]
             }
             Self::Features { .. } => vec![FEATURE_GEOMETRY, wgsl!("common/admits", "compact", "features")],

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bytemuck::{Pod, pod_read_unaligned};
+use bytemuck::pod_read_unaligned;
 
 use super::Device;
 use super::build::{Builder, Scratch};
@@ -11,15 +11,15 @@ use super::forest::{Forest, TreeSpec};
 use super::kernels::LEAF_SIZE;
 use super::layout::{PAIRS, Status, Tree, UNFINISHED};
 use super::pages::{self, Page};
-use super::readback::Staging;
+use super::readback::{Parcel, Staging};
 use super::recorder::{Recorder, Slot};
 use super::room::{Allotment, Fit, Room};
-use super::sampling::{self, SampleSpec, Sampler};
+use super::sampling::{self, SampleBuffers, SampleSpec};
 use super::search::{Search, SearchSpec};
 use super::upload::Uploaded;
-use crate::job::sampling::{Sampled, Sampling, Ticket, Trial};
-use crate::job::{Found, Job, check_limit};
-use crate::{ContactGeometry, ContactKey, Error, Result, Stage, memory};
+use crate::job::sampling::Sampling;
+use crate::job::{FORESTS, Found, Job, check_limit};
+use crate::{Error, Result, Stage};
 
 /// A search stops at this many pairs whatever the limit, so that its count cannot wrap.
 const MAX_COUNTED_PAIRS: u64 = 1 << 30;
@@ -27,22 +27,22 @@ const MAX_COUNTED_PAIRS: u64 = 1 << 30;
 /// Trees and buffers that one query after another reuses.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    uploaded: Uploaded,
-    forest: Forest,
-    scratch: Scratch,
-    search: Search,
+    core: Core,
+    forests: [Forest; FORESTS],
+    rooms: [Room; FORESTS],
+    tally_room: Room,
     slot: Slot,
     report_staging: Staging,
     page_staging: Staging,
-    room: Room,
-    tally_room: Room,
-    sampler: Sampler,
 }
 
-impl Workspace {
-    fn room_for(&mut self, tally: &Option<Tally>) -> &mut Room {
-        if tally.is_some() { &mut self.tally_room } else { &mut self.room }
-    }
+/// The buffers that recordings use, beside their trees.
+#[derive(Default)]
+struct Core {
+    uploaded: Uploaded,
+    scratch: Scratch,
+    search: Search,
+    samples: SampleBuffers,
 }
 
 pub(crate) async fn run(
@@ -54,14 +54,14 @@ pub(crate) async fn run(
     found.keys.clear();
     found.geometry.clear();
     let start = Instant::now();
-    workspace.uploaded.update(device, &job.input, &mut found.stats)?;
+    workspace.core.uploaded.update(device, &job.input, &mut found.stats)?;
     found.stats.add_time(Stage::Upload, start.elapsed());
 
     let limit = Capacity::limit(&device.limits, job.output.geometry);
     let mut query = Query { device, job, limit, workspace, found, tally: None };
     match &job.sampling {
         Some(sampling) if !query.fits_in(sampling.budget).await? => query.sample(sampling).await?,
-        _ => query.search_pages().await?,
+        _ => _ = query.search_pages().await?,
     }
     Ok(query.found)
 }
@@ -77,6 +77,8 @@ enum Outcome {
     /// Capacities were raised, or a tree is to be built anew.
     Retry,
     Split(Vec<Page>),
+    /// A tally has passed its budget.
+    OverBudget,
 }
 
 struct Query<'a> {
@@ -94,15 +96,18 @@ impl Query<'_> {
     async fn fits_in(&mut self, budget: u64) -> Result<bool> {
         self.workspace.tally_room.aim_at(budget);
         self.tally = Some(Tally { count: 0, budget });
-        let outcome = self.search_pages().await;
+        let fits = self.search_pages().await;
         self.tally = None;
-        match outcome {
-            Err(Error::TooManyContacts { .. }) => Ok(false),
-            outcome => outcome.map(|()| true),
-        }
+        fits
     }
 
-    async fn search_pages(&mut self) -> Result<()> {
+    fn room(&mut self) -> &mut Room {
+        let Workspace { rooms, tally_room, .. } = self.workspace;
+        if self.tally.is_some() { tally_room } else { &mut rooms[self.job.bounding().forest()] }
+    }
+
+    /// Returns whether it got to the end, which only a tally may not.
+    async fn search_pages(&mut self) -> Result<bool> {
         let mut waiting = vec![Page::whole(0..self.job.walks.len())];
         let mut finished = Vec::new();
         while let Some(page) = waiting.pop() {
@@ -115,6 +120,7 @@ impl Query<'_> {
                 }
                 (Outcome::Retry, _) => waiting.push(page),
                 (Outcome::Split(parts), _) => waiting.extend(parts),
+                (Outcome::OverBudget, _) => return Ok(false),
             }
         }
         if self.job.output.ordered && finished.len() > 1 {
@@ -122,49 +128,52 @@ impl Query<'_> {
             pages::merge(&mut self.found, &finished)?;
             self.found.stats.add_time(Stage::Readback, start.elapsed());
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Samples the trees that a tally has left. Everything fits, since the budget bounds it.
     async fn sample(&mut self, sampling: &Sampling) -> Result<()> {
-        let Self { device, job, workspace, found, .. } = self;
-        let Workspace { uploaded, forest, search, sampler, slot, .. } = workspace;
-        sampling::check_fits(&device.limits, sampling)?;
-        let encoder = device.guarded(|| {
-            let mut encoder = device.encoder();
-            Recorder::record(device, &mut encoder, slot, &mut found.stats, |recorder| {
-                let trees = &forest.plan(recorder, job)?;
-                search.clear_status(recorder);
+        sampling::check_fits(&self.device.limits, sampling)?;
+        let job = self.job;
+        let (encoder, _) =
+            self.record(|recorder, Core { uploaded, search, samples, .. }, forest, trees| {
                 search.fit_output(recorder, sampling.room);
-                sampler.record(recorder, &SampleSpec { job, sampling, uploaded, forest, trees, search });
+                samples.record(recorder, &SampleSpec { job, sampling, uploaded, forest, trees, search });
                 search.record_output(recorder, job, uploaded, sampling.room);
-                Ok(())
-            })
-            .map(|()| encoder)
-        })??;
+            })?;
         let (status, _) = self.submit(encoder).await?;
-        self.read_page(&status, Some([status.trials, sampling.probes(), sampling.probe_tickets])).await
+        self.read_page(&status, Some(sampling)).await
     }
 
     /// Runs the pipeline for one page, and sees whether everything fitted.
     async fn search(&mut self, page: &Page) -> Result<Outcome> {
         let job = self.job;
-        let allotment = self.workspace.room_for(&self.tally).allot(job, page, self.limit);
-        let (encoder, specs) = self.record(page, &allotment)?;
+        let limit = self.limit;
+        let allotment = self.room().allot(job, page, limit);
+        let (encoder, specs) = self.record_search(page, &allotment)?;
         let (status, trees) = self.submit(encoder).await?;
-        if !self.workspace.forest.review(job, &specs, &status, &trees, &mut self.found.stats) {
+        if !self.workspace.forests[job.bounding().forest()].review(
+            job,
+            &specs,
+            &status,
+            &trees,
+            &mut self.found.stats,
+        ) {
             return Ok(Outcome::Retry);
         }
         let certain = status.appended[PAIRS].saturating_sub(status.borderline);
         match self.tally {
-            Some(Tally { count, budget }) => check_limit(count + status.pair_tests, budget)?,
+            Some(Tally { count, budget }) if count + status.pair_tests > budget => {
+                return Ok(Outcome::OverBudget);
+            }
+            Some(_) => {}
             None => check_limit(self.found.keys.len() as u64 + u64::from(certain), job.output.limit)?,
         }
         if status.flags == UNFINISHED {
             return Err(Error::Device { reason: "the driver cut a kernel's loop short".into() });
         }
         let walk = job.walks[page.walks.start];
-        Ok(match self.workspace.room_for(&self.tally).review(job, page, &allotment, &status) {
+        Ok(match self.room().review(job, page, &allotment, &status) {
             Fit::Fitted => Outcome::Fits(Box::new(status)),
             Fit::Retry => Outcome::Retry,
             Fit::Split(parts) => Outcome::Split(page.split(
@@ -175,41 +184,40 @@ impl Query<'_> {
         })
     }
 
-    /// Records the trees' updates, where they need any, and the search.
-    fn record(
+    fn record_search(
         &mut self,
         page: &Page,
         allotment: &Allotment,
     ) -> Result<(wgpu::CommandEncoder, Vec<TreeSpec>)> {
-        let Self { device, job, limit, workspace, found, tally } = self;
-        let is_tally = tally.is_some();
-        let Workspace { uploaded, forest, scratch, search, slot, .. } = workspace;
-        let Allotment { capacity, ref slices, .. } = *allotment;
+        let (job, is_tally, Allotment { capacity, slices, .. }) = (self.job, self.tally.is_some(), allotment);
         // Never within a page: pairs above the limit may be borderline, and fall to the referee.
-        let allowed = job.output.limit - found.keys.len() as u64;
-        let stop_above = allowed.clamp(limit.pairs.into(), MAX_COUNTED_PAIRS) as u32;
+        let allowed = job.output.limit - self.found.keys.len() as u64;
+        let stop_above = allowed.clamp(self.limit.pairs.into(), MAX_COUNTED_PAIRS) as u32;
+        self.record(|recorder, Core { uploaded, search, .. }, forest, trees| {
+            let capacity = *capacity;
+            search.record(
+                recorder,
+                &SearchSpec { job, uploaded, forest, trees, page, capacity, slices, stop_above, is_tally },
+            );
+        })
+    }
+
+    /// Records the trees' updates, where they need any, and then the stages that use them.
+    fn record(
+        &mut self,
+        stages: impl FnOnce(&mut Recorder<'_>, &mut Core, &Forest, &[TreeSpec]),
+    ) -> Result<(wgpu::CommandEncoder, Vec<TreeSpec>)> {
+        let Self { device, job, workspace: Workspace { core, forests, slot, .. }, found, .. } = self;
+        let forest = &mut forests[job.bounding().forest()];
         device.guarded(|| {
             let mut encoder = device.encoder();
             let trees = Recorder::record(device, &mut encoder, slot, &mut found.stats, |recorder| {
                 let trees = forest.plan(recorder, job)?;
-                search.clear_status(recorder);
-                let status = &search.status;
+                core.search.clear_status(recorder);
+                let Core { uploaded, scratch, search: Search { status, .. }, .. } = core;
                 Builder { job, uploaded, forest, status, scratch, leaf_size: LEAF_SIZE }
                     .record(recorder, &trees);
-                search.record(
-                    recorder,
-                    &SearchSpec {
-                        job,
-                        uploaded,
-                        forest,
-                        trees: &trees,
-                        page,
-                        capacity,
-                        slices,
-                        stop_above,
-                        is_tally,
-                    },
-                );
+                stages(recorder, core, forest, &trees);
                 Ok(trees)
             })?;
             Ok((encoder, trees))
@@ -218,11 +226,11 @@ impl Query<'_> {
 
     /// Runs a recording, and reads what it reports of itself.
     async fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(Status, Vec<Tree>)> {
-        let Workspace { forest, search, slot, report_staging, .. } = self.workspace;
+        let Workspace { core, forests, slot, report_staging, .. } = self.workspace;
         let stats = &mut self.found.stats;
         let sources = [
-            (&search.status, size_of::<Status>()),
-            (&forest.trees, self.job.sets.len() * size_of::<Tree>()),
+            (&core.search.status, size_of::<Status>()),
+            (&forests[self.job.bounding().forest()].trees, self.job.sets.len() * size_of::<Tree>()),
             (&slot.timestamps, slot.timed.len() * size_of::<[u64; 2]>()),
         ];
         let read = |bytes: &[&[u8]]| {
@@ -240,39 +248,27 @@ impl Query<'_> {
     }
 
     /// Appends the page on the device to the results, less the pairs that the referee rejects.
-    /// A sampled frame also gives how many trials, probes and tickets to read.
-    async fn read_page(&mut self, status: &Status, sample_sizes: Option<[u32; 3]>) -> Result<()> {
+    async fn read_page(&mut self, status: &Status, sampling: Option<&Sampling>) -> Result<()> {
         let Self { device, job, workspace, found, .. } = self;
         let Found { keys, geometry, stats, sampled, .. } = found;
         stats.pages += 1;
         stats.nodes_visited += status.nodes_visited;
         stats.pair_tests += status.pair_tests;
         stats.borderline_pairs += u64::from(status.borderline);
-        *sampled = sample_sizes.map(|_| Sampled::default());
-        if status.appended[PAIRS] == 0 && sampled.is_none() {
+        let (start, first, count) = (Instant::now(), keys.len(), status.appended[PAIRS]);
+        if count == 0 && sampling.is_none() {
             return Ok(());
         }
 
-        let (start, first, count) = (Instant::now(), keys.len(), status.appended[PAIRS] as usize);
-        let Workspace { search, sampler, page_staging, .. } = workspace;
-        let [trials, probes, tickets] = sample_sizes.unwrap_or_default().map(|count| count as usize);
-        let sources = [
-            (&search.pairs, count * size_of::<ContactKey>()),
-            (&search.geometry, count * usize::from(job.output.geometry) * size_of::<ContactGeometry>()),
-            (&sampler.trials, trials * size_of::<Trial>()),
-            (&sampler.probes, probes * size_of::<Trial>()),
-            (&sampler.tickets, tickets * size_of::<Ticket>()),
+        let Core { search, samples, .. } = &workspace.core;
+        let mut parcels = vec![
+            Parcel::new(&search.pairs, count, keys),
+            Parcel::new(&search.geometry, count * u32::from(job.output.geometry), geometry),
         ];
-        let read = |bytes: &[&[u8]]| {
-            if let Some(sampled) = sampled {
-                append(&mut sampled.trials, bytes[2])?;
-                append(&mut sampled.probes, bytes[3])?;
-                append(&mut sampled.probe_tickets, bytes[4])?;
-            }
-            append(keys, bytes[0]).and(append(geometry, bytes[1]))
-        };
-        let encoder = device.guarded(|| device.encoder())?;
-        page_staging.fetch(device, encoder, &sources, stats, read).await??;
+        if let Some(sampling) = sampling {
+            parcels.extend(samples.parcels(sampling, status.trials, sampled.get_or_insert_default()));
+        }
+        workspace.page_staging.deliver(device, parcels, stats).await?;
         if status.borderline > 0 {
             found.retain_from(first, |_, key| {
                 (!key.is_borderline() || job.referee(key)).then_some(key.settled())
@@ -281,10 +277,4 @@ impl Query<'_> {
         found.stats.add_time(Stage::Readback, start.elapsed());
         check_limit(found.keys.len() as u64, job.output.limit)
     }
-}
-
-fn append<T: Pod>(values: &mut Vec<T>, bytes: &[u8]) -> Result<()> {
-    memory::reserve(values, bytes.len() / size_of::<T>())?;
-    values.extend(bytes.chunks_exact(size_of::<T>()).map(pod_read_unaligned::<T>));
-    Ok(())
 }

@@ -1,18 +1,49 @@
 //! Submits commands and brings buffers back to the host.
 
+use bytemuck::{Pod, pod_read_unaligned};
 use futures_intrusive::channel::shared::oneshot_channel;
 use wgpu::BufferUsages;
 
 use super::Device;
 use super::buffer::Growing;
 use super::poller::lost;
-use crate::{Result, Stats};
+use crate::{Result, Stats, memory};
+
+type Unpack<'a> = Box<dyn FnMut(&[u8]) -> Result<()> + Send + 'a>;
+
+/// The first values of a buffer, and the array that they are to be appended to.
+pub(super) struct Parcel<'a> {
+    source: (&'a Growing, usize),
+    unpack: Unpack<'a>,
+}
+
+impl<'a> Parcel<'a> {
+    pub fn new<T: Pod + Send>(buffer: &'a Growing, count: u32, values: &'a mut Vec<T>) -> Self {
+        let unpack =
+            |bytes: &[u8]| memory::extend(values, bytes.chunks_exact(size_of::<T>()).map(pod_read_unaligned));
+        Self { source: (buffer, count as usize * size_of::<T>()), unpack: Box::new(unpack) }
+    }
+}
 
 /// Buffers that the host can map, one for each that is fetched at a time.
 #[derive(Default)]
 pub(super) struct Staging(Vec<Growing>);
 
 impl Staging {
+    /// As [`fetch`](Self::fetch), into arrays.
+    pub async fn deliver(
+        &mut self,
+        device: &Device,
+        mut parcels: Vec<Parcel<'_>>,
+        stats: &mut Stats,
+    ) -> Result<()> {
+        let sources: Vec<_> = parcels.iter().map(|parcel| parcel.source).collect();
+        let read = |bytes: &[&[u8]]| {
+            parcels.iter_mut().zip(bytes).try_for_each(|(parcel, bytes)| (parcel.unpack)(bytes))
+        };
+        self.fetch(device, device.guarded(|| device.encoder())?, &sources, stats, read).await?
+    }
+
     /// Runs `encoder`, and passes the first bytes of each source to `read`. It costs one wait.
     /// A source of no bytes need not exist.
     pub async fn fetch<T>(

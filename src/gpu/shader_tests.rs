@@ -39,8 +39,20 @@ fn kernels() -> Vec<Kernel> {
     kernels.extend(described.map(Geometry));
     use SampleKernel as S;
     kernels.extend(
-        [S::Link, S::Tickets, S::Draw, S::Offer, S::Win, S::Admit, S::Progress, S::Trial, S::Probe]
-            .map(Sample),
+        [
+            S::Link,
+            S::Crowding,
+            S::Pick,
+            S::Tickets,
+            S::Draw,
+            S::Offer,
+            S::Win,
+            S::Admit,
+            S::Progress,
+            S::Trial,
+            S::Probe,
+        ]
+        .map(Sample),
     );
     kernels
 }
@@ -149,7 +161,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Side { queries, targets, kind, reversed, feature, world_starts }
         Progress { source_groups, sources, test_groups, first_untested, scan_blocks, trials, allowance, spent, draws, pool }
         Trial { key, excess, state }
-        Ticket { pairs, multiplier, choices, side, first }
+        Ticket { chance, pairs, multiplier, side, leaf, first }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, along }
     }

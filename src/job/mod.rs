@@ -8,7 +8,7 @@ mod upkeep;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use sets::{Class, MAX_SETS, Set, Shape, Walk};
+pub(crate) use sets::{Bounding, Class, FORESTS, MAX_SETS, Set, Shape, Walk};
 pub(crate) use tables::{BodyLabel, NO_FEATURE, SPOKES, TableOffsets, Tables};
 pub use upkeep::UpdatePolicy;
 pub(crate) use upkeep::{History, SPOILT_GROWTH, Stamp, Update, Upkeep};
@@ -87,9 +87,19 @@ pub(crate) struct Job {
 impl Job {
     /// Makes every tree one of boxes on a lattice, whose shape depends on this frame alone.
     pub fn use_lattice(&mut self, lattice: Lattice) {
-        self.sets.iter_mut().for_each(|set| set.lattice = Some(lattice));
-        self.walks.iter_mut().for_each(|walk| walk.finds_candidates = true);
+        self.bound(Bounding::Lattice(lattice));
         self.upkeep = Upkeep { policy: UpdatePolicy::Rebuild, skin: 0.0 };
+    }
+
+    /// Gives every element a box, so that particles too are only candidates.
+    fn bound(&mut self, bounding: Bounding) {
+        self.sets.iter_mut().for_each(|set| set.bounding = bounding);
+        self.walks.iter_mut().for_each(|walk| walk.finds_candidates = true);
+    }
+
+    /// That of all its sets.
+    pub fn bounding(&self) -> Bounding {
+        self.sets[0].bounding
     }
 
     /// Whether a set's tree is needed.
@@ -122,7 +132,7 @@ impl Job {
 
     /// How far apart two leaves' boxes may be. Those on a lattice have the margin in them.
     pub fn box_margin(&self) -> f32 {
-        if self.sets.iter().any(|set| set.lattice.is_some()) { 0.0 } else { aabb::box_margin(self.margin) }
+        if self.bounding().lattice().is_some() { 0.0 } else { aabb::box_margin(self.margin) }
     }
 
     /// How far apart two elements' own boxes may be. The broadphase compares them exactly.

@@ -17,6 +17,8 @@ pub(crate) const TICKET_STEPS: u32 = 2048;
 /// How many leaves a ticket looks at for one with recent hits.
 pub(crate) const HOT_TRIES: u32 = 16;
 const DRAWS_EACH_TICKET: u32 = 64;
+/// The first round of draws spends one in this many of the tests that are left.
+const FIRST_DRAWS_SHARE: u32 = 3;
 
 /// A round with little to spend takes the steps of only some groups of this many trials.
 pub(crate) const THINNED_TOGETHER: usize = 64;
@@ -25,8 +27,12 @@ pub(crate) const THINNED_TOGETHER: usize = 64;
 const PROBE_SHARE: u32 = 10;
 /// Probes share a ticket only once there are this many tickets, which keeps the estimate's variance well known.
 const FEW_TICKETS: u32 = 1024;
-const PROBES_EACH_TICKET: u32 = 12;
-// Picking a leaf squares a count of tickets, and adds one of leaves.
+const PROBES_EACH_TICKET: u32 = 10;
+/// Of all leaves together.
+pub(crate) const MAX_CROWDING: u32 = 1 << 25;
+/// Probes pick leaves evenly with this many times the weight that they give to crowding.
+pub(crate) const EVEN_SHARES: u32 = 7;
+// Picking a leaf squares a count of tickets, and adds a weight.
 const _: () = assert!(((MAX_SAMPLED - MAX_SAMPLED / 11) / DRAWS_EACH_TICKET).pow(2) < u32::MAX - (1 << 29));
 
 /// The streams of random numbers.
@@ -80,23 +86,25 @@ impl Trial {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct Ticket {
+    /// For a probe's ticket, the chance of its leaf being picked, as a fraction.
+    pub chance: [u32; 2],
     /// How many pairs of elements it holds, and how many times as many they stand for.
     pub pairs: u32,
     pub multiplier: u32,
-    /// How many leaves it was picked from.
-    pub choices: u32,
-    /// Its place among the job's [`sides`](Job::sides), and that of its leaf's first element.
+    /// Its place among the job's [`sides`](Job::sides), its leaf, and the place of that leaf's first element.
     pub side: u32,
+    pub leaf: u32,
     pub first: u32,
+    pub unused: u32,
 }
 
 /// Keeps the sum of all tickets' weights in range.
-pub(crate) const MAX_TICKET_WEIGHT: u32 = 4;
+pub(crate) const MAX_PAIR_WEIGHT: u32 = 4;
 
 impl Ticket {
-    /// Its share of the search's draws.
-    pub fn weight(&self) -> u32 {
-        self.pairs * self.multiplier.min(MAX_TICKET_WEIGHT)
+    /// Each of its pairs' share of the search's draws.
+    pub fn pair_weight(&self) -> u32 {
+        self.multiplier.min(MAX_PAIR_WEIGHT)
     }
 }
 
@@ -154,6 +162,7 @@ pub(crate) struct Sampling {
     pub budget: u64,
     pub seed: [u32; 2],
     pub parts: Parts,
+    pub has_faces: bool,
     /// Independent draws, from which the total is estimated.
     pub probe_tickets: u32,
     pub probes_each: u32,
@@ -172,7 +181,17 @@ impl Sampling {
         let probe_tickets = probes.min(FEW_TICKETS.max(probes / PROBES_EACH_TICKET));
         let probes_each = probes / probe_tickets.max(1);
         let room = sampled - probe_tickets * probes_each;
-        Self { budget, seed, parts, probe_tickets, probes_each, room, retests: Vec::new(), heat: Vec::new() }
+        Self {
+            budget,
+            seed,
+            parts,
+            has_faces: false,
+            probe_tickets,
+            probes_each,
+            room,
+            retests: Vec::new(),
+            heat: Vec::new(),
+        }
     }
 
     pub fn probes(&self) -> u32 {
@@ -182,7 +201,10 @@ impl Sampling {
     /// Those of the probes come first.
     pub fn tickets(&self) -> u32 {
         let draws = self.room - self.retests.len() as u32;
-        self.probe_tickets + draws.div_ceil(DRAWS_EACH_TICKET).max(draws.min(FEW_TICKETS / 16))
+        // With nothing known of a mesh yet, steps take all that the first draws leave.
+        let is_mostly_steps = self.parts.descent && self.has_faces && self.retests.is_empty();
+        let each = DRAWS_EACH_TICKET * if is_mostly_steps { FIRST_DRAWS_SHARE } else { 1 };
+        self.probe_tickets + draws.div_ceil(each).max(draws.min(FEW_TICKETS / 16))
     }
 
     /// Of the set of tested pairs, and of the table in which new ones compete.
@@ -196,17 +218,22 @@ impl Sampling {
         if !self.parts.descent {
             return vec![draws(1)];
         }
-        // A trial may lead to many new pairs or to none, so each round takes more than the last.
-        let steps = |ceiling, rounds: u32| {
-            (0..rounds).map(move |round| Round {
-                draws: false,
-                ceiling,
-                divisor: 1,
-                eagerness: 2 << (2 * round).min(6),
-            })
+        // A trial may lead to many new pairs or to none, so the rounds start modestly and end with all.
+        let steps = |ceiling, eagerness: &'static [u32]| {
+            eagerness.iter().map(move |&eagerness| Round { draws: false, ceiling, divisor: 1, eagerness })
         };
-        let following = steps(self.room - self.room / 10, if self.retests.is_empty() { 0 } else { 2 });
-        following.chain([draws(3)]).chain(steps(self.room, 5)).chain([draws(1)]).collect()
+        // Where every trial is new, a few of them lead to as many pairs as can be paid for.
+        let (of_known, of_drawn): (&[_], _) = if self.retests.is_empty() {
+            (&[], &[2, 2, 8, 32, 128])
+        } else {
+            (&[2, 8], &[2, 8, 32, 128, 128])
+        };
+        let following = steps(self.room - self.room / 10, of_known);
+        following
+            .chain([draws(FIRST_DRAWS_SHARE)])
+            .chain(steps(self.room, of_drawn))
+            .chain([draws(1)])
+            .collect()
     }
 }
 

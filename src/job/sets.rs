@@ -48,6 +48,32 @@ impl Shape {
     }
 }
 
+/// What a tree's boxes hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Bounding {
+    /// The elements where they are.
+    #[default]
+    Present,
+    /// The same, rounded outwards.
+    Lattice(Lattice),
+}
+
+/// Backends keep trees for each way of bounding, so that queries can take turns without a rebuild.
+pub(crate) const FORESTS: usize = 2;
+
+impl Bounding {
+    pub fn forest(self) -> usize {
+        match self {
+            Self::Present => 0,
+            Self::Lattice(_) => 1,
+        }
+    }
+
+    pub fn lattice(self) -> Option<Lattice> {
+        if let Self::Lattice(lattice) = self { Some(lattice) } else { None }
+    }
+}
+
 /// The elements of one tree. Each has an id: its scene-wide feature number.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Set {
@@ -61,8 +87,7 @@ pub(crate) struct Set {
     /// When the ids or their worlds last changed, and when any element last moved.
     pub formed: Stamp,
     pub moved: Stamp,
-    /// If there is one, the tree holds the elements' boxes on it.
-    pub lattice: Option<Lattice>,
+    pub bounding: Bounding,
 }
 
 impl Set {
@@ -77,13 +102,13 @@ impl Set {
             world_starts: 0,
             formed: now,
             moved: now,
-            lattice: None,
+            bounding: Bounding::Present,
         }
     }
 
     pub fn shape(&self) -> Shape {
-        match (self.class, self.lattice) {
-            (Class::Particles | Class::Vertices, None) => Shape::Spheres,
+        match (self.class, self.bounding) {
+            (Class::Particles | Class::Vertices, Bounding::Present) => Shape::Spheres,
             _ => Shape::Boxes,
         }
     }

@@ -6,9 +6,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Set;
+use super::{Bounding, Set};
 use crate::Stats;
-use crate::geometry::lattice::Lattice;
 
 /// Beyond this growth the next update is a rebuild.
 const WORN_GROWTH: f32 = 1.5;
@@ -62,7 +61,7 @@ pub(crate) enum Update {
 pub(crate) struct History {
     formed: Stamp,
     moved: Stamp,
-    lattice: Option<Lattice>,
+    bounding: Bounding,
     fresh: bool,
     rebuilds_due: u32,
 }
@@ -70,7 +69,7 @@ pub(crate) struct History {
 impl History {
     pub fn next_update(&self, set: &Set, upkeep: Upkeep) -> Update {
         match upkeep.policy {
-            _ if (self.formed, self.lattice) != (set.formed, set.lattice) => Update::Rebuild,
+            _ if (self.formed, self.bounding) != (set.formed, set.bounding) => Update::Rebuild,
             _ if self.moved == set.moved => Update::Keep,
             UpdatePolicy::Rebuild => Update::Rebuild,
             UpdatePolicy::Auto if self.rebuilds_due > 0 => Update::Rebuild,
@@ -82,7 +81,7 @@ impl History {
     pub fn rebuilt(&mut self, set: &Set, stats: &mut Stats) {
         let rebuilds_due = self.rebuilds_due.saturating_sub(1);
         *self =
-            Self { formed: set.formed, moved: set.moved, lattice: set.lattice, fresh: true, rebuilds_due };
+            Self { formed: set.formed, moved: set.moved, bounding: set.bounding, fresh: true, rebuilds_due };
         stats.features_rebuilt += u64::from(set.count);
     }
 

@@ -83,12 +83,7 @@ impl Scene {
         let (numbering, tables) = (self.numbering.clone(), self.arrangement.tables.made);
         move |mut found, sampler| {
             let trials = Arc::new(found.sampled.take().unwrap_or_default().trials);
-            sampler.finish_frame(
-                Active { trials, numbering, tables },
-                found.stats.pair_tests,
-                found.estimate.is_none(),
-                start.elapsed(),
-            );
+            sampler.finish_frame(Active { trials, numbering, tables }, &found, start.elapsed());
             found.estimate.get_or_insert(Estimate::exact(found.keys.len()));
             unpack(found)
         }

@@ -136,6 +136,46 @@ fn the_interval_holds_the_true_count_for_nine_seeds_in_ten() {
     assert_intervals_hold(3000, [300, 20_000]);
 }
 
+/// Points all but alone, and a clump of 200 that holds nearly every contact.
+fn pile_in_a_gas() -> Vec<[f32; 3]> {
+    let mut centres = centres(&generated(Preset::Uniform, 19_200));
+    centres[..200].iter_mut().for_each(|centre| *centre = centre.map(|x| 0.4 + 0.002 * x));
+    centres
+}
+
+#[test]
+fn one_small_pile_is_estimated_and_then_followed() {
+    let (mut scene, query) = (Engine::cpu().scene(), ContactQuery::new());
+    scene.add(Particles::new(&pile_in_a_gas()).radius(0.001)).unwrap();
+    let count = scene.contacts(&query).unwrap().len() as u64;
+    let (mut held, mut followed) = (0, 0);
+    for seed in 0..200 {
+        let mut sampler = Sampler::new(500).seed(seed);
+        let estimate = scene.sample(&query, &mut sampler).unwrap().estimate().unwrap();
+        held += u32::from((estimate.low()..=estimate.high()).contains(&count));
+        followed += u32::from(scene.sample(&query, &mut sampler).unwrap().len() > 20);
+    }
+    println!("of {count} contacts: held {held}, followed {followed}");
+    assert!(count > 15_000 && held >= 180 && followed >= 180);
+
+    let mut on_gpu = gpu().scene();
+    on_gpu.add(Particles::new(&pile_in_a_gas()).radius(0.001)).unwrap();
+    sample_twins([(&mut scene, &mut Sampler::new(500)), (&mut on_gpu, &mut Sampler::new(500))], &query);
+}
+
+#[test]
+fn exact_and_sampled_queries_take_turns_without_a_rebuild() {
+    for engine in engines() {
+        let (mut scene, query) =
+            (scene_of(&engine, &generated(Preset::Uniform, 2000)).0, ContactQuery::new());
+        let mut rebuilt = || {
+            [scene.contacts(&query), scene.sample(&query, &mut Sampler::new(500))]
+                .map(|found| found.unwrap().stats().features_rebuilt())
+        };
+        assert_eq!([rebuilt(), rebuilt()], [[2000; 2], [0; 2]]);
+    }
+}
+
 #[test]
 #[ignore = "heavy: run by scripts/test --full"]
 fn the_interval_holds_in_large_scenes() {
@@ -146,7 +186,14 @@ fn the_interval_holds_in_large_scenes() {
 fn the_hierarchy_saves_tests() {
     let (generator, margin) = fold(20_000, 0.6);
     let mut still = still(&generator, margin);
-    let mut saving = |on: Sampler, off| still.tests_for_one_percent(off) / still.tests_for_one_percent(on);
+    let mut tests = |sampler: Sampler| {
+        (0..8).map(|seed| still.tests_for_one_percent(sampler.clone().seed(seed))).sum::<f64>()
+    };
+    let mut saving = |on, off| {
+        let (on, off) = (tests(on), tests(off));
+        println!("{on} tests against {off}");
+        off / on
+    };
     assert!(saving(Sampler::new(20_000), Sampler::new(20_000).hierarchy(false)) >= 3.0);
     assert!(saving(plain(Sampler::new(100_000), true), plain(Sampler::new(1_000_000), false)) >= 50.0);
 }

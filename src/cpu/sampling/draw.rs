@@ -11,18 +11,16 @@ impl Context<'_> {
     pub(super) fn draw(&self, ticket: &Ticket, meetings: &Meetings, number: u32) -> Trial {
         let meeting = meetings[meetings.partition_point(|meeting| u32::from(meeting.end) <= number)];
         let (rank, width) = (u32::from(meeting.end) - 1 - number, meeting.lanes[1].count_ones());
-        let own = ticket.first + set_bit(meeting.lanes[0], rank / width);
-        let other = meeting.first + set_bit(meeting.lanes[1], rank % width);
-
         let Side { walk, reversed } = self.sides[ticket.side as usize];
-        let (a, b) =
-            (self.trees[walk.queries].ids[own as usize], self.trees[walk.targets].ids[other as usize]);
+        let is_itself =
+            self.sampling.parts.hierarchy && (walk.queries, ticket.first) == (walk.targets, meeting.first);
+        // Within one leaf, each element is paired with those up to half way round from it.
+        let ours = if is_itself { (rank + rank / width + 1) % width } else { rank / width };
+        let a = self.trees[walk.queries].ids[(ticket.first + set_bit(meeting.lanes[0], ours)) as usize];
+        let b =
+            self.trees[walk.targets].ids[(meeting.first + set_bit(meeting.lanes[1], rank % width)) as usize];
         let key = if reversed { ContactKey::of(walk.kind, b, a) } else { ContactKey::of(walk.kind, a, b) };
-        // A leaf that meets itself holds each pair twice.
-        let is_double = self.sampling.parts.hierarchy
-            && (walk.queries, ticket.first) == (walk.targets, meeting.first)
-            && own > other;
-        Trial::new(key, (!is_double && self.job.input.tables.allows(key)).into())
+        Trial::new(key, self.job.input.tables.allows(key).into())
     }
 }
 

@@ -1,9 +1,8 @@
 //! The pairs that a frame has tested, and how new ones get in without doubles.
 //!
-//! A new pair bids for a slot that its hash names, and the highest bid wins whatever the threads'
-//! order. A pair that loses to another keeps its step, and bids for another slot in the next round.
-
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+//! A new pair bids for a slot that its hash names, and the highest bid wins. A pair that loses to another
+//! keeps its step, and bids for another slot in the next round. One thread writes the tables: plain
+//! stores overlap their cache misses, and atomic ones do not.
 
 use rayon::prelude::*;
 
@@ -18,8 +17,8 @@ pub(super) const TASK: usize = 512;
 pub(super) struct Ledger {
     pub trials: Vec<Trial>,
     /// An open-addressed set of trials' places, each plus one.
-    seen: Vec<AtomicU32>,
-    bids: Vec<AtomicU32>,
+    seen: Vec<u32>,
+    bids: Vec<u32>,
 }
 
 /// A step to a pair that has not been tested.
@@ -38,7 +37,7 @@ impl Ledger {
     pub fn reset(&mut self, sampling: &Sampling) -> Result<()> {
         for table in [&mut self.seen, &mut self.bids] {
             table.clear();
-            memory::extend(table, (0..sampling.slots()).map(|_| AtomicU32::new(0)))?;
+            memory::extend(table, std::iter::repeat_n(0, sampling.slots() as usize))?;
         }
         self.trials.clear();
         memory::reserve(&mut self.trials, sampling.room as usize)?;
@@ -47,46 +46,43 @@ impl Ledger {
     }
 
     pub fn has(&self, key: ContactKey) -> bool {
-        let places =
-            (hash_key(key, 0) as usize..).map(|slot| self.seen[slot & (self.seen.len() - 1)].load(Relaxed));
+        let places = (hash_key(key, 0) as usize..).map(|slot| self.seen[slot & (self.seen.len() - 1)]);
         places.take_while(|&place| place != 0).any(|place| self.trials[place as usize - 1].key == key)
     }
 
     /// Drops the offers of pairs that have been tested.
     pub fn keep_new(&self, offers: &mut Vec<Offer>) {
         // A loop that does nothing but fetch keeps many cache misses in flight.
-        let first =
-            |offer: &Offer| self.seen[hash_key(offer.key, 0) as usize & (self.seen.len() - 1)].load(Relaxed);
+        let first = |offer: &Offer| self.seen[hash_key(offer.key, 0) as usize & (self.seen.len() - 1)];
         let mut firsts = offers.iter().map(first).collect::<Vec<_>>().into_iter();
         offers.retain(|offer| firsts.next() == Some(0) || !self.has(offer.key));
     }
 
     /// Tests the trials from `first` on, and enters them in the set.
-    pub fn test_from(&mut self, first: usize, test: impl Fn(&mut [Trial]) + Sync) {
-        let seen = &self.seen;
-        self.trials[first..].par_chunks_mut(TASK).enumerate().for_each(|(task, trials)| {
-            for (place, trial) in (first + task * TASK..).zip(&*trials) {
-                // Whoever is pushed out moves on, which leaves no gap in anyone's run.
-                let (mut slot, mut carried) = (hash_key(trial.key, 0) as usize, place as u32 + 1);
-                while carried != 0 {
-                    carried = seen[slot & (seen.len() - 1)].swap(carried, Relaxed);
-                    slot += 1;
-                }
+    pub fn test_from(&mut self, first: usize, test: impl Fn(&mut [Trial]) + Send + Sync) {
+        let mask = self.seen.len() - 1;
+        for (place, trial) in (first as u32 + 1..).zip(&self.trials[first..]) {
+            let mut slot = hash_key(trial.key, 0) as usize;
+            while self.seen[slot & mask] != 0 {
+                slot += 1;
             }
-            test(trials);
-        });
+            self.seen[slot & mask] = place;
+        }
+        self.trials[first..].par_chunks_mut(TASK).for_each(test);
     }
 
     /// Adds up to `most` of the winners, in order. With `are_steps`, the sources are trials, which
     /// keep the steps that were not taken.
     pub fn admit(&mut self, offers: &[Vec<Offer>], salt: u32, most: usize, are_steps: bool) {
         let Self { trials, bids, .. } = self;
-        let slot = |offer: &Offer| &bids[hash_key(offer.key, salt) as usize & (bids.len() - 1)];
-        offers.par_iter().flatten_iter().for_each(|offer| _ = slot(offer).fetch_max(offer.bid, Relaxed));
+        let mask = bids.len() - 1;
+        let slot = |offer: &Offer| hash_key(offer.key, salt) as usize & mask;
+        // Bids rise from offer to offer, so the last is the highest.
+        offers.iter().flatten().for_each(|offer| bids[slot(offer)] = offer.bid);
         let end = trials.len() + most;
         for offer in offers.iter().flatten() {
             let source = (offer.bid % (1 << BID_ROUND_SHIFT)) as usize >> BID_STEP_BITS;
-            if trials.len() < end && slot(offer).load(Relaxed) == offer.bid {
+            if trials.len() < end && bids[slot(offer)] == offer.bid {
                 let excess = if are_steps { trials[source].excess } else { FURTHEST };
                 trials.push(Trial { key: offer.key, excess, state: 0 });
             } else if are_steps {

@@ -2,6 +2,7 @@
 
 mod draw;
 mod ledger;
+mod pick;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -15,8 +16,7 @@ use super::narrowphase::Counts;
 use super::random::{mix, random};
 use super::{Members, Tree};
 use crate::job::sampling::{
-    ALL_STEPS, CERTAIN, MAX_TICKET_WEIGHT, POSSIBLE, PROBE, ROUND, Sampled, Sampling, Side, THINNED_TOGETHER,
-    Ticket, Trial,
+    ALL_STEPS, CERTAIN, POSSIBLE, PROBE, ROUND, Sampled, Sampling, Side, THINNED_TOGETHER, Ticket, Trial,
 };
 use crate::job::{Job, NO_FEATURE};
 use crate::{ContactKey, Result, memory};
@@ -30,6 +30,7 @@ pub(super) struct Scratch {
     ledger: Ledger,
     meetings: Vec<Meetings>,
     beside: Vec<[u32; 2]>,
+    crowding: Vec<u32>,
 }
 
 /// What every part of a frame reads.
@@ -41,6 +42,8 @@ struct Context<'a> {
     sides: Vec<Side>,
     /// For each particle, those before and after it in its tree. Empty without particles.
     beside: &'a [[u32; 2]],
+    /// As [`pick::measure_crowding`] leaves it.
+    crowding: &'a [u32],
 }
 
 /// Some tickets, and where each one's weight starts among all of theirs.
@@ -56,11 +59,13 @@ pub(super) fn sample(
     job: &Job,
     sampling: &Sampling,
     trees: &[Tree<6>],
-    Scratch { ledger, meetings, beside }: &mut Scratch,
+    Scratch { ledger, meetings, beside, crowding }: &mut Scratch,
     keys: &mut Vec<ContactKey>,
 ) -> Result<(Sampled, Counts)> {
     link_particles(job, trees, beside)?;
-    let context = Context { level, job, sampling, trees, sides: job.sides(), beside };
+    let sides = job.sides();
+    pick::measure_crowding(trees, &sides, crowding)?;
+    let context = Context { level, job, sampling, trees, sides, beside, crowding };
     memory::resize_for_overwrite(meetings, sampling.tickets() as usize)?;
     let issue = |(number, meetings)| context.issue(number as u32, meetings);
     let mut tickets: Vec<_> = meetings.par_iter_mut().enumerate().with_min_len(16).map(issue).collect();
@@ -108,7 +113,9 @@ fn link_particles(job: &Job, trees: &[Tree<6>], beside: &mut Vec<[u32; 2]>) -> R
 impl<'a> Pool<'a> {
     fn new(tickets: &'a [Ticket], meetings: &'a [Meetings]) -> Self {
         let mut starts = vec![0];
-        tickets.iter().for_each(|ticket| starts.push(starts[starts.len() - 1] + ticket.weight()));
+        tickets
+            .iter()
+            .for_each(|ticket| starts.push(starts[starts.len() - 1] + ticket.pairs * ticket.pair_weight()));
         Self { tickets, meetings, starts }
     }
 }
@@ -122,12 +129,15 @@ impl Context<'_> {
             let stretch = pairs / draws;
             let place = (salt % pairs + number * stretch + mix(salt ^ mix(number)) % stretch) % pairs;
             let ticket = pool.starts.partition_point(|&start| start <= place) - 1;
-            let pair = (place - pool.starts[ticket]) / pool.tickets[ticket].multiplier.min(MAX_TICKET_WEIGHT);
+            let pair = (place - pool.starts[ticket]) / pool.tickets[ticket].pair_weight();
             let drawn = self.draw(&pool.tickets[ticket], &pool.meetings[ticket], pair);
-            (drawn.state != 0 && !ledger.has(drawn.key))
-                .then(|| Offer::new(drawn.key, round, number as usize, 0))
+            (drawn.state != 0).then(|| Offer::new(drawn.key, round, number as usize, 0))
         };
-        let task = |first: u32| (first..draws.min(first + TASK as u32)).filter_map(offer).collect();
+        let task = |first: u32| {
+            let mut offers = (first..draws.min(first + TASK as u32)).filter_map(offer).collect();
+            ledger.keep_new(&mut offers);
+            offers
+        };
         let offers: Vec<_> = (0..draws).into_par_iter().step_by(TASK).map(task).collect();
         ledger.admit(&offers, salt, draws as usize, false);
         draws

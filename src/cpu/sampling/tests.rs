@@ -32,7 +32,7 @@ fn pairs_left(preset: Preset, margin_in_edges: f32) -> [u32; 4] {
     let mut left = [0; 4];
     for walk in &job.walks {
         let [(ours, our_slabs), (theirs, their_slabs)] = [walk.queries, walk.targets].map(|set| {
-            let tree = &workspace.boxes[set];
+            let tree = &workspace.boxes[job.bounding().forest()][set];
             (tree, tree.leaves.iter().map(|leaf| slabs(&job, set, &leaf.ids)).collect::<Vec<_>>())
         });
         let first = |a: usize| if walk.queries == walk.targets { a } else { 0 };

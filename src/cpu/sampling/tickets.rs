@@ -1,4 +1,4 @@
-//! Picks leaves at random, and finds for each the leaves that it overlaps and is to draw from.
+//! Finds for each ticket's leaf the leaves that it overlaps and is to draw from.
 
 use std::ops::Range;
 
@@ -6,9 +6,7 @@ use super::{Context, Members, Tree};
 use crate::cpu::random::{mix, random};
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::lattice;
-use crate::job::sampling::{
-    HOT_TRIES, NARROW, PICK, SAMPLED_LEAF_SIZE, Sampling, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket,
-};
+use crate::job::sampling::{NARROW, SAMPLED_LEAF_SIZE, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket};
 use crate::structure::leaf_node;
 
 /// A target leaf of a ticket.
@@ -49,7 +47,8 @@ impl Kept {
 
 impl Context<'_> {
     pub(super) fn issue(&self, number: u32, meetings: &mut Meetings) -> Ticket {
-        let (side, leaf, choices) = self.pick(number);
+        let ticket = self.pick(number);
+        let (side, leaf) = (ticket.side as usize, ticket.leaf as usize);
         let walk = self.sides[side].walk;
         let (queries, targets) = (&self.trees[walk.queries], &self.trees[walk.targets]);
         let salt = random(self.sampling.seed, THIN, number);
@@ -72,45 +71,13 @@ impl Context<'_> {
             // The ticket's own leaf is at hand, and may spare fetching the other.
             let ours = lanes(queries, leaf, targets, target);
             let lanes = [ours, if ours == 0 { 0 } else { lanes(targets, target, queries, leaf) }];
-            pairs += lanes[0].count_ones() * lanes[1].count_ones();
+            let [ours, theirs] = lanes.map(u8::count_ones);
+            let is_itself = self.sampling.parts.hierarchy && (walk.queries, leaf) == (walk.targets, target);
+            pairs += if is_itself { ours * (ours - 1) / 2 } else { ours * theirs };
             *meeting = Meeting { first: targets.nodes[leaf_node(target)].link, lanes, end: pairs as u16 };
         }
         meetings[kept.len..].fill(Meeting { end: pairs as u16, ..Meeting::default() });
-        Ticket { pairs, multiplier, choices, side: side as u32, first: queries.nodes[leaf_node(leaf)].link }
-    }
-
-    /// A side, one of its query leaves, and how many there were to pick from. Every other ticket of
-    /// the search looks for a leaf with recent hits.
-    fn pick(&self, number: u32) -> (usize, usize, u32) {
-        let leaves = |side: &Side| self.trees[side.walk.queries].leaves.len();
-        let choices = self.sides.iter().map(leaves).sum::<usize>() as u32;
-        let Sampling { seed, probe_tickets, ref heat, .. } = *self.sampling;
-        let (rank, count) = match number.checked_sub(probe_tickets) {
-            Some(rank) => (rank, self.sampling.tickets() - probe_tickets),
-            None => (number, probe_tickets),
-        };
-        let seeks_heat = number >= probe_tickets && (number ^ seed[0]) % 2 == 1 && !heat.is_empty();
-        let mut picked = (0, 0);
-        for attempt in 0..HOT_TRIES {
-            let any = random(seed, PICK, number * HOT_TRIES + attempt) % choices;
-            // Each ticket has its own stretch of the leaves, which spreads them evenly and in order.
-            let own = rank * (choices / count) + (rank * (choices % count) + any) / count;
-            picked = (0, if attempt == 0 { own } else { any } as usize);
-            while picked.1 >= leaves(&self.sides[picked.0]) {
-                picked = (picked.0 + 1, picked.1 - leaves(&self.sides[picked.0]));
-            }
-            if !seeks_heat || self.is_hot(self.sides[picked.0].walk.queries, picked.1) {
-                break;
-            }
-        }
-        (picked.0, picked.1, choices)
-    }
-
-    fn is_hot(&self, set: usize, leaf: usize) -> bool {
-        let (tree, kind) = (&self.trees[set], self.job.sets[set].class.feature());
-        let [first, end] = [leaf, leaf + 1].map(|leaf| tree.nodes[leaf_node(leaf)].link as usize);
-        let mut bits = tree.ids[first..end].iter().map(|&id| self.job.input.tables.first_of(kind) + id);
-        bits.any(|bit| self.sampling.heat[bit as usize / 32] >> (bit % 32) & 1 == 1)
+        Ticket { pairs, multiplier, first: queries.nodes[leaf_node(leaf)].link, ..ticket }
     }
 
     /// Keeps a fair sample of the leaves to draw from, and returns how many each stands for.

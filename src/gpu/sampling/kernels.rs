@@ -8,6 +8,8 @@ use crate::job::{NO_FEATURE, SPOKES};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::gpu) enum SampleKernel {
     Link,
+    Crowding,
+    Pick,
     Tickets,
     Draw,
     Offer,
@@ -25,7 +27,11 @@ impl SampleKernel {
         let filters = wgsl!("common/tables", "common/pairs");
         let mut parts = match self {
             Self::Link => vec![wgsl!("sampling/link")],
-            Self::Tickets => vec![tables, wgsl!("common/worlds", "sampling/tickets")],
+            Self::Crowding => vec![wgsl!("sampling/choices", "sampling/boxes", "sampling/crowding")],
+            Self::Pick => vec![wgsl!("common/spans", "sampling/choices", "sampling/pick")],
+            Self::Tickets => {
+                vec![tables, wgsl!("common/spans", "common/worlds", "sampling/boxes", "sampling/tickets")]
+            }
             Self::Draw => vec![filters, ledger, wgsl!("sampling/decode", "sampling/draw")],
             Self::Offer => vec![filters, ledger, steps, wgsl!("sampling/offer")],
             Self::Win => vec![steps, wgsl!("sampling/win")],
@@ -44,8 +50,8 @@ impl SampleKernel {
 pub(in crate::gpu) fn constants() -> String {
     [
         declare!("u32": TICKET_LEAVES, TICKET_STEPS, HOT_TRIES, THINNED_TOGETHER, BID_STEP_BITS, BID_ROUND_SHIFT),
-        declare!("u32": PICK, THIN, NARROW, PROBE, ROUND),
-        declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT, MAX_TICKET_WEIGHT),
+        declare!("u32": MAX_CROWDING, EVEN_SHARES, PICK, THIN, NARROW, PROBE, ROUND),
+        declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT, MAX_PAIR_WEIGHT),
         declare!("u32": NO_FEATURE, SPOKES, ALONG_BITS, PROXY_BITS),
         declare!("i32": WHOLE, MAX_RATIO),
         declare!("f32": FURTHEST),

@@ -13,12 +13,13 @@ use super::capacity::binding_limit;
 use super::forest::{Forest, TreeSpec};
 use super::kernels::{Kernel, LEAF_SIZE};
 use super::layout::MAX_WALKS;
+use super::readback::Parcel;
 use super::recorder::{Bind, Params, Pass, Recorder, Size};
 use super::scan::Counts;
 use super::search::Search;
 use super::upload::Uploaded;
 use crate::job::Job;
-use crate::job::sampling::{Round, SAMPLED_LEAF_SIZE, Sampling, TICKET_LEAVES, Ticket, Trial};
+use crate::job::sampling::{Round, SAMPLED_LEAF_SIZE, Sampled, Sampling, TICKET_LEAVES, Ticket, Trial};
 use crate::{Error, FeatureKind, Result, Stage};
 use kernels::SampleKernel;
 use layout::{Progress, SampleParams, Side};
@@ -39,11 +40,12 @@ pub(super) struct SampleSpec<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Sampler {
+pub(super) struct SampleBuffers {
     /// The room for trials, and as much again for a round's draws.
-    pub trials: Growing,
-    pub probes: Growing,
-    pub tickets: Growing,
+    trials: Growing,
+    probes: Growing,
+    tickets: Growing,
+    crowding: Counts,
     meetings: Growing,
     pool: Counts,
     sides: Growing,
@@ -68,7 +70,7 @@ pub(super) fn check_fits(limits: &wgpu::Limits, sampling: &Sampling) -> Result<(
     Ok(())
 }
 
-impl Sampler {
+impl SampleBuffers {
     pub fn record(&mut self, recorder: &mut Recorder<'_>, spec: &SampleSpec<'_>) {
         let (sides, particles) = (spec.sides(), spec.job.particle_sets());
         let values = SampleParams {
@@ -108,11 +110,25 @@ impl Sampler {
         for (count, params) in &links {
             run(pass, SampleKernel::Link, Size::Threads(*count), &[params, ids, beside]);
         }
+        let (crowding, each_ticket) = (&self.crowding.values, Size::Threads(values.tickets));
+        run(
+            pass,
+            SampleKernel::Crowding,
+            Size::Threads(spec.most_choices()),
+            &[params, sides, trees, nodes, crowding],
+        );
+        self.crowding.scan(pass);
+        run(
+            pass,
+            SampleKernel::Pick,
+            each_ticket,
+            &[params, sides, trees, nodes, ids, heat, crowding, tickets],
+        );
         run(
             pass,
             SampleKernel::Tickets,
-            Size::Threads(values.tickets),
-            &[params, sides, trees, nodes, boxes, ids, tables, heat, tickets, meetings, &pool.values],
+            each_ticket,
+            &[params, sides, trees, nodes, boxes, ids, tables, tickets, meetings, &pool.values],
         );
         pool.scan(pass);
         for (number, (draws, params)) in rounds.iter().enumerate() {
@@ -127,6 +143,20 @@ impl Sampler {
             Size::Threads(spec.sampling.probes()),
             &[params, sides, tickets, meetings, ids, tables, seen, trials, input, probes],
         );
+    }
+
+    /// What the host needs of a frame that tested so many `trials`, and where it goes.
+    pub fn parcels<'a>(
+        &'a self,
+        sampling: &Sampling,
+        trials: u32,
+        sampled: &'a mut Sampled,
+    ) -> [Parcel<'a>; 3] {
+        [
+            Parcel::new(&self.trials, trials, &mut sampled.trials),
+            Parcel::new(&self.probes, sampling.probes(), &mut sampled.probes),
+            Parcel::new(&self.tickets, sampling.probe_tickets, &mut sampled.probe_tickets),
+        ]
     }
 
     /// Makes room, clears the tables, and uploads what the host has kept.
@@ -151,6 +181,7 @@ impl Sampler {
             size_of::<Progress>() as u64,
             BufferUsages::UNIFORM | BufferUsages::INDIRECT,
         );
+        self.crowding.fit(recorder, spec.most_choices());
         self.pool.fit(recorder, values.tickets);
         self.winner_counts.fit(recorder, *room);
         let linked = 2 * values.has_particles * spec.job.input.vertices.len() as u32;
@@ -248,6 +279,10 @@ impl SampleSpec<'_> {
             slots: sampling.slots(),
             ..SampleParams::default()
         }
+    }
+
+    fn most_choices(&self) -> u32 {
+        self.job.sides().iter().map(|side| self.trees[side.walk.queries].leaf_capacity).sum()
     }
 
     fn sides(&self) -> Vec<Side> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::job::sampling::{CERTAIN, RECENT, Sampling, Trial};
 use crate::job::{Stamp, Tables};
 use crate::scene::Numbering;
-use crate::{Result, memory};
+use crate::{FeatureKind, Result, memory};
 
 /// Of a search's room, in tenths: the most that retests may take, and the most if they are not all contacts.
 const CONTACT_TENTHS: usize = 8;
@@ -27,8 +27,9 @@ impl std::fmt::Debug for Active {
 }
 
 impl Sampling {
-    /// Takes the retests and the heat from the last frame's pairs.
+    /// Fits the frame to a scene, and takes the retests and the heat from the last frame's pairs.
     pub fn follow(&mut self, trials: &[Trial], tables: &Tables) -> Result<()> {
+        self.has_faces = tables.counts[FeatureKind::Face as usize] > 0;
         let recent_hits =
             || trials.iter().filter(|trial| trial.state & (CERTAIN | RECENT) == CERTAIN | RECENT);
         if self.parts.bias && recent_hits().next().is_some() {

@@ -64,6 +64,7 @@ pub(crate) fn review(job: &Job, sampling: &Sampling, found: &mut Found) -> Resul
         missed.add(sampling, ticket, probes.iter().filter(|probe| job.is_contact(probe)).count());
         found.stats.pair_tests += if ticket.pairs > 0 { probes.len() as u64 } else { 0 };
     }
+    keep_hits(job, probes, trials)?;
     let count = found.keys.len() as u64;
     let most = if probes.is_empty() { all_pairs(job) } else { missed.high().ceil() as u64 };
     found.estimate = Some(Estimate {
@@ -75,6 +76,15 @@ pub(crate) fn review(job: &Job, sampling: &Sampling, found: &mut Found) -> Resul
     Ok(())
 }
 
+/// A probe's hit may be the only sign of a patch, so the next frame follows it.
+fn keep_hits(job: &Job, probes: &[Trial], trials: &mut Vec<Trial>) -> Result<()> {
+    let mut hits: Vec<_> =
+        probes.iter().filter(|probe| job.is_contact(probe)).map(|probe| probe.key).collect();
+    hits.sort_unstable();
+    hits.dedup();
+    memory::extend(trials, hits.into_iter().map(|key| Trial::new(key, CERTAIN | RECENT)))
+}
+
 fn all_pairs(job: &Job) -> u64 {
     let count = |set: usize| u64::from(job.sets[set].count);
     job.walks.iter().map(|walk| count(walk.queries) * count(walk.targets)).sum()
@@ -84,8 +94,10 @@ fn all_pairs(job: &Job) -> u64 {
 #[derive(Default)]
 struct Missed {
     total: f64,
-    /// The sum of squares, which bounds the total's variance.
+    /// Half the squared differences between neighbouring tickets. Each has its own stretch of the
+    /// leaves, so on average this bounds the total's variance.
     variance: f64,
+    last: f64,
     /// The most that one hit could have counted for.
     heaviest: f64,
 }
@@ -94,11 +106,11 @@ impl Missed {
     fn add(&mut self, sampling: &Sampling, ticket: &Ticket, hits: usize) {
         // Without the hierarchy, the multiplier is all target leaves, and either side can draw a pair.
         let shared = if sampling.parts.hierarchy { 1 } else { 2 * TICKET_LEAVES };
-        let each_pair = f64::from(ticket.choices) * f64::from(ticket.multiplier)
-            / (f64::from(sampling.probes()) * shared as f64);
+        let each_pair = f64::from(ticket.chance[1]) * f64::from(ticket.multiplier)
+            / (f64::from(ticket.chance[0]) * f64::from(sampling.probes()) * shared as f64);
         let sum = hits as f64 * each_pair * f64::from(ticket.pairs);
         self.total += sum;
-        self.variance += sum * sum;
+        self.variance += sum * (sum - std::mem::replace(&mut self.last, sum));
         // Even if no ticket held a pair, a leaf that none picked may.
         let pairs = ticket.pairs.max(SAMPLED_LEAF_SIZE.pow(2) as u32);
         self.heaviest = self.heaviest.max(each_pair * f64::from(pairs));

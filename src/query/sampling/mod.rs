@@ -10,6 +10,7 @@ pub use estimate::Estimate;
 pub(crate) use estimate::review;
 
 use crate::generate::Random;
+use crate::job::Found;
 use crate::job::sampling::{Parts, Sampling};
 
 /// A budget by time starts here, and never falls below the least.
@@ -86,14 +87,12 @@ impl Sampler {
         Sampling::new(self.budget, [bits as u32, (bits >> 32) as u32], self.parts)
     }
 
-    pub(crate) fn finish_frame(
-        &mut self,
-        active: Active,
-        pair_tests: u64,
-        is_exact: bool,
-        elapsed: Duration,
-    ) {
+    pub(crate) fn finish_frame(&mut self, active: Active, found: &Found, elapsed: Duration) {
         (self.active, self.frame) = (active, self.frame + 1);
+        self.adapt_budget(found.stats.pair_tests, found.estimate.is_none(), elapsed);
+    }
+
+    fn adapt_budget(&mut self, pair_tests: u64, is_exact: bool, elapsed: Duration) {
         if let Some(time) = self.time {
             let factor = (time.as_secs_f64() / elapsed.as_secs_f64().max(1e-9)).clamp(0.5, 2.0);
             // A budget that an exact frame left unspent says nothing of the time, so it does not run far ahead.
@@ -115,12 +114,7 @@ mod tests {
             let mut sampler = Sampler::timed(Duration::from_millis(milliseconds));
             for _ in 0..40 {
                 let tests = sampler.budget().min(exact);
-                sampler.finish_frame(
-                    Active::default(),
-                    tests,
-                    tests == exact,
-                    Duration::from_nanos(5_000_000 + 100 * tests),
-                );
+                sampler.adapt_budget(tests, tests == exact, Duration::from_nanos(5_000_000 + 100 * tests));
             }
             sampler.budget()
         };

@@ -1,0 +1,101 @@
+//! Picks each ticket's leaf.
+
+use rayon::prelude::*;
+
+use super::tickets::leaf_box;
+use super::{Context, Tree};
+use crate::cpu::BLOCK;
+use crate::cpu::random::random;
+use crate::geometry::{aabb, lattice};
+use crate::job::sampling::{EVEN_SHARES, HOT_TRIES, MAX_CROWDING, PICK, Sampling, Side, Ticket};
+use crate::structure::leaf_node;
+use crate::{Result, memory};
+
+/// Fills `starts` with where each leaf's crowding starts among that of all sides' query leaves, and then the total.
+pub(super) fn measure_crowding(trees: &[Tree<6>], sides: &[Side], starts: &mut Vec<u32>) -> Result<()> {
+    let trees = || sides.iter().map(|side| &trees[side.walk.queries]);
+    let choices = trees().map(|tree| tree.leaves.len()).sum::<usize>();
+    starts.clear();
+    memory::reserve(starts, choices + 1)?;
+    for tree in trees() {
+        let leaves = (0..tree.leaves.len()).into_par_iter().with_min_len(BLOCK);
+        starts.par_extend(leaves.map(|leaf| crowding(tree, leaf).min(MAX_CROWDING / choices as u32)));
+    }
+    starts.push(0);
+    starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
+    Ok(())
+}
+
+/// About how many other leaves cover this one's centre, from those 1, 2, 4, … places along the tree.
+fn crowding(tree: &Tree<6>, leaf: usize) -> u32 {
+    let centre = [lattice::centre(leaf_box(tree, leaf)); 2];
+    let covers = |other: usize| other < tree.leaves.len() && aabb::overlap(centre, leaf_box(tree, other));
+    let at_stride = |stride: usize| {
+        stride as u32 * (u32::from(covers(leaf + stride)) + u32::from(covers(leaf.wrapping_sub(stride))))
+    };
+    (0..u32::BITS).map(|octave| at_stride(1 << octave)).take_while(|&count| count > 0).sum()
+}
+
+impl Context<'_> {
+    /// A ticket that has its leaf, and no pairs yet.
+    pub(super) fn pick(&self, number: u32) -> Ticket {
+        match number.checked_sub(self.sampling.probe_tickets) {
+            None => self.pick_for_probes(number),
+            Some(rank) => self.pick_for_search(number, rank),
+        }
+    }
+
+    /// A part of the weight follows the crowding, so that a small pile is not passed over.
+    fn pick_for_probes(&self, number: u32) -> Ticket {
+        let choices = self.choices();
+        let even = (EVEN_SHARES * self.crowding[choices as usize]).max(1);
+        let (scale, floor) = ((choices / even).max(1), even.div_ceil(choices));
+        let start = |choice: u32| scale * self.crowding[choice as usize] + floor * choice;
+        let place = self.in_own_stretch(number, number, self.sampling.probe_tickets, start(choices));
+        let choice = (0..=choices.ilog2()).rev().fold(0, |choice, octave| {
+            let next = choices.min(choice + (1 << octave));
+            if start(next) <= place { next } else { choice }
+        });
+        Ticket { chance: [start(choice + 1) - start(choice), start(choices)], ..self.ticket_for(choice) }
+    }
+
+    /// Every other ticket looks for a leaf with recent hits.
+    fn pick_for_search(&self, number: u32, rank: u32) -> Ticket {
+        let (Sampling { seed, probe_tickets, heat, .. }, choices) = (self.sampling, self.choices());
+        let count = self.sampling.tickets() - probe_tickets;
+        let even = self.ticket_for(self.in_own_stretch(number, rank, count, choices));
+        if (number ^ seed[0]) % 2 == 0 || heat.is_empty() {
+            return even;
+        }
+        let anywhere = |attempt| self.ticket_for(random(*seed, PICK, number * HOT_TRIES + attempt) % choices);
+        let mut tries = [even].into_iter().chain((1..HOT_TRIES).map(anywhere));
+        tries.find(|ticket| self.is_hot(ticket)).unwrap_or(even)
+    }
+
+    /// A random place below `total`. Each of `count` tickets has its own stretch, which spreads them evenly.
+    fn in_own_stretch(&self, number: u32, rank: u32, count: u32, total: u32) -> u32 {
+        let any = random(self.sampling.seed, PICK, number * HOT_TRIES) % total;
+        rank * (total / count) + (rank * (total % count) + any) / count
+    }
+
+    fn choices(&self) -> u32 {
+        self.crowding.len() as u32 - 1
+    }
+
+    fn ticket_for(&self, choice: u32) -> Ticket {
+        let leaves = |side: u32| self.trees[self.sides[side as usize].walk.queries].leaves.len() as u32;
+        let (mut side, mut leaf) = (0, choice);
+        while leaf >= leaves(side) {
+            (side, leaf) = (side + 1, leaf - leaves(side));
+        }
+        Ticket { side, leaf, ..Ticket::default() }
+    }
+
+    fn is_hot(&self, &Ticket { side, leaf, .. }: &Ticket) -> bool {
+        let set = self.sides[side as usize].walk.queries;
+        let (tree, kind) = (&self.trees[set], self.job.sets[set].class.feature());
+        let [first, end] = [leaf, leaf + 1].map(|leaf| tree.nodes[leaf_node(leaf as usize)].link as usize);
+        let mut bits = tree.ids[first..end].iter().map(|&id| self.job.input.tables.first_of(kind) + id);
+        bits.any(|bit| self.sampling.heat[bit as usize / 32] >> (bit % 32) & 1 == 1)
+    }
+}
