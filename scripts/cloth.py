@@ -80,19 +80,37 @@ def crossings(args: argparse.Namespace, path: Path) -> None:
     race(args, f"{path.name}: crossings", peer, ["intersect", path])
 
 
+def sweep(args: argparse.Namespace, start: Path, end: Path) -> None:
+    (mesh, before), (_, after) = read_mesh(start), read_mesh(end)
+
+    def peer() -> object:
+        return ipctk.compute_collision_free_stepsize(
+            mesh, before, after, broad_phase=ipctk.LBVH(), narrow_phase_ccd=ipctk.AdditiveCCD()
+        )
+
+    job: list[object] = ["sweep", start, end]
+    race(args, f"{start.name} to {end.name}: sweep", peer, job, [*job, "--safe-step"])
+
+
 def main() -> None:
     parser = command.parser(__doc__, rounds=3)
     parser.add_argument("--backends", nargs="+", choices=["cpu", "gpu"], default=["cpu", "gpu"])
     parser.add_argument("--count", type=int, default=200_000, help="triangles in the fold")
+    queries = ["contacts", "crossings", "sweep"]
+    parser.add_argument("--queries", nargs="+", choices=queries, default=queries)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        fold = Path(folder) / "fold.ply"
-        contacts(args, fold, 0.6 * command.generate_fold(args.binary, args.count, fold))
-        crossings(args, fold)
-    if data := os.environ.get("TANGENCY_DATA"):
-        frame = Path(data) / "cloth-ball" / "92.ply"
-        contacts(args, frame, 0.05)
-        crossings(args, frame)
+        edge = command.generate_fold(args.binary, args.count, Path(folder), "--frames", 2)
+        scenes = [(sorted(Path(folder).iterdir()), 0.6 * edge)]
+        if data := os.environ.get("TANGENCY_DATA"):
+            scenes.append(([Path(data) / "cloth-ball" / f"{n}.ply" for n in (92, 93)], 0.05))
+        for (start, end), margin in scenes:
+            if "contacts" in args.queries:
+                contacts(args, start, margin)
+            if "crossings" in args.queries:
+                crossings(args, start)
+            if "sweep" in args.queries:
+                sweep(args, start, end)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if is_kind(kind, VERTEX_VERTEX) {
         geometry[index] = sphere_contact(vertices[key_a(key)], vertices[key_b(key)]);
     } else {
-        geometry[index] = describe(kind, pair_of(corners_of(kind, key)), params.margin);
+        geometry[index] = describe(kind, pair_of(corners_of(kind, key)), params.gap_limit);
     }
 }

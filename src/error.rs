@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::query::sweep::MAX_RESTING_FRACTION;
 use crate::{BodyId, MAX_COORDINATE};
 
 /// The result of a call that can fail with an [`Error`].
@@ -71,6 +72,11 @@ pub enum Error {
     #[error("the margin is {value:?}, but must be from 0 to {MAX_COORDINATE:e}")]
     #[non_exhaustive]
     InvalidMargin { value: f32 },
+
+    /// A sweep's resting fraction is not from 0 to 0.9.
+    #[error("the resting fraction is {value:?}, but must be from 0 to {MAX_RESTING_FRACTION}")]
+    #[non_exhaustive]
+    InvalidRestingFraction { value: f32 },
 
     /// The scene has no body with this id.
     #[error("{body} is not in this scene")]

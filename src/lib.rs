@@ -49,7 +49,8 @@ pub use geometry::MAX_COORDINATE;
 pub use job::UpdatePolicy;
 pub use query::{
     Contact, ContactGeometry, ContactIter, ContactKey, ContactKind, ContactQuery, Contacts, CrossingGeometry,
-    CrossingQuery, Estimate, Feature, FeatureKind, PairQuery, Pairs, Pending, Sampler, Stage, Stats,
+    CrossingQuery, Estimate, Feature, FeatureKind, Impact, ImpactStatus, PairQuery, Pairs, Pending, SafeStep,
+    Sampler, SpeculativeQuery, Stage, Stats, SweepQuery,
 };
 pub use scene::{Body, BodyData, BodyId, BodyKind, Filter, Mesh, Particles, PeriodicBox, Scene, Strands};
 pub use {glam, wgpu};
@@ -59,4 +60,5 @@ pub use {glam, wgpu};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/sampling.md")]
+#[doc = include_str!("../docs/sweeps.md")]
 struct Manual;

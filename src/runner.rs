@@ -6,7 +6,7 @@ use std::time::Instant;
 use futures_intrusive::channel::shared::oneshot_channel;
 
 use crate::job::{Found, Job, Shape};
-use crate::query::{MAX_FEATURES, merge, sampling};
+use crate::query::{MAX_FEATURES, merge, sampling, sweep};
 use crate::{Error, Pending, Result, Stage, cpu, gpu};
 
 pub(crate) struct Runner {
@@ -98,6 +98,11 @@ fn finish(job: &Job, mut found: Found) -> Result<Found> {
         let start = Instant::now();
         sampling::review(job, frame, &mut found)?;
         found.stats.add_time(Stage::Sampling, start.elapsed());
+    }
+    if let Some(sweep) = job.sweep.filter(|_| job.has_impacts()) {
+        let start = Instant::now();
+        sweep::settle(job, sweep, &mut found)?;
+        found.stats.add_time(Stage::Referee, start.elapsed());
     }
     if job.output.merged {
         let mut stats = std::mem::take(&mut found.stats);

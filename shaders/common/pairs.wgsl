@@ -10,8 +10,12 @@ fn is_kind(kind: u32, wanted: u32) -> bool {
     return KINDS == 1u << wanted || (((KINDS >> wanted) & 1u) == 1u && kind == wanted);
 }
 
-fn corners_of(kind: u32, key: Wide) -> Corners {
+fn features_in(kind: u32) -> vec2<u32> {
     let a = select(VERTEX, EDGE, is_kind(kind, EDGE_EDGE) || is_kind(kind, EDGE_FACE));
     let b = select(select(EDGE, VERTEX, is_kind(kind, VERTEX_VERTEX)), FACE, is_kind(kind, VERTEX_FACE) || is_kind(kind, EDGE_FACE));
-    return Corners(vertices_of(a, key_a(key)).xy, vertices_of(b, key_b(key)));
+    return vec2(a, b);
+}
+
+fn corners_of(kind: u32, key: Wide) -> Corners {
+    return Corners(vertices_of(features_in(kind).x, key_a(key)).xy, vertices_of(features_in(kind).y, key_b(key)));
 }

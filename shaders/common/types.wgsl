@@ -90,7 +90,8 @@ struct BuildParams {
     lazy: u32,
     is_new: u32,
     may_spoil: u32,
-    @size(12) step: u32,
+    step: u32,
+    @size(8) ends: u32,
 }
 
 struct SearchParams {
@@ -118,7 +119,12 @@ struct SearchParams {
     fan_out: u32,
     slices: u32,
     slice: u32,
-    @size(12) round: u32,
+    round: u32,
+    gap_limit: f32,
+    ends: u32,
+    sweep_steps: u32,
+    resting_fraction: f32,
+    @size(8) prunes: u32,
 }
 
 struct Status {
@@ -134,7 +140,8 @@ struct Status {
     escaped: atomic<u32>,
     spoilt: atomic<u32>,
     growth: array<atomic<u32>, MAX_SETS>,
-    @size(8) trials: atomic<u32>,
+    trials: atomic<u32>,
+    pruned: atomic<u32>,
 }
 
 struct Plan {
@@ -160,6 +167,12 @@ struct ContactGeometry {
     normal: array<f32, 3>,
     gap: f32,
     along: array<f32, 2>,
+}
+
+struct Impact {
+    time: f32,
+    safe_step: f32,
+    state: u32,
 }
 
 struct Aabb {

@@ -30,14 +30,20 @@ fn pair_of(corners: Corners) -> Pair {
     return Pair(a0.xyz, vertices[corners.a.y].xyz, b0.xyz, vertices[corners.b.y].xyz, vertices[corners.b.z].xyz, a0.w + b0.w);
 }
 
+// The largest coordinate, from the first vertex.
+fn size_of(pair: Pair) -> f32 {
+    return extent(max(max(abs(pair.a1 - pair.a0), abs(pair.b0 - pair.a0)), max(abs(pair.b1 - pair.a0), abs(pair.b2 - pair.a0))));
+}
+
 fn frame_of(pair: Pair, reach: f32) -> Frame {
-    let a1 = pair.a1 - pair.a0;
-    let b0 = pair.b0 - pair.a0;
-    let b1 = pair.b1 - pair.a0;
-    let b2 = pair.b2 - pair.a0;
-    let size = max(extent(max(max(abs(a1), abs(b0)), max(abs(b1), abs(b2)))), max(reach, SMALLEST_FRAME));
-    let scale = inverse_octave(size);
-    return Frame(scaled(a1, scale), scaled(b0, scale), scaled(b1, scale), scaled(b2, scale), octave(size), scale);
+    return frame_of_size(pair, max(size_of(pair), reach));
+}
+
+fn frame_of_size(pair: Pair, size: f32) -> Frame {
+    let unit = octave(max(size, SMALLEST_FRAME));
+    let scale = inverse_octave(unit);
+    let b = mat3x3(scaled(pair.b0 - pair.a0, scale), scaled(pair.b1 - pair.a0, scale), scaled(pair.b2 - pair.a0, scale));
+    return Frame(scaled(pair.a1 - pair.a0, scale), b[0], b[1], b[2], unit, scale);
 }
 
 // The clamp changes nothing. It keeps a compiler from moving the scale out of later sums and products,

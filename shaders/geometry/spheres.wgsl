@@ -26,6 +26,6 @@ fn sphere_contact(a: Sphere, b: Sphere) -> ContactGeometry {
         normal = direction / size;
     }
     // Rounding must not put a contact's gap beyond the margin.
-    let gap = min(distance - (a.w + b.w), params.margin);
+    let gap = min(distance - (a.w + b.w), params.gap_limit);
     return ContactGeometry(array(normal.x, normal.y, normal.z), gap, array(0.0, 0.0));
 }

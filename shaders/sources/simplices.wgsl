@@ -1,20 +1,31 @@
 // Reads features as boxes, with the same functions as `vertices.wgsl`. `padded.wgsl` or `lattice.wgsl` bounds them.
+// With `SWEPT` a box holds its feature's whole motion.
 
 alias Input = Sphere;
 
-fn box_around(a: Sphere, b: Sphere, c: Sphere) -> Aabb {
-    let lo = min(min(ordered(a.xyz), ordered(b.xyz)), ordered(c.xyz));
-    let hi = max(max(ordered(a.xyz), ordered(b.xyz)), ordered(c.xyz));
-    return Aabb(from_ordered(lo), from_ordered(hi));
+fn exact_join(a: Aabb, b: Aabb) -> Aabb {
+    return Aabb(from_ordered(min(ordered(a.lo), ordered(b.lo))), from_ordered(max(ordered(a.hi), ordered(b.hi))));
+}
+
+fn box_around(vertices: vec3<u32>) -> Aabb {
+    let a = ordered(input[vertices.x].xyz);
+    let b = ordered(input[vertices.y].xyz);
+    let c = ordered(input[vertices.z].xyz);
+    return Aabb(from_ordered(min(min(a, b), c)), from_ordered(max(max(a, b), c)));
+}
+
+fn core_of(vertices: vec3<u32>) -> Aabb {
+    if SWEPT {
+        return exact_join(box_around(vertices), box_around(vertices + params.ends));
+    }
+    return box_around(vertices);
 }
 
 fn corners_of(id: u32) -> Aabb {
-    let vertices = vertices_of(params.feature, id);
-    return box_around(input[vertices.x], input[vertices.y], input[vertices.z]);
+    return core_of(vertices_of(params.feature, id));
 }
 
 fn element_of(id: u32) -> PackedBox {
     let vertices = vertices_of(params.feature, id);
-    let first = input[vertices.x];
-    return pack_box(bounds_of(box_around(first, input[vertices.y], input[vertices.z]), first.w));
+    return pack_box(bounds_of(core_of(vertices), input[vertices.x].w));
 }

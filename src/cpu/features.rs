@@ -1,40 +1,52 @@
 //! Tests candidate pairs of vertices, edges and faces, sixteen at a time.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, f32x16, prelude::*};
 
 use super::narrowphase::{Counts, LANES};
 use super::queue::QUEUE;
 use super::shapes::load;
+use super::simd::dispatch;
 use crate::geometry::features::{self, Pair};
 use crate::geometry::real::Vector;
 use crate::geometry::sphere::Sphere;
-use crate::job::Job;
+use crate::job::{Job, Tables};
 use crate::{ContactKey, ContactKind};
 
-/// Keeps those of `keys[first..]` that are contacts. They are all of one kind, and at most a queue's worth.
-pub(super) fn sift(
-    level: Level,
-    job: &Job,
-    kind: ContactKind,
-    keys: &mut Vec<ContactKey>,
-    first: usize,
-) -> Counts {
-    let (kept, counts) = dispatch!(level, simd => match kind {
-        // With the kind a constant, each arm keeps only its own code.
-        ContactKind::VertexFace => sift_lanes(simd, job, ContactKind::VertexFace, &mut keys[first..]),
-        ContactKind::EdgeEdge => sift_lanes(simd, job, ContactKind::EdgeEdge, &mut keys[first..]),
-        ContactKind::EdgeFace => sift_lanes(simd, job, ContactKind::EdgeFace, &mut keys[first..]),
-        ContactKind::VertexEdge => sift_lanes(simd, job, ContactKind::VertexEdge, &mut keys[first..]),
-        ContactKind::VertexVertex => sift_lanes(simd, job, ContactKind::VertexVertex, &mut keys[first..]),
-    });
-    keys.truncate(first + kept);
-    counts
+/// Evaluates an expression with the kind as a constant, so that each arm keeps only its own code. The
+/// last kind stands for all that are not named.
+macro_rules! with_constant_kind {
+    ($kind:ident => $body:expr; $($named:ident),*; $other:ident) => {
+        match $kind {
+            $(ContactKind::$named => {
+                let $kind = ContactKind::$named;
+                $body
+            })*
+            _ => {
+                let $kind = ContactKind::$other;
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_constant_kind;
+
+/// Moves the contacts among `keys` to the front, and returns how many they are. The keys are all of
+/// one kind, and at most a queue's worth.
+pub(super) fn sift(level: Level, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usize, Counts) {
+    dispatch!(level, simd => with_constant_kind!(
+        kind => sift_lanes(simd, job, kind, keys); VertexVertex, VertexEdge, VertexFace, EdgeEdge; EdgeFace
+    ))
 }
 
+/// Moves the keys that the topology lets be tested to the front, with their corners, and returns how many they are.
 #[inline(always)]
-fn sift_lanes<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usize, Counts) {
+pub(super) fn admit(
+    tables: &Tables,
+    kind: ContactKind,
+    keys: &mut [ContactKey],
+    corners: &mut [[u32; 5]],
+) -> usize {
     // Every key is written and only some are kept, since a branch would be mispredicted.
-    let (tables, mut corners) = (&*job.input.tables, [[0; 5]; QUEUE + LANES]);
     let mut admitted = 0;
     for place in 0..keys.len() {
         let key = keys[place];
@@ -42,7 +54,24 @@ fn sift_lanes<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [Contac
         (keys[admitted], corners[admitted]) = (key, own);
         admitted += usize::from(tables.admits(kind, key.b(), own));
     }
+    admitted
+}
 
+/// Of at most sixteen keys. Spare lanes repeat the last.
+#[inline(always)]
+pub(super) fn corners_of(tables: &Tables, kind: ContactKind, keys: &[ContactKey]) -> [[u32; 5]; LANES] {
+    let mut corners = [[0; 5]; LANES];
+    for (lane, corners) in corners.iter_mut().enumerate() {
+        let key = keys[lane.min(keys.len() - 1)];
+        *corners = tables.corners(kind, key.a(), key.b());
+    }
+    corners
+}
+
+#[inline(always)]
+fn sift_lanes<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usize, Counts) {
+    let mut corners = [[0; 5]; QUEUE + LANES];
+    let admitted = admit(&job.input.tables, kind, keys, &mut corners);
     let mut counts = Counts { pair_tests: admitted as u64, ..Counts::default() };
     let mut kept = 0;
     for first in (0..admitted).step_by(LANES) {

@@ -1,10 +1,11 @@
 //! Loads a tree's elements and gives its nodes their boxes, for a new tree and a refit alike.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 
 use super::leaves::Leaf;
 use super::shapes::load;
+use super::simd::dispatch;
 use super::topology::{PARALLEL_LEAVES, right_child};
 use super::{BLOCK, Members, Shape};
 use crate::geometry::aabb::{self, Aabb, MAX_SIZE_RATIO};

@@ -1,9 +1,10 @@
 //! Morton keys, computed from the bits of the positions with integers alone.
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::simd::dispatch;
 use super::{BLOCK, Members, Shape};
 use crate::structure::{AXIS_BITS, Grid};
 

@@ -4,19 +4,26 @@ use glam::Vec4;
 
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::sphere::{BOX_GROWTH, Sphere};
-use crate::job::{Class, Input, Set, Tables};
+use crate::job::{Bounding, Class, Input, Set, Tables};
 
 #[derive(Clone, Copy)]
 pub(super) struct Members<'a> {
     pub set: Set,
     pub tables: &'a Tables,
     pub vertices: &'a [Sphere],
+    ends: &'a [Sphere],
     boxes: &'a [Aabb],
 }
 
 impl<'a> Members<'a> {
     pub fn new(input: &'a Input, set: &Set) -> Self {
-        Self { set: *set, tables: &input.tables, vertices: &input.vertices, boxes: &input.boxes }
+        Self {
+            set: *set,
+            tables: &input.tables,
+            vertices: &input.vertices,
+            ends: &input.ends,
+            boxes: &input.boxes,
+        }
     }
 
     #[inline(always)]
@@ -36,12 +43,14 @@ impl<'a> Members<'a> {
         if self.set.class == Class::Boxes {
             return (self.boxes[id as usize], 0.0);
         }
-        let [a, b, c] = self.tables.vertices(self.set.class.feature(), id);
-        let [a, b, c] = [a, b, c].map(
-            #[inline(always)]
-            |vertex| Vec4::from(self.vertices[vertex as usize]),
-        );
-        ([a.min(b).min(c).truncate().into(), a.max(b).max(c).truncate().into()], a.w)
+        let corners = self.tables.vertices(self.set.class.feature(), id);
+        let [mut lo, mut hi] = span(self.vertices, corners);
+        let radius = lo.w;
+        if matches!(self.set.bounding, Bounding::Swept) {
+            let [end_lo, end_hi] = span(self.ends, corners);
+            (lo, hi) = (lo.min(end_lo), hi.max(end_hi));
+        }
+        ([lo.truncate().into(), hi.truncate().into()], radius)
     }
 
     /// What a tree of boxes holds for an element.
@@ -54,4 +63,14 @@ impl<'a> Members<'a> {
             None => aabb::grow(core, radius * BOX_GROWTH),
         }
     }
+}
+
+#[inline(always)]
+fn span(vertices: &[Sphere], [a, b, c]: [u32; 3]) -> [Vec4; 2] {
+    let (a, b, c) = (
+        Vec4::from(vertices[a as usize]),
+        Vec4::from(vertices[b as usize]),
+        Vec4::from(vertices[c as usize]),
+    );
+    [a.min(b).min(c), a.max(b).max(c)]
 }

@@ -5,6 +5,7 @@ mod features;
 mod filters;
 mod fit;
 mod geometry;
+mod impacts;
 mod keys;
 mod leaves;
 mod members;
@@ -15,7 +16,9 @@ mod queue;
 mod random;
 mod sampling;
 mod shapes;
+mod simd;
 mod sort;
+mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
 mod topology;
@@ -58,18 +61,21 @@ pub(crate) fn run(workspace: &mut Workspace, job: &Job, found: Found) -> Result<
 }
 
 fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
-    let Found { keys, geometry, stats, sampled, .. } = &mut found;
+    let Found { keys, geometry, impacts, horizon, stats, sampled, .. } = &mut found;
     workspace.update_trees(level, job, stats)?;
 
-    let mut search = |total| stats.timed(Stage::Traversal, || workspace.search(level, job, &total));
+    let mut search = |total: &Total| stats.timed(Stage::Traversal, || workspace.search(level, job, total));
     let beyond_budget =
-        match job.sampling.as_ref().map(|frame| (frame, search(Total::new(frame.budget, true)))) {
+        match job.sampling.as_ref().map(|frame| (frame, search(&Total::new(frame.budget, true)))) {
             Some((frame, Err(Error::TooManyContacts { .. }))) => Some(frame),
             Some((_, Err(error))) => return Err(error),
             _ => None,
         };
     let counts = match beyond_budget {
-        None => search(Total::new(job.output.limit, false))?,
+        None => {
+            let total = Total::new(job.output.limit, false);
+            search(&total).inspect(|_| *horizon = Some(total.horizon.time()))?
+        }
         Some(frame) => stats.timed(Stage::Sampling, || {
             workspace.parts.clear();
             let keys = &mut workspace.parts.take(1)[0];
@@ -85,8 +91,11 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
         borderline_pairs: stats.borderline_pairs,
     } = counts;
     stats.timed(Stage::Order, || order::collect(workspace.parts.filled(), job, keys))?;
+    if let Some(sweep) = job.sweep.filter(|_| job.has_impacts()) {
+        stats.timed(Stage::Geometry, || impacts::compute(level, job, sweep, keys, impacts))?;
+    }
     if job.output.geometry {
-        stats.timed(Stage::Geometry, || geometry::compute(level, job, keys, geometry))?;
+        stats.timed(Stage::Geometry, || geometry::compute(level, job, keys, impacts, geometry))?;
     } else {
         geometry.clear();
     }

@@ -12,6 +12,7 @@ use super::leaves::Leaf;
 use super::pairings::Pairing;
 use super::queue::Queue;
 use super::shapes::{load, splat, splat_box};
+use super::sweep::{self, Horizon};
 use super::tree::Tree;
 use super::{Shape, features};
 use crate::geometry::aabb::Aabb;
@@ -37,11 +38,12 @@ pub(super) struct Total {
     limit: u64,
     /// Whether the walks only count their pair tests, and make none.
     is_tally: bool,
+    pub horizon: Horizon,
 }
 
 impl Total {
     pub fn new(limit: u64, is_tally: bool) -> Self {
-        Self { count: AtomicU64::new(0), limit, is_tally }
+        Self { count: AtomicU64::new(0), limit, is_tally, horizon: Horizon::new() }
     }
 
     #[inline(always)]
@@ -200,7 +202,12 @@ fn store<const Q: usize, const T: usize>(
     }
     memory::extend(keys, hits)?;
     if walk.finds_candidates {
-        *counts = *counts + features::sift(level, job, walk.kind, keys, first);
+        let (kept, work) = match job.sweep {
+            Some(sweep) => sweep::sift(level, job, sweep, &total.horizon, walk.kind, &mut keys[first..]),
+            None => features::sift(level, job, walk.kind, &mut keys[first..]),
+        };
+        keys.truncate(first + kept);
+        *counts = *counts + work;
     }
     total.add(keys.len() - first)
 }

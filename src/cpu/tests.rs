@@ -1,6 +1,7 @@
 use super::*;
 use crate::generate::{Generator, Preset};
 use crate::structure_tests::{Built, job_of};
+use crate::{Engine, SweepQuery};
 
 pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
     fn build_as<const W: usize, S: Shape<W>>(members: Members<'_>, leaf_size: usize) -> Built {
@@ -20,8 +21,7 @@ pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
 fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
-    let lower =
-        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), Some(Level::baseline())];
+    let lower = [best.as_avx2().map(Level::Avx2), Some(Level::baseline())];
     #[cfg(not(target_arch = "x86_64"))]
     let lower = [Some(Level::baseline())];
     lower.into_iter().flatten().chain([best]).collect()
@@ -46,6 +46,23 @@ fn every_instruction_set_and_thread_count_gives_the_same_contacts() {
             );
             assert_eq!(found.stats.pair_tests, reference.stats.pair_tests);
         }
+    }
+}
+
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_same_impacts() {
+    let [from, to] = [0, 20].map(|frame| Generator::new(Preset::Fold, 2000).frame(frame).unwrap());
+    let mut scene = Engine::cpu().scene();
+    let cloth = scene.add(from.body(0.0)).unwrap();
+    scene.set_motion(cloth, from.positions(), to.positions()).unwrap();
+    let job = scene.swept_job(&SweepQuery::new().margin(0.02)).unwrap();
+    let reference = run(&mut Workspace::default(), &job, Found::default()).unwrap();
+    assert!(reference.impacts.iter().filter(|impact| impact.time() > 0.0).count() > 100);
+    for (level, threads) in levels().into_iter().zip(1..) {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let found =
+            pool.install(|| run_at(level, &mut Workspace::default(), &job, Found::default())).unwrap();
+        assert!(found.keys == reference.keys && found.impacts == reference.impacts, "{level:?}");
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::Members;
 use super::narrowphase::{Counts, LANES, Narrowphase, Packet, Search};
 use super::pairings::Pairing;
 use super::shapes::{load, splat_box};
+use super::simd::dispatch;
 use crate::geometry::aabb::{self, Aabb};
 use crate::structure::leaf_node;
 use crate::{ContactKey, Result};

@@ -21,6 +21,11 @@ pub(crate) struct Closest<T> {
 
 impl<T: Real> Closest<T> {
     #[inline(always)]
+    pub fn distance(&self) -> T {
+        self.offset.squared().root()
+    }
+
+    #[inline(always)]
     fn choose(condition: T::Mask, a: Self, b: Self) -> Self {
         Self {
             along: [

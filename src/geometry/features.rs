@@ -69,7 +69,7 @@ impl<T: Real> Frame<T> {
 /// The offset, less the rounding that it has along the slides. Where the distance is small beside
 /// the features, that rounding would tilt it.
 #[inline(always)]
-fn direction<T: Real>(closest: &Closest<T>) -> Vector<T> {
+pub(super) fn direction<T: Real>(closest: &Closest<T>) -> Vector<T> {
     let mut direction = closest.offset;
     for slide in closest.slides {
         let tilt = slide * ratio(direction, slide);
@@ -91,7 +91,7 @@ pub(crate) fn judge<T: Real>(kind: ContactKind, pair: &Pair<T>, margin: T) -> Ve
     let closest = frame.closest(kind);
     Verdict {
         possible: !frame.separates(direction(&closest), reach),
-        certain: (closest.offset.squared().root() + reach.constant(ALLOWANCE)).below(reach),
+        certain: (closest.distance() + reach.constant(ALLOWANCE)).below(reach),
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod proxy;
 pub(crate) mod real;
 pub(crate) mod referee;
 pub(crate) mod sphere;
+pub(crate) mod sweep;
 
 /// The largest size of a coordinate, radius or margin. Squared distances then stay finite in `f32`.
 pub const MAX_COORDINATE: f32 = 1e18;

@@ -5,7 +5,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, f32x16, mask32x16};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x16, mask32x16};
 
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -23,6 +23,7 @@ pub(crate) trait Real:
     fn below(self, other: Self) -> Self::Mask;
     fn at_most(self, other: Self) -> Self::Mask;
     fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self;
+    fn any(condition: Self::Mask) -> bool;
 }
 
 macro_rules! inlined {
@@ -45,6 +46,7 @@ macro_rules! scalar {
                 fn octave(self) -> Self { Self::from_bits(self.to_bits() & Self::INFINITY.to_bits()) }
                 fn below(self, other: Self) -> bool { self < other }
                 fn at_most(self, other: Self) -> bool { self <= other }
+                fn any(condition: bool) -> bool { condition }
                 fn choose(condition: bool, if_true: Self, if_false: Self) -> Self {
                     if condition { if_true } else { if_false }
                 }
@@ -68,6 +70,7 @@ impl<V: Simd> Real for f32x16<V> {
         fn octave(self) -> Self { Self::from_bits(self.to_bits() & f32::INFINITY.to_bits()) }
         fn below(self, other: Self) -> Self::Mask { self.simd_lt(other) }
         fn at_most(self, other: Self) -> Self::Mask { self.simd_le(other) }
+        fn any(condition: Self::Mask) -> bool { condition.any_true() }
         fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self {
             condition.select(if_true, if_false)
         }

@@ -7,11 +7,17 @@ use super::features::{Frame, Pair};
 use super::period::Period;
 use super::real::Vector;
 use super::sphere::{Separation, Sphere};
-use crate::ContactKind;
+use super::sweep::{Bounds, Goal, Path};
+use crate::query::sweep::STUCK;
+use crate::{ContactKind, Impact, ImpactStatus};
 
 /// Exceeds the rounding in a distance, in a frame's units. Without it a vertex that lies exactly on a
 /// face would miss it by that rounding.
 const TIE: f64 = 64.0 * f64::EPSILON;
+
+/// Exceeds the rounding in a separation, in a path's units: twice `f32`'s allowance, in `f64`'s ULP.
+const SWEEP_TIE: f64 = 256.0 * f64::EPSILON;
+const SWEEP_STEPS: u32 = 4096;
 
 /// Whether two spheres are within `margin`. The order of the two makes no difference.
 pub(crate) fn spheres_touch(a: Sphere, b: Sphere, margin: f32, period: Option<&Period>) -> bool {
@@ -20,9 +26,45 @@ pub(crate) fn spheres_touch(a: Sphere, b: Sphere, margin: f32, period: Option<&P
 
 /// The closest points of two features, and the length that their offset is measured in.
 pub(crate) fn closest(kind: ContactKind, corners: [Sphere; 5]) -> (Closest<f64>, f64) {
-    let corners = corners.map(|[x, y, z, _]| Vector::new(x.into(), y.into(), z.into()));
-    let frame = Frame::new(&Pair { corners, radii: 0.0 }, 0.0);
+    let frame = Frame::new(&widened(corners), 0.0);
     (frame.closest(kind), frame.unit)
+}
+
+pub(crate) fn widened(corners: [Sphere; 5]) -> Pair<f64> {
+    let radii = f64::from(corners[0][3]) + f64::from(corners[2][3]);
+    Pair { corners: corners.map(|[x, y, z, _]| Vector::new(x.into(), y.into(), z.into())), radii }
+}
+
+/// A pair's impact, unless it stays clear. `is_touching` says whether it is a contact at the start.
+pub(crate) fn sweep(
+    kind: ContactKind,
+    path: &Path<f64>,
+    is_touching: bool,
+    resting_fraction: f32,
+) -> Option<Impact> {
+    const NO_ROOM: f64 = 4.0 * SWEEP_TIE;
+    let closest = path.closest_at(kind, 0.0);
+    let is_resting = is_touching || closest.distance() - path.reach <= NO_ROOM;
+    let distance = if is_resting { closest.distance() * f64::from(resting_fraction) } else { path.reach };
+    let room = closest.distance() - distance;
+    let at_start = if is_touching { ImpactStatus::Touching } else { ImpactStatus::Hit };
+    if room <= NO_ROOM {
+        return Some(Impact::new(at_start, 0.0, 1.0, STUCK));
+    }
+    // No finer than it must be, since a slow approach takes steps for every halving of its gap.
+    let closeness = (room / 64.0).clamp(2.0 * SWEEP_TIE, f32::EPSILON.into());
+    let (goal, bounds) = (
+        Goal { distance, allowance: closeness / 2.0, closeness, is_touching, is_open: true },
+        Bounds { horizon: 1.0, steps: SWEEP_STEPS },
+    );
+    let approach = path.approach(kind, bounds, |_| goal);
+    let nearest = approach.time as f32;
+    let time = if f64::from(nearest) > approach.time { nearest.next_down() } else { nearest };
+    if is_resting {
+        return Some(Impact::new(at_start, 0.0, if approach.is_clear { 1.0 } else { time }, 0));
+    }
+    let status = if approach.is_hit { ImpactStatus::Hit } else { ImpactStatus::Unresolved };
+    (!approach.is_clear).then(|| Impact::new(status, time, time, 0))
 }
 
 pub(crate) fn features_touch(kind: ContactKind, corners: [Sphere; 5], margin: f32) -> bool {

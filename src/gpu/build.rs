@@ -83,6 +83,7 @@ impl Builder<'_> {
             lazy: (spec.update == Update::Lazy).into(),
             is_new: (spec.update == Update::Rebuild).into(),
             may_spoil: (upkeep.policy != UpdatePolicy::Refit).into(),
+            ends: self.job.input.vertices.len() as u32,
             ..BuildParams::default()
         }
     }

@@ -2,9 +2,9 @@
 
 use super::kernels::{SCAN_BLOCK, WIDE_WORKGROUP, WORKGROUP};
 use super::layout::{SPLIT_ROUNDS, WorkItem};
-use crate::job::Shape;
+use crate::job::{Job, Shape};
 use crate::structure::{Node, node_count};
-use crate::{ContactGeometry, ContactKey, Error, Result};
+use crate::{ContactGeometry, ContactKey, Error, Impact, Result};
 
 /// The most elements, pairs in a page or work items on any device. It keeps a scan to one row of
 /// workgroups, a dispatch within its rows, and the ranking of a bucket within the loop budget.
@@ -63,10 +63,15 @@ pub(super) struct Capacity {
 
 impl Capacity {
     /// The most that one page can have.
-    pub fn limit(limits: &wgpu::Limits, geometry: bool) -> Self {
+    pub fn limit(limits: &wgpu::Limits, job: &Job) -> Self {
+        let widest = match job.output.geometry {
+            true => size_of::<ContactGeometry>(),
+            false if job.has_impacts() => size_of::<Impact>(),
+            false => size_of::<ContactKey>(),
+        };
         let fitting = |size: usize| (binding_limit(limits) / size as u64).min(MAX_ITEMS) as u32;
         Self {
-            pairs: fitting(if geometry { size_of::<ContactGeometry>() } else { size_of::<ContactKey>() }),
+            pairs: fitting(widest),
             work: fitting(size_of::<[WorkItem; SPLIT_ROUNDS]>()),
             queue: fitting(size_of::<ContactKey>()),
         }

@@ -10,12 +10,14 @@ use crate::geometry::crossing::{FLUSHED_DETERMINANT, ORIENTATION_ALLOWANCE};
 use crate::geometry::features::{ALLOWANCE, NO_DIRECTION, SMALLEST_FRAME};
 use crate::geometry::lattice::{LATTICE_STEPS, LATTICE_ZERO, SMALLEST_LATTICE};
 use crate::geometry::sphere::{ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT, RELATIVE_ALLOWANCE};
-use crate::job::{Class, MAX_SETS, SPOILT_GROWTH, Set, Shape};
+use crate::geometry::sweep::{CLOSENESS, LEAST_ROOM, NEVER, SWEEP_ALLOWANCE};
+use crate::job::{Bounding, Class, MAX_SETS, SPOILT_GROWTH, Set, Shape};
+use crate::query::sweep::UNSETTLED;
 use crate::query::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
 use crate::structure::{
     AXIS_BITS, DIGIT_BITS, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, MAX_SAMPLES, STRETCH_BITS,
 };
-use crate::{ContactKind, FeatureKind};
+use crate::{ContactKind, FeatureKind, ImpactStatus};
 
 pub(super) const WORKGROUP: u32 = 64;
 /// For the kernels that run as few workgroups.
@@ -41,6 +43,7 @@ pub(super) enum Source {
     Vertices,
     Simplices,
     Lattice,
+    Swept,
     Boxes,
 }
 
@@ -48,6 +51,7 @@ impl From<&Set> for Source {
     fn from(set: &Set) -> Self {
         match set.class {
             _ if set.bounding.lattice().is_some() => Self::Lattice,
+            _ if set.bounding == Bounding::Swept => Self::Swept,
             Class::Particles | Class::Vertices => Self::Vertices,
             Class::Edges | Class::Faces => Self::Simplices,
             Class::Boxes => Self::Boxes,
@@ -95,12 +99,15 @@ pub(super) enum Kernel {
     ScanApply,
     Walk { pairing: Pairing, filtered: bool },
     Features { kind: ContactKind, rings: bool, tally: bool },
+    Sweep { kind: ContactKind, rings: bool },
     Plan,
     OrderCount,
     OrderRefine,
     OrderScatter,
     OrderRank,
     Geometry(Described),
+    Impacts,
+    ImpactGeometry,
     Sample(SampleKernel),
 }
 
@@ -135,6 +142,7 @@ impl Kernel {
 
     fn parts(self) -> Vec<&'static str> {
         let keys = wgsl!("common/members", "common/morton");
+        let candidates = wgsl!("common/admits", "compact", "common/candidates");
         match self {
             Self::Bounds(source) => vec![source_part(source), keys, wgsl!("common/radix_tree", "bounds")],
             Self::Keys(source) => vec![source_part(source), keys, wgsl!("common/radix_sort", "keys")],
@@ -166,13 +174,16 @@ impl Kernel {
                     wgsl!("compact", "filters", "narrowphase", "walk"),
                 ]
             }
-            Self::Features { .. } => vec![FEATURE_GEOMETRY, wgsl!("common/admits", "compact", "features")],
+            Self::Features { .. } => vec![FEATURE_GEOMETRY, candidates, wgsl!("features")],
+            Self::Sweep { .. } => vec![FEATURE_GEOMETRY, candidates, wgsl!("geometry/sweep", "sweep")],
             Self::Plan => vec![wgsl!("plan")],
             Self::OrderCount => vec![wgsl!("common/rows", "order_count")],
             Self::OrderRefine => vec![wgsl!("common/rows", "common/buckets", "order_refine")],
             Self::OrderScatter => vec![wgsl!("common/rows", "common/buckets", "order_scatter")],
             Self::OrderRank => vec![wgsl!("common/rows", "common/buckets", "order_rank")],
             Self::Geometry(_) => vec![FEATURE_GEOMETRY, wgsl!("geometry/spheres", "geometry")],
+            Self::Impacts => vec![FEATURE_GEOMETRY, wgsl!("geometry/sweep", "impacts")],
+            Self::ImpactGeometry => vec![FEATURE_GEOMETRY, wgsl!("geometry/sweep", "impact_geometry")],
             Self::Sample(kernel) => kernel.parts(),
         }
     }
@@ -190,9 +201,18 @@ impl Kernel {
             }
             Self::Features { kind, rings, tally } => {
                 format!(
-                    "const KINDS = {}u;\nconst RINGS = {rings};\nconst TALLY = {tally};\n",
+                    "const KINDS = {}u;\nconst RINGS = {rings};\nconst TALLY = {tally};\nconst SWEPT = false;\n",
                     kinds(&[kind])
                 )
+            }
+            Self::Bounds(source) | Self::Keys(source) | Self::FitLoad(source) => {
+                format!("const SWEPT = {};\n", source == Source::Swept)
+            }
+            Self::Sweep { kind, rings } => {
+                format!("const KINDS = {}u;\nconst RINGS = {rings};\nconst SWEPT = true;\n", kinds(&[kind]))
+            }
+            Self::Impacts | Self::ImpactGeometry => {
+                format!("const KINDS = {}u;\n", kinds(&ContactKind::ALL[..4]))
             }
             Self::Sample(_) => {
                 let kinds = kinds(&ContactKind::ALL[..4]);
@@ -215,7 +235,7 @@ impl Kernel {
 fn source_part(source: Source) -> &'static str {
     match source {
         Source::Vertices => wgsl!("common/tables", "sources/vertices"),
-        Source::Simplices => wgsl!("common/tables", "sources/simplices", "sources/padded"),
+        Source::Simplices | Source::Swept => wgsl!("common/tables", "sources/simplices", "sources/padded"),
         Source::Lattice => wgsl!("common/tables", "sources/simplices", "sources/lattice"),
         Source::Boxes => wgsl!("common/tables", "sources/boxes"),
     }
@@ -249,14 +269,16 @@ fn constants(workgroup: u32) -> String {
         number("WORKGROUP", workgroup),
         features.map(|(name, kind)| number(name, kind as u32)).concat(),
         ContactKind::ALL.map(|kind| number(&kind.name().to_uppercase().replace('-', "_"), kind as u32)).concat(),
+        ImpactStatus::ALL.map(|status| number(&status.name().to_uppercase(), status as u32)).concat(),
         declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
         declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS),
         declare!("u32": MAX_SETS, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT),
         declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW),
-        declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG),
+        declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG, UNSETTLED),
         declare!("i32": STRETCH_BITS, LATTICE_STEPS, LATTICE_ZERO),
         declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
         declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT),
+        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, NEVER),
         declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE),
     ]
     .concat()

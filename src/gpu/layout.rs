@@ -72,7 +72,9 @@ pub(super) struct BuildParams {
     pub may_spoil: u32,
     /// The sort's pass, or the pyramid's level.
     pub step: u32,
-    pub unused: [u32; 2],
+    /// Where in the input the vertices' ends start.
+    pub ends: u32,
+    pub unused: u32,
 }
 
 #[repr(C)]
@@ -110,7 +112,14 @@ pub(super) struct SearchParams {
     pub slices: u32,
     pub slice: u32,
     pub round: u32,
-    pub unused: [u32; 2],
+    /// For a pair with no impact.
+    pub gap_limit: f32,
+    /// For a sweep: where in the input the vertices' ends start, its options, and whether it is for a safe step.
+    pub ends: u32,
+    pub sweep_steps: u32,
+    pub resting_fraction: f32,
+    pub prunes: u32,
+    pub unused: u32,
 }
 
 /// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.
@@ -137,7 +146,14 @@ pub(super) struct Status {
     pub growth: [u32; MAX_SETS],
     /// How many distinct pairs a sampled frame tested.
     pub trials: u32,
-    pub unused: u32,
+    /// How many floats below 1 the earliest hit of a safe step lies, so that a cleared status has none.
+    pub pruned: u32,
+}
+
+impl Status {
+    pub fn horizon(&self) -> f32 {
+        f32::from_bits(1f32.to_bits() - self.pruned)
+    }
 }
 
 /// Arguments of indirect dispatches, each beside the count that its kernels check against.

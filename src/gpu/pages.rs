@@ -45,9 +45,10 @@ fn cut(run: Range<u32>, parts: u32) -> impl Iterator<Item = Range<u32>> {
 
 /// Merges the sorted `pages` that lie one after the other in `found`.
 pub(super) fn merge(found: &mut Found, pages: &[Range<usize>]) -> Result<()> {
-    let (mut keys, mut geometry) = (Vec::new(), Vec::new());
+    let (mut keys, mut geometry, mut impacts) = (Vec::new(), Vec::new(), Vec::new());
     memory::reserve(&mut keys, found.keys.len())?;
     memory::reserve(&mut geometry, found.geometry.len())?;
+    memory::reserve(&mut impacts, found.impacts.len())?;
     let mut heads: BinaryHeap<_> = pages
         .iter()
         .filter(|page| !page.is_empty())
@@ -57,12 +58,13 @@ pub(super) fn merge(found: &mut Found, pages: &[Range<usize>]) -> Result<()> {
         let Reverse((key, place, end)) = *head;
         keys.push(key);
         geometry.extend(found.geometry.get(place));
+        impacts.extend(found.impacts.get(place));
         if place + 1 < end {
             *head = Reverse((found.keys[place + 1], place + 1, end));
         } else {
             PeekMut::pop(head);
         }
     }
-    (found.keys, found.geometry) = (keys, geometry);
+    (found.keys, found.geometry, found.impacts) = (keys, geometry, impacts);
     Ok(())
 }

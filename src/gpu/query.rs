@@ -57,7 +57,7 @@ pub(crate) async fn run(
     workspace.core.uploaded.update(device, &job.input, &mut found.stats)?;
     found.stats.add_time(Stage::Upload, start.elapsed());
 
-    let limit = Capacity::limit(&device.limits, job.output.geometry);
+    let limit = Capacity::limit(&device.limits, job);
     let mut query = Query { device, job, limit, workspace, found, tally: None };
     match &job.sampling {
         Some(sampling) if !query.fits_in(sampling.budget).await? => query.sample(sampling).await?,
@@ -250,7 +250,8 @@ impl Query<'_> {
     /// Appends the page on the device to the results, less the pairs that the referee rejects.
     async fn read_page(&mut self, status: &Status, sampling: Option<&Sampling>) -> Result<()> {
         let Self { device, job, workspace, found, .. } = self;
-        let Found { keys, geometry, stats, sampled, .. } = found;
+        let Found { keys, geometry, impacts, horizon, stats, sampled, .. } = found;
+        *horizon = Some(status.horizon().min(horizon.unwrap_or(1.0)));
         stats.pages += 1;
         stats.nodes_visited += status.nodes_visited;
         stats.pair_tests += status.pair_tests;
@@ -264,6 +265,7 @@ impl Query<'_> {
         let mut parcels = vec![
             Parcel::new(&search.pairs, count, keys),
             Parcel::new(&search.geometry, count * u32::from(job.output.geometry), geometry),
+            Parcel::new(&search.impacts, count * u32::from(job.has_impacts()), impacts),
         ];
         if let Some(sampling) = sampling {
             parcels.extend(samples.parcels(sampling, status.trials, sampled.get_or_insert_default()));

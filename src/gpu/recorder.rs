@@ -12,7 +12,7 @@ use crate::{Error, Result, Stage, Stats};
 /// How many sets of parameters one buffer holds.
 const PARAMS_EACH: usize = 64;
 /// Four for each tree, and those of the search.
-const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 4;
+const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 5;
 
 /// The parameters and timestamps of one recording. Recordings that share a submit each need their
 /// own, since the queue writes all parameters before any commands run.

@@ -11,10 +11,11 @@ use super::kernels::{Described, Kernel, LEAF_BUDGET, Pairing, WORKGROUP};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, Status, WorkItem};
 use super::order::Order;
 use super::pages::Page;
-use super::recorder::{Params, Pass, Recorder, Size};
+use super::recorder::{Bind, Params, Pass, Recorder, Size};
 use super::upload::Uploaded;
+use crate::job::sweep::Purpose;
 use crate::job::{Class, Job, Walk};
-use crate::{ContactGeometry, ContactKey, ContactKind, Stage};
+use crate::{ContactGeometry, ContactKey, ContactKind, Impact, Stage};
 
 /// A slice gives up once it has this many times the candidates that fit, which keeps a mistaken query short.
 const QUEUE_PATIENCE: u32 = 8;
@@ -40,6 +41,7 @@ pub(super) struct Search {
     pub status: Growing,
     pub pairs: Growing,
     pub geometry: Growing,
+    pub impacts: Growing,
     plan: Growing,
     work: Growing,
     queue: Growing,
@@ -95,7 +97,7 @@ impl Search {
         uploaded: &Uploaded,
         capacity: u32,
     ) {
-        let Self { status, plan, pairs, geometry, order, .. } = self;
+        let Self { status, plan, pairs, geometry, impacts, order, .. } = self;
         let params = recorder.params(SearchParams { capacities: [capacity, 0], ..job_values(job) });
         // A walk that appends the pairs itself has planned for them.
         if job.walks.iter().any(|walk| walk.finds_candidates) {
@@ -105,15 +107,23 @@ impl Search {
             order.fit(recorder, job.first_rows()[4], capacity);
             order.record(&mut recorder.stage(Stage::Order), &params, plan, status, pairs);
         }
+        let (Uploaded { input, tables, .. }, each_pair) =
+            (uploaded, Size::Indirect(plan, offset_of!(Plan, pair_groups)));
+        let describe = |recorder: &mut Recorder<'_>, kernel, own: &[&dyn Bind]| {
+            let shared: [&dyn Bind; 5] = [&params, plan, pairs, input, tables];
+            recorder.stage(Stage::Geometry).dispatch(kernel, each_pair, &[&shared, own].concat());
+        };
+        if job.has_impacts() {
+            recorder.fit::<Impact>(impacts, capacity);
+            describe(recorder, Kernel::Impacts, &[impacts]);
+        }
         if job.output.geometry {
             recorder.fit::<ContactGeometry>(geometry, capacity);
-            let (kernel, Uploaded { input, tables, .. }) = (Kernel::Geometry(described(job)), uploaded);
-            let each_pair = Size::Indirect(plan, offset_of!(Plan, pair_groups));
-            recorder.stage(Stage::Geometry).dispatch(
-                kernel,
-                each_pair,
-                &[&params, plan, pairs, input, tables, geometry],
-            );
+            if job.describes_impacts() {
+                describe(recorder, Kernel::ImpactGeometry, &[geometry, impacts]);
+            } else {
+                describe(recorder, Kernel::Geometry(described(job)), &[geometry]);
+            }
         }
     }
 
@@ -142,8 +152,13 @@ impl Search {
             size = Size::Indirect(plan, offset_of!(Plan, work_groups));
         }
         if walk.finds_candidates {
+            let (kind, rings) = (walk.kind, at.has_rings == 1);
             pass.dispatch(
-                Kernel::Features { kind: walk.kind, rings: at.has_rings == 1, tally: spec.is_tally },
+                if job.sweep.is_some() {
+                    Kernel::Sweep { kind, rings }
+                } else {
+                    Kernel::Features { kind, rings, tally: spec.is_tally }
+                },
                 Size::Indirect(plan, offset_of!(Plan, queue_groups)),
                 &[&rounds[0], plan, queue, input, tables, status, pairs],
             );
@@ -202,6 +217,11 @@ fn job_values(job: &Job) -> SearchParams {
         box_margin: job.box_margin(),
         element_margin: job.element_margin(),
         round: SPLIT_ROUNDS as u32,
+        gap_limit: job.gap_limit(None),
+        ends: job.input.vertices.len() as u32,
+        sweep_steps: job.sweep.map_or(0, |sweep| sweep.steps),
+        resting_fraction: job.sweep.map_or(0.0, |sweep| sweep.resting_fraction),
+        prunes: job.sweep.is_some_and(|sweep| sweep.purpose == Purpose::SafeStep).into(),
         ..SearchParams::default()
     }
 }

@@ -14,14 +14,14 @@ use crate::geometry::period::Period;
 use crate::job::sampling::{Ticket, Trial};
 use crate::job::{BodyLabel, Shape, TableOffsets};
 use crate::structure::{Grid, Node};
-use crate::{ContactGeometry, ContactKind};
+use crate::{ContactGeometry, ContactKind, Impact};
 
 fn kernels() -> Vec<Kernel> {
     use Kernel::*;
     let mut kernels =
         vec![SortCount, SortScan, SortScatter, Gather, LeavesCut, LeavesList, Topology, FitPyramid];
     kernels.extend([FitBranches, ScanSum, ScanApply, Plan, OrderCount, OrderRefine, OrderScatter, OrderRank]);
-    for source in [Source::Vertices, Source::Simplices, Source::Lattice, Source::Boxes] {
+    for source in [Source::Vertices, Source::Simplices, Source::Lattice, Source::Swept, Source::Boxes] {
         kernels.extend([Bounds(source), Keys(source), FitLoad(source)]);
     }
     let mut pairings = vec![Pairing::Spheres, Pairing::PeriodicSpheres, Pairing::CallersBoxes];
@@ -33,10 +33,12 @@ fn kernels() -> Vec<Kernel> {
         kernels.extend(pairings.iter().map(|&pairing| Walk { pairing, filtered: switch }));
         kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, tally: false }));
         kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, tally: true }));
+        kernels.extend(ContactKind::ALL[..4].iter().map(|&kind| Sweep { kind, rings: switch }));
     }
     let described =
         [Described::Spheres, Described::PeriodicSpheres, Described::Proximity, Described::Crossings];
     kernels.extend(described.map(Geometry));
+    kernels.extend([Impacts, ImpactGeometry]);
     use SampleKernel as S;
     kernels.extend(
         [
@@ -138,16 +140,17 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Bases { elements, ids, nodes, tree }
         BuildParams {
             at, base, lattice, count, feature, first, listed, leaf_size, leaf_capacity, samples, unsampled_bits, tiles,
-            skin, lazy, is_new, may_spoil, step
+            skin, lazy, is_new, may_spoil, step, ends
         }
         SearchParams {
             at, period, queries, targets, first_rows, capacities, stop_above, most_targets, margin, box_margin,
             element_margin, work_capacity, walk, kind, query_feature, target_feature, world_starts, query_begin,
-            query_end, target_begin, target_end, fan_out, slices, slice, round
+            query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
+            resting_fraction, prunes
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
-            escaped, spoilt, growth, trials
+            escaped, spoilt, growth, trials, pruned
         }
         Plan {
             work_groups, work_count, queue_groups, queue_count, pair_groups, pair_count, refine_groups, refined,
@@ -162,6 +165,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Progress { source_groups, sources, test_groups, first_untested, scan_blocks, trials, allowance, spent, draws, pool }
         Trial { key, excess, state }
         Ticket { chance, pairs, multiplier, side, leaf, first }
+        Impact { time, safe_step, state }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, along }
     }

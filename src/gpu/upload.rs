@@ -10,10 +10,13 @@ use crate::{Error, Result, Stats};
 
 #[derive(Default)]
 pub(super) struct Uploaded {
-    /// Vertices, or the caller's boxes.
+    /// Vertices and then, for a sweep, their ends. Or the caller's boxes.
     pub input: Growing,
     pub tables: Growing,
     input_as_of: Stamp,
+    ends_as_of: Stamp,
+    /// Where the ends were put.
+    ends_at: usize,
     tables_as_of: Stamp,
 }
 
@@ -25,32 +28,40 @@ impl Uploaded {
         if needed > limit {
             return Err(Error::TooLarge { what: "words of topology", needed, limit });
         }
+        let ends: &[u8] = bytemuck::cast_slice(&input.ends);
+        if std::mem::replace(&mut self.ends_at, bytes.len()) != bytes.len() {
+            self.ends_as_of = Stamp::default();
+        }
+        let latest = input.changes.iter().map(|&(_, changed)| changed).max().unwrap_or_default();
         device.guarded(|| {
-            if self.input.fit(device, stats, bytes.len() as u64, STORAGE) {
-                self.input_as_of = Stamp::default();
+            if self.input.fit(device, stats, (bytes.len() + ends.len()) as u64, STORAGE) {
+                (self.input_as_of, self.ends_as_of) = Default::default();
             }
-            for run in self.changed_runs(input) {
-                device.queue.write_buffer(self.input.get(), run.start as u64, &bytes[run]);
+            let halves = [(bytes, 0, &mut self.input_as_of), (ends, self.ends_at, &mut self.ends_as_of)];
+            for (bytes, start, as_of) in halves.into_iter().filter(|(bytes, ..)| !bytes.is_empty()) {
+                for run in changed_runs(input, *as_of) {
+                    device.queue.write_buffer(self.input.get(), (start + run.start) as u64, &bytes[run]);
+                }
+                *as_of = latest.max(*as_of);
             }
             self.tables.fit(device, stats, size_of_val(&words[..]) as u64, STORAGE);
             if self.tables_as_of != input.tables.made {
                 device.queue.write_buffer(self.tables.get(), 0, bytemuck::cast_slice(words));
             }
         })?;
-        self.input_as_of = input.changes.iter().map(|&(_, changed)| changed).fold(self.input_as_of, Ord::max);
         self.tables_as_of = input.tables.made;
         Ok(())
     }
+}
 
-    /// Neighbouring runs are joined, so that thousands of small bodies take one write.
-    fn changed_runs(&self, input: &Input) -> Vec<Range<usize>> {
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for (run, _) in input.changes.iter().filter(|(_, changed)| *changed > self.input_as_of) {
-            match runs.last_mut() {
-                Some(last) if last.end == run.start => last.end = run.end,
-                _ => runs.push(run.clone()),
-            }
+/// Neighbouring runs are joined, so that thousands of small bodies take one write.
+fn changed_runs(input: &Input, since: Stamp) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (run, _) in input.changes.iter().filter(|(_, changed)| *changed > since) {
+        match runs.last_mut() {
+            Some(last) if last.end == run.start => last.end = run.end,
+            _ => runs.push(run.clone()),
         }
-        runs
     }
+    runs
 }

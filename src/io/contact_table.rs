@@ -1,10 +1,23 @@
 //! The columns of a table of contacts.
 
 use super::table::{CellType, Columns, Row};
-use crate::Contact;
 use crate::query::Detail;
+use crate::{Contact, Contacts};
 
-pub(super) fn columns(detail: Detail, has_frames: bool) -> Columns {
+/// What decides a result's columns.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Contents {
+    detail: Detail,
+    has_impacts: bool,
+}
+
+impl Contents {
+    pub fn of(contacts: &Contacts) -> Self {
+        Self { detail: contacts.detail, has_impacts: contacts.is_swept }
+    }
+}
+
+pub(super) fn columns(Contents { detail, has_impacts }: Contents, has_frames: bool) -> Columns {
     let mut columns = Columns::new();
     let mut add = |names: &'static str, cell| columns.extend(names.split(',').map(|name| (name, cell)));
     if has_frames {
@@ -17,25 +30,35 @@ pub(super) fn columns(detail: Detail, has_frames: bool) -> Columns {
         add("a0,a1,a2,b0,b1,b2", CellType::Integer);
         add("wa0,wa1,wa2,wb0,wb1,wb2", CellType::Float);
     }
+    if has_impacts {
+        add("toi", CellType::Float);
+        add("status", CellType::Text);
+    }
     columns
 }
 
 pub(super) fn fill(row: &mut Row, frame: Option<u32>, contact: &Contact) {
-    let features = [contact.a(), contact.b()];
     if let Some(frame) = frame {
         row.integer(frame as i32);
     }
     row.text(contact.kind().name());
-    for feature in features {
+    for feature in [contact.a(), contact.b()] {
         row.integer(feature.body().index() as i32);
         row.integer(feature.index() as i32);
     }
-    let Some(weights) = contact.weights() else {
-        return;
-    };
+    if let Some(weights) = contact.weights() {
+        fill_geometry(row, contact, weights);
+    }
+    if let Some(impact) = contact.impact() {
+        row.floats(&[impact.time()]);
+        row.text(impact.status().name());
+    }
+}
+
+fn fill_geometry(row: &mut Row, contact: &Contact, weights: [[f32; 3]; 2]) {
     row.floats(contact.gap().as_slice());
     row.floats(contact.normal().or(contact.point()).as_slice().as_flattened());
-    for feature in features {
+    for feature in [contact.a(), contact.b()] {
         (0..3).for_each(|corner| {
             row.integer(feature.vertices().get(corner).map_or(-1, |&vertex| vertex as i32))
         });

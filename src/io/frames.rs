@@ -4,10 +4,10 @@ use std::io::{Seek, Write};
 
 use tempfile::NamedTempFile;
 
+use super::contact_table::Contents;
 use super::table::{Table, TableFormat};
 use super::{Fault, FileError, OutputFile, contact_table};
 use crate::Contacts;
-use crate::query::Detail;
 
 /// A table that takes one frame's contacts after another, with `frame` as its first column.
 /// Make one with [`OutputFile::frames`]. If it is dropped unfinished, nothing is left.
@@ -19,7 +19,7 @@ pub struct FrameWriter {
     format: TableFormat,
     has_frames: bool,
     /// Set by the first contacts, which decide the columns.
-    detail: Option<Detail>,
+    contents: Option<Contents>,
     rows: u64,
     is_damaged: bool,
 }
@@ -28,7 +28,7 @@ impl FrameWriter {
     pub(super) fn new(file: OutputFile, has_frames: bool) -> Result<Self, FileError> {
         let start = || Ok((file.format.for_contacts()?, file.draft()?));
         let (format, draft) = start().map_err(|fault: Fault| fault.in_file(&file.path))?;
-        Ok(Self { file, draft, format, has_frames, detail: None, rows: 0, is_damaged: false })
+        Ok(Self { file, draft, format, has_frames, contents: None, rows: 0, is_damaged: false })
     }
 
     /// Adds a row for each contact.
@@ -49,11 +49,11 @@ impl FrameWriter {
     }
 
     fn append(&mut self, frame: u32, contacts: &Contacts) -> Result<(), Fault> {
-        if self.detail.is_some_and(|detail| detail != contacts.detail) {
+        if self.contents.is_some_and(|contents| contents != Contents::of(contacts)) {
             return Err(Fault::new(format!("frame {frame} needs other columns than the frames before it")));
         }
         let was_damaged = std::mem::replace(&mut self.is_damaged, true);
-        if self.detail.replace(contacts.detail).is_none() {
+        if self.contents.replace(Contents::of(contacts)).is_none() {
             self.write_header()?;
         }
         let frame = self.has_frames.then_some(frame);
@@ -78,7 +78,7 @@ impl FrameWriter {
     }
 
     fn table(&self) -> Table {
-        let columns = contact_table::columns(self.detail.unwrap_or(Detail::Nothing), self.has_frames);
+        let columns = contact_table::columns(self.contents.unwrap_or_default(), self.has_frames);
         Table { format: self.format, columns, plain: false }
     }
 }

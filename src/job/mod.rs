@@ -2,6 +2,7 @@
 
 pub(crate) mod sampling;
 mod sets;
+pub(crate) mod sweep;
 mod tables;
 mod upkeep;
 
@@ -18,14 +19,17 @@ use crate::geometry::lattice::Lattice;
 use crate::geometry::period::Period;
 use crate::geometry::referee;
 use crate::geometry::sphere::Sphere;
-use crate::{ContactGeometry, ContactKey, ContactKind, Error, Estimate, Result, Stats};
+use crate::{ContactGeometry, ContactKey, ContactKind, Error, Estimate, Impact, Result, Stats};
 use sampling::{Sampled, Sampling};
+use sweep::Sweep;
 
 /// A snapshot of validated input, which later changes to the scene do not reach.
 #[derive(Default)]
 pub(crate) struct Input {
     /// Every body's vertices with their radii. Empty for the broadphase, which has `boxes` instead.
     pub vertices: Arc<Vec<Sphere>>,
+    /// For a sweep, where each vertex ends. It changes only when its start does.
+    pub ends: Arc<Vec<Sphere>>,
     pub boxes: Arc<Vec<Aabb>>,
     pub tables: Arc<Tables>,
     /// Runs of [`bytes`](Self::bytes), and when each last changed.
@@ -82,6 +86,7 @@ pub(crate) struct Job {
     pub upkeep: Upkeep,
     /// Used if the exact answer is beyond its budget.
     pub sampling: Option<Sampling>,
+    pub sweep: Option<Sweep>,
 }
 
 impl Job {
@@ -159,6 +164,10 @@ pub(crate) struct Found {
     pub keys: Vec<ContactKey>,
     /// Empty unless the job asked for it.
     pub geometry: Vec<ContactGeometry>,
+    /// Empty unless the job has them.
+    pub impacts: Vec<Impact>,
+    /// The time up to which the pairs that a sweep dropped are proven clear.
+    pub horizon: Option<f32>,
     pub stats: Stats,
     pub sampled: Option<Sampled>,
     pub estimate: Option<Estimate>,
@@ -166,8 +175,9 @@ pub(crate) struct Found {
 
 impl Found {
     /// Keeps nothing but the memory.
-    pub fn reset(self) -> Self {
-        Self { keys: self.keys, geometry: self.geometry, ..Self::default() }
+    pub fn reset(mut self) -> Self {
+        self.impacts.clear();
+        Self { keys: self.keys, geometry: self.geometry, impacts: self.impacts, ..Self::default() }
     }
 
     /// Goes through the contacts from `first` on, and keeps those for which `keep` gives a key.
@@ -183,10 +193,14 @@ impl Found {
                 if !self.geometry.is_empty() {
                     self.geometry[kept] = self.geometry[place];
                 }
+                if !self.impacts.is_empty() {
+                    self.impacts[kept] = self.impacts[place];
+                }
                 kept += 1;
             }
         }
         self.keys.truncate(kept);
         self.geometry.truncate(kept);
+        self.impacts.truncate(kept);
     }
 }

@@ -56,16 +56,19 @@ pub(crate) enum Bounding {
     Present,
     /// The same, rounded outwards.
     Lattice(Lattice),
+    /// The elements all along their motion.
+    Swept,
 }
 
 /// Backends keep trees for each way of bounding, so that queries can take turns without a rebuild.
-pub(crate) const FORESTS: usize = 2;
+pub(crate) const FORESTS: usize = 3;
 
 impl Bounding {
     pub fn forest(self) -> usize {
         match self {
             Self::Present => 0,
             Self::Lattice(_) => 1,
+            Self::Swept => 2,
         }
     }
 

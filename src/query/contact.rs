@@ -1,7 +1,7 @@
 //! One contact, unpacked.
 
 use super::kind::corner_weights;
-use crate::{BodyId, ContactGeometry, ContactKind, CrossingGeometry, FeatureKind};
+use crate::{BodyId, ContactGeometry, ContactKind, CrossingGeometry, FeatureKind, Impact};
 
 /// Two features whose gap is at most the query's margin, or an edge that meets a triangle.
 ///
@@ -13,6 +13,7 @@ pub struct Contact {
     pub(super) b: Feature,
     pub(super) geometry: Option<ContactGeometry>,
     pub(super) crossing: Option<CrossingGeometry>,
+    pub(super) impact: Option<Impact>,
 }
 
 impl Contact {
@@ -44,6 +45,11 @@ impl Contact {
     /// For a crossing, a point that the edge and the triangle have in common.
     pub fn point(&self) -> Option<[f32; 3]> {
         self.crossing.as_ref().map(CrossingGeometry::point)
+    }
+
+    /// For a [sweep](crate::Scene::sweep), when the pair meets. The gap, normal and weights are those of that time.
+    pub fn impact(&self) -> Option<Impact> {
+        self.impact
     }
 
     /// For `a` and then `b`, the weights of its [vertices](Feature::vertices) that give its closest

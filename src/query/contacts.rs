@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::job::Found;
 use crate::scene::Numbering;
-use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Estimate, Stats};
+use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Estimate, Impact, Stats};
 
-/// The contacts or crossings of one frame, sorted by kind, `a` and `b` unless the query waived that.
+/// The contacts, crossings or impacts of one frame, sorted by kind, `a` and `b` unless the query waived that.
 ///
 /// Iterate for unpacked [`Contact`]s, or borrow the packed arrays.
 #[derive(Clone, Debug)]
@@ -14,11 +14,14 @@ pub struct Contacts {
     pub(crate) found: Found,
     pub(crate) numbering: Numbering,
     pub(crate) detail: Detail,
+    /// Whether each key has an impact.
+    pub(crate) is_swept: bool,
 }
 
 /// What goes with each key.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Detail {
+    #[default]
     Nothing,
     Geometry,
     Crossing,
@@ -45,6 +48,7 @@ impl Contacts {
             b: self.numbering.feature(b_kind, key.b()),
             geometry: self.geometry().map(|geometry| geometry[index]),
             crossing: self.crossing_geometry().map(|crossings| crossings[index]),
+            impact: self.impacts().map(|impacts| impacts[index]),
         })
     }
 
@@ -66,6 +70,11 @@ impl Contacts {
     /// For crossings, what takes the place of [`geometry`](Self::geometry).
     pub fn crossing_geometry(&self) -> Option<&[CrossingGeometry]> {
         (self.detail == Detail::Crossing).then_some(bytemuck::cast_slice(&self.found.geometry))
+    }
+
+    /// For a [sweep](crate::Scene::sweep), the impact that goes with each key.
+    pub fn impacts(&self) -> Option<&[Impact]> {
+        self.is_swept.then_some(&self.found.impacts)
     }
 
     /// For a [sampled](crate::Scene::sample) frame, how many contacts there are in all.

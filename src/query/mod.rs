@@ -10,6 +10,7 @@ mod pairs;
 mod pending;
 pub(crate) mod sampling;
 mod stats;
+pub(crate) mod sweep;
 
 pub use contact::{Contact, Feature};
 pub(crate) use contacts::Detail;
@@ -23,3 +24,4 @@ pub use pending::Pending;
 pub(crate) use sampling::Active;
 pub use sampling::{Estimate, Sampler};
 pub use stats::{Stage, Stats};
+pub use sweep::{Impact, ImpactStatus, SafeStep, SpeculativeQuery, SweepQuery};

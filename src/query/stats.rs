@@ -22,15 +22,17 @@ pub enum Stage {
     Sampling,
     /// Sorting the contacts.
     Order,
-    /// Computing gaps and normals.
+    /// Computing gaps, normals and times of impact.
     Geometry,
     /// Copying results from the GPU, settling borderline pairs and merging pages.
     Readback,
+    /// Carrying a sweep's unresolved pairs further in `f64`, on the host.
+    Referee,
     /// Merging contacts that share their closest features.
     Merge,
 }
 
-const STAGES: [Stage; 11] = [
+const STAGES: [Stage; 12] = [
     Stage::Upload,
     Stage::Bounds,
     Stage::Keys,
@@ -41,6 +43,7 @@ const STAGES: [Stage; 11] = [
     Stage::Order,
     Stage::Geometry,
     Stage::Readback,
+    Stage::Referee,
     Stage::Merge,
 ];
 
@@ -63,6 +66,7 @@ impl Stage {
             Self::Order => "order",
             Self::Geometry => "geometry",
             Self::Readback => "readback",
+            Self::Referee => "referee",
             Self::Merge => "merge",
         }
     }
@@ -92,7 +96,8 @@ impl Stats {
     /// How long a stage took: zero if it did not run, and `None` if it ran on a GPU that offers no
     /// timestamp queries.
     pub fn time(&self, stage: Stage) -> Option<Duration> {
-        let timed = !self.kernels_untimed || matches!(stage, Stage::Upload | Stage::Readback | Stage::Merge);
+        let timed = !self.kernels_untimed
+            || matches!(stage, Stage::Upload | Stage::Readback | Stage::Referee | Stage::Merge);
         timed.then_some(self.times[stage as usize])
     }
 
@@ -102,7 +107,7 @@ impl Stats {
     }
 
     /// Pairs that pass the filters, share no vertex, and whose own boxes come within the margin.
-    /// In a sampled frame, the pairs that were drawn, retested or stepped to.
+    /// In a sweep those boxes hold the whole motion. In a sampled frame, the pairs that were drawn, retested or stepped to.
     pub fn pair_tests(&self) -> u64 {
         self.pair_tests
     }

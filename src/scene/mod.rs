@@ -5,6 +5,7 @@ mod arrangement;
 mod body;
 mod data;
 mod filter;
+mod motion;
 mod numbering;
 mod periodic;
 mod queries;
@@ -26,6 +27,7 @@ use body::Radii;
 pub use body::{Body, BodyId, BodyKind, Mesh, Particles, Strands};
 pub use data::BodyData;
 pub use filter::Filter;
+use motion::Ends;
 use numbering::Numbered;
 pub(crate) use numbering::Numbering;
 pub use periodic::PeriodicBox;
@@ -50,6 +52,8 @@ pub struct Scene {
     runner: Runner,
     /// Shared with queries in flight, and copied if it is changed under one.
     vertices: Arc<Vec<Sphere>>,
+    /// Where the vertices go in a sweep. It may stop short of bodies that no sweep has seen.
+    ends: Arc<Vec<Sphere>>,
     numbering: Numbering,
     /// In the order of the numbering's bodies.
     states: Vec<BodyState>,
@@ -69,6 +73,7 @@ struct BodyState {
     rings: Rings,
     /// When its vertices last changed, or moved within the scene's array.
     moved: Stamp,
+    ends: Ends,
 }
 
 impl Scene {
@@ -76,6 +81,7 @@ impl Scene {
         Self {
             runner,
             vertices: Arc::default(),
+            ends: Arc::default(),
             numbering: Numbering::default(),
             states: Vec::new(),
             next_id: BodyId(0),
@@ -115,7 +121,12 @@ impl Scene {
             Radii::Each(radii) => [x, y, z, radii[index]],
         }));
         self.numbering.push(id, topology);
-        self.states.push(BodyState { filter: body.filter, rings, moved: Stamp::now() });
+        self.states.push(BodyState {
+            filter: body.filter,
+            rings,
+            moved: Stamp::now(),
+            ends: Ends::at_rest(),
+        });
         (self.next_id, self.is_arranged) = (BodyId(id.0 + 1), false);
         Ok(id)
     }
@@ -126,8 +137,10 @@ impl Scene {
     /// If the body is unknown.
     pub fn remove(&mut self, body: BodyId) -> Result<()> {
         let place = self.numbering.place(body)?;
-        memory::unshare(&mut self.vertices)?
-            .drain(self.numbering.bodies()[place].numbers(FeatureKind::Vertex));
+        let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
+        for vertices in [memory::unshare(&mut self.vertices)?, memory::unshare(&mut self.ends)?] {
+            vertices.drain(numbers.start.min(vertices.len())..numbers.end.min(vertices.len()));
+        }
         self.numbering.remove(place);
         self.states.remove(place);
         self.touch_from(place);
@@ -135,7 +148,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Moves a body's vertices.
+    /// Puts a body's vertices at new positions, and at rest there.
     ///
     /// # Errors
     /// If the body is unknown, a coordinate is not finite or is out of range, or there is not one
@@ -144,7 +157,10 @@ impl Scene {
         let topology = &self.numbered(body)?.topology;
         validate::one_each(body, "positions", topology.vertex_count, positions.len())?;
         validate::positions(body, topology.kind, positions)?;
-        self.change_vertices(body, |index, vertex| vertex[..3].copy_from_slice(&positions[index]))
+        self.change_vertices(body, |index, vertex| vertex[..3].copy_from_slice(&positions[index]))?;
+        let place = self.numbering.place(body)?;
+        self.states[place].ends = Ends::at_rest();
+        Ok(())
     }
 
     /// Gives each of a body's particles a new radius.

@@ -34,7 +34,7 @@ impl Numbering {
     }
 
     /// How many features there are of each [`FeatureKind`].
-    pub(super) fn counts(&self) -> [usize; 3] {
+    pub fn counts(&self) -> [usize; 3] {
         let kinds = [FeatureKind::Vertex, FeatureKind::Edge, FeatureKind::Face];
         self.bodies.last().map_or([0; 3], |last| kinds.map(|kind| last.numbers(kind).end))
     }
@@ -62,6 +62,13 @@ impl Numbering {
     pub fn feature(&self, kind: FeatureKind, number: u32) -> Feature {
         let (body, index) = self.locate(kind, number);
         Feature { body: body.id, kind, index, vertices: body.topology.vertices(kind, index) }
+    }
+
+    /// The scene-wide numbers of a feature's vertices.
+    pub fn vertices(&self, kind: FeatureKind, number: u32) -> impl Iterator<Item = usize> {
+        let (body, index) = self.locate(kind, number);
+        let own = body.topology.vertices(kind, index).into_iter().take(kind.vertex_count());
+        own.map(|vertex| body.starts[FeatureKind::Vertex as usize] + vertex as usize)
     }
 
     /// The place of the body and the number that a feature of `earlier` has here, if it is here.

@@ -67,7 +67,7 @@ impl Scene {
             margin,
             output,
             upkeep: self.upkeep,
-            sampling: None,
+            ..Job::default()
         })
     }
 
@@ -91,6 +91,6 @@ impl Scene {
     pub(super) fn unpacker(&self, output: Output, detail: Detail) -> impl FnOnce(Found) -> Contacts + use<> {
         let (numbering, detail) =
             (self.numbering.clone(), if output.geometry { detail } else { Detail::Nothing });
-        move |found| Contacts { found, numbering, detail }
+        move |found| Contacts { found, numbering, detail, is_swept: false }
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Body, BodyKind, Radii};
 use crate::geometry::aabb::Aabb;
+use crate::query::sweep::MAX_RESTING_FRACTION;
 use crate::{BodyId, Element, Error, MAX_COORDINATE, Result};
 
 pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
@@ -32,6 +33,14 @@ fn indices<const N: usize>(
 }
 
 pub(super) fn positions(body: BodyId, kind: BodyKind, positions: &[[f32; 3]]) -> Result<()> {
+    coordinates(body, kind, positions, AXES)
+}
+
+pub(super) fn ends(body: BodyId, kind: BodyKind, ends: &[[f32; 3]]) -> Result<()> {
+    coordinates(body, kind, ends, ["x at the end", "y at the end", "z at the end"])
+}
+
+fn coordinates(body: BodyId, kind: BodyKind, positions: &[[f32; 3]], names: [&'static str; 3]) -> Result<()> {
     let values = positions.as_flattened();
     let Some(at) = first_fault(values, |&value| in_range(value)) else {
         return Ok(());
@@ -42,7 +51,7 @@ pub(super) fn positions(body: BodyId, kind: BodyKind, positions: &[[f32; 3]]) ->
     } else {
         Element::Vertex { body, index }
     };
-    Err(not_in_range(element, AXES[at % 3], values[at]))
+    Err(not_in_range(element, names[at % 3], values[at]))
 }
 
 pub(super) fn radii(body: BodyId, radii: &[f32]) -> Result<()> {
@@ -78,6 +87,10 @@ pub(crate) fn boxes(set: usize, boxes: &[Aabb]) -> Result<()> {
 
 pub(super) fn margin(value: f32) -> Result<()> {
     is_length(value).then_some(()).ok_or(Error::InvalidMargin { value })
+}
+
+pub(super) fn resting_fraction(value: f32) -> Result<()> {
+    (0.0..=MAX_RESTING_FRACTION).contains(&value).then_some(()).ok_or(Error::InvalidRestingFraction { value })
 }
 
 pub(super) fn skin(value: f32) -> Result<()> {

@@ -6,3 +6,4 @@ mod detect;
 mod meshes;
 mod sampling;
 mod support;
+mod sweep;

@@ -17,3 +17,4 @@ mod sampling;
 mod scenes;
 mod stats;
 mod support;
+mod sweep;

@@ -10,7 +10,7 @@ use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::options::{Proximity, Shared, length};
 use crate::report::{self, Summary};
-use crate::task::{Input, Task};
+use crate::task::{Goal, Input, Task};
 use crate::{frames, verify};
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         Update::Rebuild => UpdatePolicy::Rebuild,
         Update::Refit => UpdatePolicy::Refit,
     };
-    let task = Task { policy, skin: args.skin, ..Task::new(&args.shared, Some(&args.proximity)) };
+    let task = Task { policy, skin: args.skin, ..Task::new(&args.shared, Goal::Contacts(&args.proximity)) };
     let paths = frames::list(&args.frames)?;
     let mut out = args.shared.output_file(&paths)?.map(OutputFile::frames).transpose()?;
     let mut inputs = task.read_inputs(&paths[..1])?;
@@ -78,7 +78,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         let mut agreement = Ok(());
         if let Some(other) = &mut other {
             let (theirs, _) = other.run(&inputs[..1]).map_err(in_frame)?;
-            agreement = verify::compare(&contacts, &theirs, &inputs, task.margin()).map_err(in_frame);
+            agreement =
+                verify::compare(task, &inputs, [(&detector.engine, &contacts), (&other.engine, &theirs)])
+                    .map_err(in_frame);
         }
         if let Some(out) = &mut out {
             out.write(frame, &contacts)?;

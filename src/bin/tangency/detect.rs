@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use tangency::Contacts;
+use tangency::io::OutputFile;
 
 use crate::detector::Detector;
 use crate::failure::Failure;
-use crate::options::{Proximity, Shared};
+use crate::options::Shared;
 use crate::report::{self, Summary, Times};
-use crate::task::{Input, Task};
+use crate::task::{Goal, Input, Task};
 use crate::verify;
 
 #[derive(clap::Args)]
@@ -20,34 +21,47 @@ pub struct Args {
     #[command(flatten)]
     shared: Shared,
 
+    #[command(flatten)]
+    timing: Timing,
+}
+
+#[derive(clap::Args)]
+pub struct Timing {
     /// After one warm-up, time N runs and report the median
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     repeat: Option<u32>,
 }
 
-/// Without `proximity` it looks for crossings.
-pub fn run(args: &Args, proximity: Option<&Proximity>) -> Result<(), Failure> {
-    let task = Task::new(&args.shared, proximity);
-    if args.repeat.is_none() && proximity.is_some_and(|proximity| proximity.budget_ms.is_some()) {
+pub fn run(args: &Args, goal: Goal<'_>) -> Result<(), Failure> {
+    let task = Task::new(&args.shared, goal);
+    if args.timing.repeat.is_none() && task.proximity().is_some_and(|proximity| proximity.budget_ms.is_some())
+    {
         return Err(Failure::input("--budget-ms adapts from run to run: add --repeat, or use batch".into()));
     }
     let out = args.shared.output_file(&args.bodies)?;
-    let inputs = task.read_inputs(&args.bodies)?;
-    let (engine, other) = args.shared.engines()?;
+    run_once(task, &task.read_inputs(&args.bodies)?, out, &args.timing)
+}
 
-    let (contacts, times) = measure(Detector::new(engine.clone(), task, &inputs)?, &inputs, args.repeat)?;
+/// Runs the task on one frame, and reports it.
+pub fn run_once(
+    task: Task<'_>,
+    inputs: &[Input],
+    out: Option<OutputFile>,
+    timing: &Timing,
+) -> Result<(), Failure> {
+    let (engine, other) = task.shared.engines()?;
+    let (contacts, times) = measure(Detector::new(engine.clone(), task, inputs)?, inputs, timing.repeat)?;
     let mut verdict = Ok(());
     if let Some(other) = &other {
-        let (theirs, _) = Detector::new(other.clone(), task, &inputs)?.run(&[])?;
-        verdict = verify::compare(&contacts, &theirs, &inputs, task.margin());
+        let (theirs, _) = Detector::new(other.clone(), task, inputs)?.run(inputs)?;
+        verdict = verify::compare(task, inputs, [(&engine, &contacts), (other, &theirs)]);
     }
     if let Some(out) = out {
         out.write_contacts(&contacts)?;
     }
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
-    let summary =
-        Summary { task, engine: &engine, inputs: &inputs, contacts: &contacts, times: &times, verified_on };
-    report::to_stdout(&if args.shared.json { summary.json().to_string() } else { summary.text() })?;
+    let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };
+    report::to_stdout(&if task.shared.json { summary.json().to_string() } else { summary.text() })?;
     verdict.and(task.check_clear(contacts.len()))
 }
 

@@ -45,7 +45,14 @@ impl<'a> Detector<'a> {
     pub fn run(&mut self, moved: &[Input]) -> Result<(Contacts, Times), Failure> {
         let start = Instant::now();
         for (&id, input) in self.ids.iter().zip(moved) {
-            self.scene.set_positions(id, input.data.positions()).map_err(|error| input.blame(error))?;
+            let positions = input.data.positions();
+            match &input.end {
+                Some(end) => self
+                    .scene
+                    .set_motion(id, positions, end.positions())
+                    .map_err(|error| input.blame(error))?,
+                None => self.scene.set_positions(id, positions).map_err(|error| input.blame(error))?,
+            }
         }
         let loading = start.elapsed();
         let contacts = self.task.query(&mut self.scene, self.sampler.as_mut())?;

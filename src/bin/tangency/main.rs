@@ -9,12 +9,15 @@ mod frames;
 mod generate;
 mod options;
 mod report;
+mod sweep;
 mod task;
 mod verify;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use task::Goal;
 
 /// Collision detection for large particle and cloth scenes, on any GPU or the CPU.
 #[derive(Parser)]
@@ -38,6 +41,8 @@ enum Command {
     },
     /// Find the edges that pass through or touch triangles
     Intersect(detect::Args),
+    /// Find the collisions while one body moves between two frames
+    Sweep(sweep::Args),
     /// Find the contacts in each frame of one moving body
     Batch(batch::Args),
     /// Write a benchmark scene
@@ -48,8 +53,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Detect { proximity, args } => detect::run(&args, Some(&proximity)),
-        Command::Intersect(args) => detect::run(&args, None),
+        Command::Detect { proximity, args } => detect::run(&args, Goal::Contacts(&proximity)),
+        Command::Intersect(args) => detect::run(&args, Goal::Crossings),
+        Command::Sweep(args) => sweep::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Devices(args) => devices::run(&args),

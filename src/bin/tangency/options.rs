@@ -64,7 +64,7 @@ enum BackendChoice {
 }
 
 #[derive(clap::Args)]
-pub struct Proximity {
+pub struct Reach {
     /// The radius for bodies whose file gives none; for a mesh, half its thickness
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     pub radius: f32,
@@ -72,6 +72,12 @@ pub struct Proximity {
     /// Report pairs whose gap is at most this
     #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     pub margin: f32,
+}
+
+#[derive(clap::Args)]
+pub struct Proximity {
+    #[command(flatten)]
+    pub reach: Reach,
 
     /// Of contacts that share their closest features, keep only the first
     #[arg(long)]

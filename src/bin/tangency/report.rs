@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
-use tangency::{Contacts, Engine, Stage};
+use tangency::{Contact, Contacts, Engine, ImpactStatus, Stage};
 
 use crate::failure::Failure;
 use crate::task::{Input, Task};
@@ -73,6 +73,17 @@ impl Summary<'_> {
                 "exact": estimate.is_exact(),
             });
         }
+        if let Some(step) = self.contacts.safe_step() {
+            let describe = |pair: Contact| {
+                let (a, b) = (pair.a(), pair.b());
+                json!({ "kind": pair.kind().name(), "body_a": a.body().index(), "a": a.index(), "body_b": b.body().index(), "b": b.index() })
+            };
+            object["safe_step"] = f64::from(step.fraction()).into();
+            object["limiting_pair"] = step.limiting_pair().map(describe).into();
+            object["stuck"] = step.stuck_pairs().count().into();
+            object["status"] =
+                self.statuses().map(|(status, count)| (status.name(), count)).into_iter().collect();
+        }
         if let Some(other) = self.verified_on {
             object["verified_on"] = Value::from(other.device_name());
         }
@@ -116,6 +127,7 @@ impl Summary<'_> {
             ),
         ];
         lines.splice(1..1, self.estimate().map(|text| format!("sampled   {text}")));
+        lines.splice(1..1, self.sweep_lines());
         if self.engine.adapter().is_some() {
             let (dispatches, waits, bytes) =
                 (stats.dispatches(), stats.device_waits(), stats.bytes_read_back());
@@ -130,6 +142,31 @@ impl Summary<'_> {
             ));
         }
         lines.join("\n")
+    }
+
+    fn statuses(&self) -> [(ImpactStatus, usize); 3] {
+        let impacts = self.contacts.impacts().unwrap_or_default();
+        [ImpactStatus::Hit, ImpactStatus::Touching, ImpactStatus::Unresolved]
+            .map(|status| (status, impacts.iter().filter(|impact| impact.status() == status).count()))
+    }
+
+    fn sweep_lines(&self) -> Vec<String> {
+        let Some(step) = self.contacts.safe_step() else {
+            return Vec::new();
+        };
+        let statuses = self.statuses().map(|(status, count)| format!("{count} {status}")).join(", ");
+        let limit =
+            step.limiting_pair().map_or(String::new(), |pair| format!(", limited by {}", name_pair(&pair)));
+        let mut lines =
+            vec![format!("status    {statuses}"), format!("safe step {}{limit}", step.fraction())];
+        if let Some(first) = step.stuck_pairs().next() {
+            let count = step.stuck_pairs().count();
+            lines.push(format!(
+                "stuck     {count} start at distance zero and limit no step, first {}",
+                name_pair(&first)
+            ));
+        }
+        lines
     }
 
     fn estimate(&self) -> Option<String> {
@@ -166,6 +203,11 @@ impl Summary<'_> {
             ]
         })
     }
+}
+
+pub fn name_pair(pair: &Contact) -> String {
+    let (a, b) = (pair.a(), pair.b());
+    format!("{}: {} of {}, {} of {}", pair.kind(), a.index(), a.body(), b.index(), b.body())
 }
 
 fn milliseconds(time: Duration) -> f64 {

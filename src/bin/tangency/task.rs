@@ -8,8 +8,9 @@ use tangency::{
 };
 
 use crate::failure::Failure;
-use crate::options::{Proximity, Shared};
+use crate::options::{Proximity, Reach, Shared};
 use crate::report;
+use crate::sweep::Sweeping;
 
 /// A body as its file and the flags give it.
 pub struct Input {
@@ -18,9 +19,41 @@ pub struct Input {
     /// For all but particles that have their own.
     pub radius: f32,
     pub filter: Filter,
+    /// The frame that it moves to in a sweep.
+    pub end: Option<BodyData>,
 }
 
 impl Input {
+    pub fn move_to(&mut self, end: Self) -> Result<(), Failure> {
+        // Checked as a body of its own, so that a fault is laid at its file.
+        Engine::cpu().scene().add(end.data.body(end.radius)).map_err(|error| end.blame(error))?;
+        let (ours, theirs) = (&self.data, &end.data);
+        let sizes = |data: &BodyData| {
+            let (vertices, triangles, segments) =
+                (data.positions().len(), data.triangles().len(), data.segments().len());
+            format!("{vertices} vertices, {triangles} triangles and {segments} segments")
+        };
+        let start = self.path.display();
+        let fault = if sizes(ours) != sizes(theirs) {
+            format!("its topology differs: it has {}, and {start} has {}", sizes(theirs), sizes(ours))
+        } else if !ours.has_topology_of(theirs) {
+            format!("its topology differs: its vertices are not joined as those of {start} are")
+        } else if (ours.radii(), ours.radius()) != (theirs.radii(), theirs.radius()) {
+            format!("its radii differ from those of {start}, and a sweep keeps them constant")
+        } else {
+            self.end = Some(end.data);
+            return Ok(());
+        };
+        Err(Failure::input(fault).in_file(&end.path))
+    }
+
+    /// A vertex's start, its end and its radius.
+    pub fn vertex(&self, vertex: u32) -> ([[f32; 3]; 2], f32) {
+        let frames = [&self.data, self.end.as_ref().unwrap_or(&self.data)];
+        let radius = self.data.radii().map_or(self.radius, |radii| radii[vertex as usize]);
+        (frames.map(|frame| frame.positions()[vertex as usize]), radius)
+    }
+
     /// Says which file an error is about.
     pub fn blame(&self, error: tangency::Error) -> Failure {
         Failure::from(error).in_file(&self.path)
@@ -28,27 +61,49 @@ impl Input {
 }
 
 #[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    Contacts(&'a Proximity),
+    Crossings,
+    Sweep(&'a Sweeping),
+}
+
+#[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub shared: &'a Shared,
-    /// `None` asks for crossings.
-    pub proximity: Option<&'a Proximity>,
+    pub goal: Goal<'a>,
     pub policy: UpdatePolicy,
     pub skin: f32,
 }
 
 impl<'a> Task<'a> {
     /// Every query builds its trees anew.
-    pub fn new(shared: &'a Shared, proximity: Option<&'a Proximity>) -> Self {
-        Self { shared, proximity, policy: UpdatePolicy::Rebuild, skin: 0.0 }
+    pub fn new(shared: &'a Shared, goal: Goal<'a>) -> Self {
+        Self { shared, goal, policy: UpdatePolicy::Rebuild, skin: 0.0 }
     }
 
     /// What the rows are called.
     pub fn rows(&self) -> &'static str {
-        if self.proximity.is_some() { "contacts" } else { "crossings" }
+        match self.goal {
+            Goal::Crossings => "crossings",
+            Goal::Sweep(sweeping) if !sweeping.speculative => "impacts",
+            _ => "contacts",
+        }
+    }
+
+    pub fn proximity(&self) -> Option<&'a Proximity> {
+        if let Goal::Contacts(proximity) = self.goal { Some(proximity) } else { None }
+    }
+
+    /// Crossings have none.
+    fn reach(&self) -> Option<&'a Reach> {
+        match self.goal {
+            Goal::Contacts(Proximity { reach, .. }) | Goal::Sweep(Sweeping { reach, .. }) => Some(reach),
+            Goal::Crossings => None,
+        }
     }
 
     pub fn margin(&self) -> f32 {
-        self.proximity.map_or(0.0, |proximity| proximity.margin)
+        self.reach().map_or(0.0, |reach| reach.margin)
     }
 
     /// Reads the moving bodies, and then the fixed ones.
@@ -56,7 +111,7 @@ impl<'a> Task<'a> {
         let fixed = self.shared.with.iter().map(|path| self.read(path, Filter::new().fixed(true)));
         let inputs: Vec<_> =
             moving.iter().map(|path| self.read_moving(path)).chain(fixed).collect::<Result<_, _>>()?;
-        if self.proximity.is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
+        if self.reach().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
             return Err(Failure::input(
                 "no body has a triangle to cross: use detect for particles and strands".into(),
             ));
@@ -78,9 +133,9 @@ impl<'a> Task<'a> {
 
     fn read(&self, path: &Path, filter: Filter) -> Result<Input, Failure> {
         let data = read_body(path)?;
-        let radius = data.radius().unwrap_or(self.proximity.map_or(0.0, |proximity| proximity.radius));
-        let input = Input { path: path.to_owned(), data, radius, filter };
-        if self.proximity.is_some() && is_points(&input) && self.margin() == 0.0 {
+        let radius = data.radius().unwrap_or(self.reach().map_or(0.0, |reach| reach.radius));
+        let input = Input { path: path.to_owned(), data, radius, filter, end: None };
+        if self.reach().is_some() && is_points(&input) && self.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
@@ -88,7 +143,7 @@ impl<'a> Task<'a> {
     }
 
     fn note_on(&self, input: &Input) -> Option<&'static str> {
-        if self.proximity.is_none() {
+        if self.reach().is_none() {
             return (input.data.kind() == BodyKind::Particles)
                 .then_some("holds particles, which cross nothing");
         }
@@ -106,14 +161,14 @@ impl<'a> Task<'a> {
     /// An empty scene.
     pub fn scene(&self, engine: &Engine) -> tangency::Result<Scene> {
         let mut scene = engine.scene();
-        scene.set_periodic(self.proximity.and_then(|proximity| proximity.periodic))?;
+        scene.set_periodic(self.proximity().and_then(|proximity| proximity.periodic))?;
         scene.set_update_policy(self.policy);
         scene.set_skin(self.skin)?;
         Ok(scene)
     }
 
     pub fn sampler(&self) -> Option<Sampler> {
-        self.proximity.and_then(Proximity::sampler)
+        self.proximity().and_then(Proximity::sampler)
     }
 
     pub fn query(&self, scene: &mut Scene, sampler: Option<&mut Sampler>) -> tangency::Result<Contacts> {
@@ -127,11 +182,15 @@ impl<'a> Task<'a> {
         limit: Option<u64>,
     ) -> tangency::Result<Contacts> {
         let geometry = !self.shared.pairs;
-        let Some(proximity) = self.proximity else {
-            let query = CrossingQuery::new().geometry(geometry);
-            return scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings));
+        let proximity = match self.goal {
+            Goal::Contacts(proximity) => proximity,
+            Goal::Sweep(sweeping) => return sweeping.query(scene, geometry, limit),
+            Goal::Crossings => {
+                let query = CrossingQuery::new().geometry(geometry);
+                return scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings));
+            }
         };
-        let query = ContactQuery::new().margin(proximity.margin).merged(proximity.merge).geometry(geometry);
+        let query = ContactQuery::new().margin(self.margin()).merged(proximity.merge).geometry(geometry);
         let query = limit.into_iter().fold(query, ContactQuery::max_contacts);
         match sampler {
             Some(sampler) => scene.sample(&query, sampler),

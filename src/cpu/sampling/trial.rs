@@ -1,12 +1,13 @@
 //! Tests pairs sixteen at a time, and chooses where to go from each.
 
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, prelude::*};
 use glam::IVec3;
 
 use super::Context;
 use super::ledger::TASK;
 use crate::cpu::features::gather_with_radii;
 use crate::cpu::narrowphase::LANES;
+use crate::cpu::simd::dispatch;
 use crate::geometry::features;
 use crate::geometry::proxy::{Proxy, WHOLE};
 use crate::geometry::real::Vector;

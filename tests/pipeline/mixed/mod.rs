@@ -8,5 +8,6 @@ mod periodic;
 mod random_scenes;
 mod sampling;
 mod strategies;
+mod sweeps;
 mod updates;
 mod verify;

@@ -7,17 +7,24 @@ use tangency::glam::Vec3;
 use tangency::io::read_body;
 use tangency::{BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery, Engine, Sampler};
 
+#[path = "../pipeline/sweep/cases.rs"]
+mod cases;
 #[expect(dead_code, reason = "these tests need only some of the engines")]
-#[path = "pipeline/engines.rs"]
+#[path = "../pipeline/engines.rs"]
 mod engines;
-#[path = "pipeline/recall.rs"]
+#[path = "../pipeline/recall.rs"]
 mod recall;
+mod sweeps;
 
 use recall::{Still, plain};
 
+fn path(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("TANGENCY_DATA").expect("TANGENCY_DATA names the data's folder"))
+        .join(name)
+}
+
 fn read(name: &str) -> BodyData {
-    let folder = std::env::var_os("TANGENCY_DATA").expect("TANGENCY_DATA names the data's folder");
-    read_body(PathBuf::from(folder).join(name)).unwrap()
+    read_body(path(name)).unwrap()
 }
 
 #[test]

@@ -1,22 +1,27 @@
 //! `--verify`: whether two backends gave the same contacts.
 
-use tangency::glam::{DVec3, Vec3};
-use tangency::{Contact, ContactKind, Contacts, Feature};
+mod pair;
+mod sweep;
+
+use tangency::{Contact, ContactKind, Contacts, Engine, Feature};
 
 use crate::failure::Failure;
-use crate::task::Input;
+use crate::report::name_pair;
+use crate::task::{Goal, Input, Task};
+use pair::{Lookup, Pair};
 
 /// The tolerances of docs/library.md: as a share of the reach for two particles, and else of the pair's size.
 const SPHERE_TOLERANCE: f64 = 2e-6;
 const FEATURE_TOLERANCE: f64 = 1e-5;
 const FLOOR: f64 = 2e-30;
 
-pub fn compare(ours: &Contacts, theirs: &Contacts, inputs: &[Input], margin: f32) -> Result<(), Failure> {
-    let vertex = |feature: Feature, vertex: u32| {
-        let Input { data, radius, .. } = &inputs[feature.body().index()];
-        (data.positions()[vertex as usize], data.radii().map_or(*radius, |radii| radii[vertex as usize]))
-    };
-    match first_difference(ours, theirs, margin, &vertex) {
+pub fn compare(task: Task<'_>, inputs: &[Input], results: [(&Engine, &Contacts); 2]) -> Result<(), Failure> {
+    let vertex = |feature: Feature, vertex: u32| inputs[feature.body().index()].vertex(vertex);
+    if let Goal::Sweep(sweeping) = task.goal {
+        return sweep::compare(sweeping, &vertex, results);
+    }
+    let [(_, ours), (_, theirs)] = results;
+    match first_difference(ours, theirs, task.margin(), &vertex) {
         None if ours.estimate() == theirs.estimate() => Ok(()),
         None => Err(Failure::check(format!(
             "the backends differ in their estimates: {:?} against {:?}",
@@ -33,9 +38,6 @@ pub fn compare(ours: &Contacts, theirs: &Contacts, inputs: &[Input], margin: f32
     }
 }
 
-/// Gives the position and radius of one of a feature's vertices.
-type Lookup<'a> = &'a dyn Fn(Feature, u32) -> ([f32; 3], f32);
-
 fn first_difference(ours: &Contacts, theirs: &Contacts, margin: f32, vertex: Lookup<'_>) -> Option<usize> {
     (0..ours.len().max(theirs.len())).find(|&row| match (ours.get(row), theirs.get(row)) {
         (Some(ours), Some(theirs)) => !agree(&ours, &theirs, margin, vertex),
@@ -47,7 +49,7 @@ fn agree(ours: &Contact, theirs: &Contact, margin: f32, vertex: Lookup<'_>) -> b
     if (ours.kind(), ours.a(), ours.b()) != (theirs.kind(), theirs.a(), theirs.b()) {
         return false;
     }
-    let pair = Pair::new(ours, vertex);
+    let pair = Pair::new(ours, vertex, 0.0);
     let reach = pair.radii + f64::from(margin);
     // Two backends may be off in opposite directions.
     let close = |a: f32, b: f32, tolerance: f64| f64::from(a - b).abs() <= 2.0 * tolerance;
@@ -62,69 +64,17 @@ fn agree(ours: &Contact, theirs: &Contact, margin: f32, vertex: Lookup<'_>) -> b
     gaps_agree(tolerance) && pair.bears_out(ours, tolerance) && pair.bears_out(theirs, tolerance)
 }
 
-struct Pair {
-    /// Of `a` and `b`, the last repeated to make three.
-    corners: [[DVec3; 3]; 2],
-    radii: f64,
-}
-
-impl Pair {
-    fn new(contact: &Contact, vertex: Lookup<'_>) -> Self {
-        let corner = |feature: Feature, place: usize| {
-            vertex(feature, feature.vertices()[place.min(feature.vertices().len() - 1)])
-        };
-        let features = [contact.a(), contact.b()];
-        Self {
-            corners: features.map(|feature| [0, 1, 2].map(|place| widen(corner(feature, place).0))),
-            radii: features.iter().map(|&feature| f64::from(corner(feature, 0).1)).sum(),
-        }
-    }
-
-    fn size(&self) -> f64 {
-        self.corners
-            .as_flattened()
-            .iter()
-            .map(|corner| corner.distance(self.corners[0][0]))
-            .fold(0.0, f64::max)
-    }
-
-    /// Whether the contact's weights give points that its gap and normal, or its crossing point, describe.
-    fn bears_out(&self, contact: &Contact, tolerance: f64) -> bool {
-        let Some(weights) = contact.weights() else {
-            return true;
-        };
-        let origin = self.corners[0][0];
-        let [a, b]: [DVec3; 2] = [0, 1].map(|side| {
-            self.corners[side]
-                .iter()
-                .zip(weights[side])
-                .map(|(corner, weight)| (corner - origin) * f64::from(weight))
-                .sum()
-        });
-        let offset = contact
-            .normal()
-            .zip(contact.gap())
-            .map(|(normal, gap)| widen(normal) * (f64::from(gap) + self.radii));
-        let is_on_edge =
-            |point: DVec3| point.distance(origin + a) <= tolerance + point.length() * f64::from(f32::EPSILON);
-        (b - a).distance(offset.unwrap_or_default()) <= tolerance
-            && contact.point().map(widen).is_none_or(is_on_edge)
-    }
-}
-
-fn widen(vector: [f32; 3]) -> DVec3 {
-    Vec3::from(vector).as_dvec3()
-}
-
 fn describe(contact: Option<Contact>) -> String {
     let Some(contact) = contact else {
         return "nothing".into();
     };
-    let (a, b) = (contact.a(), contact.b());
     let geometry =
         contact.gap().zip(contact.normal()).map(|(gap, normal)| format!(", gap {gap:?}, normal {normal:?}"));
     let geometry = geometry.or(contact.point().map(|point| format!(", point {point:?}"))).unwrap_or_default();
-    format!("({}: {} of {}, {} of {}{geometry})", contact.kind(), a.index(), a.body(), b.index(), b.body())
+    let impact = contact
+        .impact()
+        .map_or(String::new(), |impact| format!(", {} at {:?}", impact.status(), impact.time()));
+    format!("({}{geometry}{impact})", name_pair(&contact))
 }
 
 #[cfg(test)]
@@ -142,7 +92,8 @@ mod tests {
     #[test]
     fn a_missing_pair_or_a_changed_gap_or_normal_is_a_difference() {
         let reference = contacts([0.0, 1.5, 3.0], 0.0);
-        let against = |xs, y| first_difference(&reference, &contacts(xs, y), 0.0, &|_, _| ([0.0; 3], 1.0));
+        let against =
+            |xs, y| first_difference(&reference, &contacts(xs, y), 0.0, &|_, _| ([[0.0; 3]; 2], 1.0));
         assert_eq!(against([0.0, 1.5, 3.0], 0.0), None);
         assert_eq!(against([0.0, 1.5, 3.0f32.next_up()], 0.0), None);
         assert_eq!(against([0.0, 1.5, 9.0], 0.0), Some(1));
@@ -161,7 +112,7 @@ mod tests {
         };
         let against = |x| {
             first_difference(&contacts(0.25), &contacts(x), 0.0, &|_, vertex| {
-                (rods(0.25)[vertex as usize], 0.5)
+                ([rods(0.25)[vertex as usize]; 2], 0.5)
             })
         };
         assert_eq!([against(0.25), against(0.251)], [None, Some(0)]);

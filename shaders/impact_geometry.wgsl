@@ -1,0 +1,22 @@
+// Reads the pairs, their impacts and the vertices' motion. Writes each pair's geometry at its time.
+// One invocation takes one pair.
+
+@group(0) @binding(0) var<uniform> params: SearchParams;
+@group(0) @binding(1) var<uniform> plan: Plan;
+@group(0) @binding(2) var<storage> pairs: array<Wide>;
+@group(0) @binding(3) var<storage> vertices: array<Sphere>;
+@group(0) @binding(4) var<storage> tables: array<u32>;
+@group(0) @binding(5) var<storage, read_write> geometry: array<ContactGeometry>;
+@group(0) @binding(6) var<storage> impacts: array<Impact>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let index = invocation_index(group, lane);
+    if index >= plan.pair_count {
+        return;
+    }
+    let key = pairs[index];
+    let impact = impacts[index];
+    let gap_limit = select(params.gap_limit, params.margin, (impact.state & ~UNSETTLED) == TOUCHING);
+    geometry[index] = describe(key_kind(key), pair_at(path_of(corners_of(key_kind(key), key)), impact.time), gap_limit);
+}

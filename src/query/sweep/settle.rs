@@ -1,0 +1,54 @@
+//! Has the referee carry on with the pairs that `f32` left unresolved, for both backends.
+
+use rayon::prelude::*;
+
+use super::UNSETTLED;
+use crate::geometry::{features, referee};
+use crate::job::sweep::{Purpose, Sweep};
+use crate::job::{Found, Job};
+use crate::{ContactGeometry, ContactKey, Impact, ImpactStatus, Result, memory};
+
+/// Stands for a pair that the referee found clear. It keeps its flag, by which it is then dropped.
+const CLEAR: Impact =
+    Impact { time: 1.0, safe_step: 1.0, state: ImpactStatus::Unresolved as u32 | UNSETTLED };
+
+pub(crate) fn settle(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
+    let is_unsettled = |impact: &Impact| impact.state & UNSETTLED != 0;
+    let Found { keys, geometry, impacts, stats, .. } = found;
+    let mut places = Vec::new();
+    memory::reserve(&mut places, impacts.iter().filter(|impact| is_unsettled(impact)).count())?;
+    places.extend((0..impacts.len()).filter(|&place| is_unsettled(&impacts[place])));
+    stats.borderline_pairs = places.len() as u64;
+    if places.is_empty() {
+        return Ok(());
+    }
+
+    let mut rulings = Vec::new();
+    memory::reserve(&mut rulings, places.len())?;
+    rulings.par_extend(places.par_iter().map(|&place| rule(job, sweep, keys[place])));
+    for (place, (impact, described)) in places.into_iter().zip(rulings) {
+        impacts[place] = impact;
+        if let Some(described) = described {
+            geometry[place] = described;
+        }
+    }
+    // A graze that set the horizon may turn out clear, and is still the pair that limits the step.
+    if sweep.purpose == Purpose::SafeStep {
+        impacts.iter_mut().for_each(|impact| impact.state &= !UNSETTLED);
+        return Ok(());
+    }
+    let mut is_kept = Vec::new();
+    memory::extend(&mut is_kept, impacts.iter().map(|impact| !is_unsettled(impact)))?;
+    found.retain_from(0, |place, key| is_kept[place].then_some(key));
+    Ok(())
+}
+
+fn rule(job: &Job, sweep: Sweep, key: ContactKey) -> (Impact, Option<ContactGeometry>) {
+    let path = job.path(key);
+    let impact = referee::sweep(key.kind(), &path, job.referee(key), sweep.resting_fraction).unwrap_or(CLEAR);
+    let describe = || {
+        features::describe(key.kind(), &path.pair_at(impact.time.into()), job.gap_limit(Some(&impact)).into())
+    };
+    let is_described = job.output.geometry && job.describes_impacts();
+    (impact, is_described.then(|| bytemuck::cast(describe().map(|value| value as f32))))
+}
