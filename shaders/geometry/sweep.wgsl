@@ -5,6 +5,7 @@ struct Path {
     end: Frame,
     radii: f32,
     reach: f32,
+    blur: f32,
 }
 
 struct Approach {
@@ -22,7 +23,8 @@ fn path_between(start: Pair, end: Pair) -> Path {
     let reach = start.radii + params.margin;
     let size = max(size_of(start), max(size_of(end), reach));
     let frame = frame_of_size(start, size);
-    return Path(frame, frame_of_size(end, size), start.radii, reach * frame.scale);
+    let blur = min((extent(max(abs(start.a0), abs(end.a0))) + size) * BLUR, 4.0 * size);
+    return Path(frame, frame_of_size(end, size), start.radii, reach * frame.scale, blur * frame.scale);
 }
 
 fn frame_at(path: Path, time: f32) -> Frame {
@@ -66,7 +68,7 @@ fn judge_path(kind: u32, path: Path, follows_resting: bool, horizon: f32, steps:
         let distance = length(closest.offset);
         if step == 0u {
             approach.is_touching = distance + ALLOWANCE < path.reach;
-            goal = select(path.reach, (distance + ALLOWANCE) * params.resting_fraction, approach.is_touching);
+            goal = select(path.reach, max((distance + ALLOWANCE) * params.resting_fraction, path.blur), approach.is_touching);
             has_room = LEAST_ROOM < distance + ALLOWANCE - goal;
         }
         let is_wanted = follows_resting | !approach.is_touching;

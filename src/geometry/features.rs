@@ -17,6 +17,7 @@ pub(crate) const SMALLEST_FRAME: f32 = 1e-30;
 
 /// A vector whose square is below this is all rounding, and gives no direction.
 pub(crate) const NO_DIRECTION: f32 = 1e-20;
+const NO_WIDE_DIRECTION: f32 = 1e-28;
 
 /// Two features' vertices, laid out as by [`Tables::corners`](crate::job::Tables::corners).
 #[derive(Clone, Copy)]
@@ -127,5 +128,6 @@ fn normal_when_touching<T: Real>(&Frame { a1, b: [b0, b1, b2], unit }: &Frame<T>
 
 #[inline(always)]
 fn or_else<T: Real>(direction: Vector<T>, fallback: Vector<T>) -> Vector<T> {
-    Vector::choose(direction.x.constant(NO_DIRECTION).below(direction.squared()), direction, fallback)
+    let least = direction.x.constant(if T::IS_WIDE { NO_WIDE_DIRECTION } else { NO_DIRECTION });
+    Vector::choose(least.below(direction.squared()), direction, fallback)
 }

@@ -11,6 +11,8 @@ pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
+    /// Whether it is the referee's, which has the precision and the time for finer work.
+    const IS_WIDE: bool = false;
 
     /// A constant of the same type as `self`.
     fn constant(self, value: f32) -> Self;
@@ -36,6 +38,7 @@ macro_rules! scalar {
     ($float:ty) => {
         impl Real for $float {
             type Mask = bool;
+            const IS_WIDE: bool = size_of::<Self>() == 8;
 
             inlined! {
                 fn constant(self, value: f32) -> Self { Self::from(value) }

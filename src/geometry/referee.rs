@@ -8,7 +8,7 @@ use super::period::Period;
 use super::real::Vector;
 use super::sphere::{Separation, Sphere};
 use super::sweep::{Bounds, Goal, Path};
-use crate::query::sweep::STUCK;
+use crate::query::sweep::{CUT_SHORT, STUCK};
 use crate::{ContactKind, Impact, ImpactStatus};
 
 /// Exceeds the rounding in a distance, in a frame's units. Without it a vertex that lies exactly on a
@@ -43,14 +43,17 @@ pub(crate) fn sweep(
     resting_fraction: f32,
 ) -> Option<Impact> {
     const NO_ROOM: f64 = 4.0 * SWEEP_TIE;
-    let closest = path.closest_at(kind, 0.0);
-    let is_resting = is_touching || closest.distance() - path.reach <= NO_ROOM;
-    let distance = if is_resting { closest.distance() * f64::from(resting_fraction) } else { path.reach };
-    let room = closest.distance() - distance;
+    let apart = path.closest_at(kind, 0.0).distance();
     let at_start = if is_touching { ImpactStatus::Touching } else { ImpactStatus::Hit };
-    if room <= NO_ROOM {
+    if apart <= NO_ROOM {
         return Some(Impact::new(at_start, 0.0, 1.0, STUCK));
     }
+    let is_resting = is_touching || apart - path.reach <= NO_ROOM;
+    // Within its blur a pair may slide or leave, and close by too little to move a rounded vertex.
+    let resting =
+        (apart * f64::from(resting_fraction)).max(path.blur).min(apart - NO_ROOM.max(apart / 1024.0));
+    let distance = if is_resting { resting } else { path.reach };
+    let room = apart - distance;
     // No finer than it must be, since a slow approach takes steps for every halving of its gap.
     let closeness = (room / 64.0).clamp(2.0 * SWEEP_TIE, f32::EPSILON.into());
     let (goal, bounds) = (
@@ -61,7 +64,8 @@ pub(crate) fn sweep(
     let nearest = approach.time as f32;
     let time = if f64::from(nearest) > approach.time { nearest.next_down() } else { nearest };
     if is_resting {
-        return Some(Impact::new(at_start, 0.0, if approach.is_clear { 1.0 } else { time }, 0));
+        let flags = if approach.is_clear || approach.is_hit { 0 } else { CUT_SHORT };
+        return Some(Impact::new(at_start, 0.0, if approach.is_clear { 1.0 } else { time }, flags));
     }
     let status = if approach.is_hit { ImpactStatus::Hit } else { ImpactStatus::Unresolved };
     (!approach.is_clear).then(|| Impact::new(status, time, time, 0))

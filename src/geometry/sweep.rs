@@ -3,7 +3,7 @@
 //! Along a fixed direction a pair's separation is the least of a few linear functions of time, so it
 //! can be advanced in closed form. The direction comes from the closest points, but any would be sound.
 
-use super::closest::{Closest, TINY};
+use super::closest::{Closest, TINY, ratio};
 use super::features::{self, ALLOWANCE, Frame, Pair, SMALLEST_FRAME};
 use super::real::{Real, Vector};
 use crate::ContactKind;
@@ -14,6 +14,9 @@ pub(crate) const SWEEP_ALLOWANCE: f32 = 128.0 * f32::EPSILON;
 pub(crate) const CLOSENESS: f32 = 160.0 * f32::EPSILON;
 /// A pair that starts closer to its goal is left to the referee: a hit at once would stall a line search.
 pub(crate) const LEAST_ROOM: f32 = 4.0 * CLOSENESS;
+/// A resting pair is kept this share of its largest coordinate apart. Taking a step in `f32` moves each
+/// coordinate by up to 2.5 × 2^-23 of that, and so two points by 8.7.
+pub(crate) const BLUR: f32 = 16.0 * f32::EPSILON;
 /// Later than any sweep's end.
 pub(crate) const NEVER: f32 = 2.0;
 
@@ -25,6 +28,8 @@ pub(crate) struct Path<T> {
     radii: T,
     /// Both radii and the margin, in those units.
     pub reach: T,
+    /// [`BLUR`] of its largest coordinate, in those units.
+    pub blur: T,
 }
 
 /// The distance between cores that a pair is advanced towards.
@@ -67,7 +72,11 @@ impl<T: Real> Path<T> {
         for corner in 0..4 {
             (start[corner], end[corner]) = (start[corner] * scale, end[corner] * scale);
         }
-        Self { start, end, unit: size.octave(), radii: from.radii, reach: (from.radii + margin) * scale }
+        // The other vertices lie within the size of the first.
+        let largest = from.corners[0].extent().most(to.corners[0].extent()) + size;
+        let blur = (largest * size.constant(BLUR)).least(size * size.constant(4.0)) * scale;
+        let reach = (from.radii + margin) * scale;
+        Self { start, end, unit: size.octave(), radii: from.radii, reach, blur }
     }
 
     #[inline(always)]
@@ -89,6 +98,23 @@ impl<T: Real> Path<T> {
     pub fn pair_at(&self, time: T) -> Pair<T> {
         let Frame { a1, b: [b0, b1, b2], unit } = self.frame_at(time);
         Pair { corners: [a1.zero(), a1 * unit, b0 * unit, b1 * unit, b2 * unit], radii: self.radii }
+    }
+
+    /// The direction to separate the pair along at `time`.
+    #[inline(always)]
+    fn direction(&self, closest: &Closest<T>, time: T) -> Vector<T> {
+        let mut direction = features::direction(closest);
+        // Near a corner, rounding can tilt a tiny offset so far that another vertex seems to lie behind it.
+        for _ in 0..if T::IS_WIDE { 4 } else { 0 } {
+            let Frame { a1, b: [b0, b1, b2], .. } = self.frame_at(time);
+            for between in [b0, b1, b2, b0 - a1, b1 - a1] {
+                let aside = between - closest.offset;
+                let is_long = direction.squared().below(aside.squared());
+                let tilt = ratio(direction, aside).least(time.constant(0.0));
+                direction = Vector::choose(is_long, direction - aside * tilt, direction);
+            }
+        }
+        direction
     }
 
     /// Up to when the pair stays more than `distance` apart along `direction`: `time` itself if it is not so then.
@@ -123,7 +149,7 @@ impl<T: Real> Path<T> {
                 goal = aim(closest.distance());
             }
             let until =
-                self.apart_until(kind, features::direction(&closest), goal.distance + goal.allowance, time);
+                self.apart_until(kind, self.direction(&closest, time), goal.distance + goal.allowance, time);
             // A hit comes before the horizon, so that the order in which pairs lower that changes no result.
             let is_close = closest.distance().at_most(goal.distance + goal.closeness) & until.at_most(one);
             is_hit = is_hit | goal.is_open & is_close;
@@ -138,7 +164,7 @@ impl<T: Real> Path<T> {
     }
 
     /// What `f32` shows. A pair that is proven to start within its reach is advanced to `resting_fraction`
-    /// of its distance, and without one not at all.
+    /// of its distance or to its blur, and without one not at all.
     #[inline(always)]
     pub fn judge(&self, kind: ContactKind, resting_fraction: Option<f32>, bounds: Bounds) -> Approach<T> {
         let reach = self.reach;
@@ -149,8 +175,8 @@ impl<T: Real> Path<T> {
             |at_start| {
                 let at_most = at_start + reach.constant(ALLOWANCE);
                 let is_touching = at_most.below(reach);
-                let distance =
-                    T::choose(is_touching, at_most * reach.constant(resting_fraction.unwrap_or(0.0)), reach);
+                let resting = (at_most * reach.constant(resting_fraction.unwrap_or(0.0))).most(self.blur);
+                let distance = T::choose(is_touching, resting, reach);
                 let has_room = reach.constant(LEAST_ROOM).below(at_most - distance);
                 Goal {
                     distance,

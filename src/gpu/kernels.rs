@@ -10,7 +10,7 @@ use crate::geometry::crossing::{FLUSHED_DETERMINANT, ORIENTATION_ALLOWANCE};
 use crate::geometry::features::{ALLOWANCE, NO_DIRECTION, SMALLEST_FRAME};
 use crate::geometry::lattice::{LATTICE_STEPS, LATTICE_ZERO, SMALLEST_LATTICE};
 use crate::geometry::sphere::{ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT, RELATIVE_ALLOWANCE};
-use crate::geometry::sweep::{CLOSENESS, LEAST_ROOM, NEVER, SWEEP_ALLOWANCE};
+use crate::geometry::sweep::{BLUR, CLOSENESS, LEAST_ROOM, NEVER, SWEEP_ALLOWANCE};
 use crate::job::{Bounding, Class, MAX_SETS, SPOILT_GROWTH, Set, Shape};
 use crate::query::sweep::UNSETTLED;
 use crate::query::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
@@ -278,7 +278,7 @@ fn constants(workgroup: u32) -> String {
         declare!("i32": STRETCH_BITS, LATTICE_STEPS, LATTICE_ZERO),
         declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
         declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT),
-        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, NEVER),
+        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, BLUR, NEVER),
         declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE),
     ]
     .concat()

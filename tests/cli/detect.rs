@@ -29,7 +29,8 @@ fn json_has_its_keys_on_both_backends() {
             assert!(object[key].is_u64(), "{key}");
         }
         let times = object["ms"].as_object().unwrap();
-        let keys = "total upload bounds keys sort tree traversal sampling order geometry readback merge";
+        let keys =
+            "total upload bounds keys sort tree traversal sampling order geometry readback referee merge";
         assert!(times.keys().eq(keys.split(' ')), "{times:?}");
         assert!(times["total"].as_f64().unwrap() > 0.0);
     }

@@ -46,7 +46,7 @@ fn impacts_and_the_safe_step_are_reported_and_written() {
     );
     let text = succeed(&folder, line);
     assert!(
-        text.contains("limited by vertex-face: 0 of body 0, 0 of body 1") && text.contains("stuck     1"),
+        text.contains("limited by vertex 0 of body 0 and face 0 of body 1") && text.contains("stuck     1"),
         "{text}"
     );
     assert_exit(&run(&folder, &format!("{line} --fail-on-contact")), 1, "there are impacts: 2");

@@ -183,14 +183,15 @@ impl Summary<'_> {
     }
 
     fn scene_size(&self) -> String {
-        match self.counts() {
-            [particles, 0, 0] => format!("{particles} particles"),
-            [vertices, triangles, 0] => format!("{vertices} vertices and {triangles} triangles"),
-            [vertices, 0, segments] => format!("{vertices} vertices and {segments} segments"),
-            [vertices, triangles, segments] => {
-                format!("{vertices} vertices, {triangles} triangles and {segments} segments")
-            }
+        let [vertices, triangles, segments] = self.counts();
+        if triangles + segments == 0 {
+            return counted(vertices, "particle", "particles");
         }
+        let mut parts = vec![counted(vertices, "vertex", "vertices")];
+        parts.extend((triangles > 0).then(|| counted(triangles, "triangle", "triangles")));
+        parts.extend((segments > 0).then(|| counted(segments, "segment", "segments")));
+        let last = parts.pop().unwrap_or_default();
+        format!("{} and {last}", parts.join(", "))
     }
 
     /// Of vertices, triangles and segments.
@@ -206,8 +207,13 @@ impl Summary<'_> {
 }
 
 pub fn name_pair(pair: &Contact) -> String {
+    let (first, second) = pair.kind().name().split_once('-').unwrap_or_default();
     let (a, b) = (pair.a(), pair.b());
-    format!("{}: {} of {}, {} of {}", pair.kind(), a.index(), a.body(), b.index(), b.body())
+    format!("{first} {} of {} and {second} {} of {}", a.index(), a.body(), b.index(), b.body())
+}
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 fn milliseconds(time: Duration) -> f64 {

@@ -7,8 +7,10 @@ use bytemuck::{Pod, Zeroable};
 const STATUS_BITS: u32 = 3;
 /// The cores start at distance zero.
 pub(crate) const STUCK: u32 = 4;
+/// The steps ran out while a resting pair was followed.
+pub(crate) const CUT_SHORT: u32 = 8;
 /// The referee has yet to carry it further. No impact that is read back keeps it.
-pub(crate) const UNSETTLED: u32 = 8;
+pub(crate) const UNSETTLED: u32 = 16;
 
 /// What a sweep knows of a pair that it reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +20,7 @@ pub enum ImpactStatus {
     Hit = 0,
     /// It is a contact already at the start.
     Touching = 1,
-    /// It is clear up to its time, where the steps ran out.
+    /// It is clear up to its time, where the steps ran out or stalled.
     Unresolved = 2,
 }
 
@@ -42,7 +44,7 @@ impl fmt::Display for ImpactStatus {
 }
 
 /// What a sweep adds to a contact, in 12 bytes: the time and the safe step as `f32`, then a `u32` with
-/// the status in its two low bits and, in the next, whether the pair is stuck.
+/// the status in its two low bits and, in the next two, whether the pair is stuck and whether a resting one was cut short.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct Impact {
@@ -78,6 +80,12 @@ impl Impact {
     pub fn is_stuck(&self) -> bool {
         self.state & STUCK != 0
     }
+
+    /// Whether the [`safe_step`](Self::safe_step) is only as far as the pair could be followed. That is so
+    /// for an unresolved pair, and for a resting one whose steps ran out.
+    pub fn is_cut_short(&self) -> bool {
+        self.state & CUT_SHORT != 0 || self.status() == ImpactStatus::Unresolved
+    }
 }
 
 impl fmt::Debug for Impact {
@@ -87,6 +95,7 @@ impl fmt::Debug for Impact {
             .field("status", &self.status())
             .field("safe_step", &self.safe_step)
             .field("is_stuck", &self.is_stuck())
+            .field("is_cut_short", &self.is_cut_short())
             .finish()
     }
 }

@@ -5,8 +5,8 @@ mod options;
 mod settle;
 mod step;
 
+pub(crate) use impact::{CUT_SHORT, STUCK, UNSETTLED};
 pub use impact::{Impact, ImpactStatus};
-pub(crate) use impact::{STUCK, UNSETTLED};
 pub(crate) use options::MAX_RESTING_FRACTION;
 pub use options::{SpeculativeQuery, SweepQuery};
 pub(crate) use settle::settle;

@@ -14,7 +14,7 @@ const CLEAR: Impact =
 
 pub(crate) fn settle(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
     let is_unsettled = |impact: &Impact| impact.state & UNSETTLED != 0;
-    let Found { keys, geometry, impacts, stats, .. } = found;
+    let Found { keys, geometry, impacts, horizon, stats, .. } = found;
     let mut places = Vec::new();
     memory::reserve(&mut places, impacts.iter().filter(|impact| is_unsettled(impact)).count())?;
     places.extend((0..impacts.len()).filter(|&place| is_unsettled(&impacts[place])));
@@ -34,7 +34,9 @@ pub(crate) fn settle(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
     }
     // A graze that set the horizon may turn out clear, and is still the pair that limits the step.
     if sweep.purpose == Purpose::SafeStep {
-        impacts.iter_mut().for_each(|impact| impact.state &= !UNSETTLED);
+        let time = horizon.unwrap_or(1.0).next_up().min(1.0);
+        let graze = Impact::new(ImpactStatus::Unresolved, time, time, 0);
+        impacts.iter_mut().filter(|impact| is_unsettled(impact)).for_each(|impact| *impact = graze);
         return Ok(());
     }
     let mut is_kept = Vec::new();

@@ -1,11 +1,11 @@
 //! Safe steps, and pairs that start within the margin.
 
 use tangency::generate::{Generator, Preset};
-use tangency::glam::Vec3;
+use tangency::glam::{Quat, Vec3};
 use tangency::{BodyId, ContactQuery, CrossingQuery, Engine, ImpactStatus, Scene, SweepQuery};
 
-use super::cases::scene_with;
-use super::hard_cases::{dropping, impacts};
+use super::cases::{Case, Motion, scene_with, sweep_each};
+use super::hard_cases::{TRIANGLE, dropping, impacts};
 use crate::support::{cramped_gpu, engines, gpu};
 
 /// Folded cloth, its edge length, and a motion that shakes its layers through each other.
@@ -143,5 +143,65 @@ fn resting_cloth_moves_by_safe_steps_and_never_crosses_itself() {
         }
         scene.set_positions(cloth, &goal).unwrap();
         assert!(!scene.crossings(&CrossingQuery::new()).unwrap().is_empty());
+    }
+}
+
+#[test]
+fn steps_that_are_taken_in_f32_never_carry_a_vertex_through_a_face() {
+    let turn = Quat::from_axis_angle(Vec3::new(0.6, 0.0, 0.8), 0.9);
+    for (engine, origin) in
+        engines().into_iter().flat_map(|engine| [0.0, 1000.0].map(|at| (engine.clone(), at)))
+    {
+        let place = |at: [f32; 3]| turn * Vec3::from(at) + origin;
+        let face = TRIANGLE.map(|[at, _]| place(at));
+        let [corner, second, third] = face.map(|at| at.as_dvec3());
+        let height = |at: Vec3| (second - corner).cross(third - corner).dot(at.as_dvec3() - corner);
+        let (mut at, goal) = (place([0.25, 0.25, 0.5]), place([0.3, 0.2, -0.5]));
+        for _ in 0..30 {
+            let case = Case::new(&[[at.into(), goal.into()]], &face.map(|at| [at.into(); 2]), 0.6);
+            let step = scene_with(&engine, &[case]).safe_step(&SweepQuery::new()).unwrap();
+            at += (goal - at) * step.fraction();
+            assert!(height(at) > 0.0 && step.stuck_pairs().next().is_none(), "{at} after {step:?}");
+        }
+        assert!(height(at) < 3e-6 * f64::from(origin + 2.0));
+    }
+}
+
+#[test]
+fn a_hit_from_a_hair_away_has_the_normal_of_its_own_side() {
+    let wide = [[-100.0, -100.0, 0.0], [100.0, -100.0, 0.0], [0.0, 100.0, 0.0]].map(|at| [at; 2]);
+    for (engine, side) in
+        engines().into_iter().flat_map(|engine| [1.0, -1.0].map(|side| (engine.clone(), side)))
+    {
+        let case = Case::new(&[[[1.0, 2.0, 5e-7 * side], [1.0, 2.0, -side]]], &wide, 0.0);
+        let hit = sweep_each(&engine, &[case], &SweepQuery::new())[0].unwrap();
+        assert_eq!(hit.normal(), Some([0.0, 0.0, -side]));
+    }
+}
+
+#[test]
+fn a_pair_a_hair_from_a_corner_may_rest_or_leave() {
+    // The corner is at the origin, so that the hair is not rounded away.
+    let face = [[0.7, 0.2, -0.9], [-0.3, 0.9, -0.6], [0.0; 3]].map(|at| [at; 2]);
+    let above = |hair: f32, [x, y]: [f32; 2]| [hair * (1.0 + x), hair * (1.0 + y), hair * (1.0 - x - y)];
+    for hair in [1e-8, 1e-9, 1e-10, 1e-11] {
+        for aside in [[0.0, 0.0], [1e-7, 0.0], [-1e-7, 2e-7], [1e-3, 0.0]] {
+            for end in [hair, 1.0] {
+                let case = Case::new(&[[above(hair, aside), above(end, aside)]], &face, 0.0);
+                assert_eq!(impacts(&case), [None; 4], "{case:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_resting_pair_says_if_its_steps_ran_out() {
+    let turned = |[at, _]: Motion| [at, [at[2], at[1], -at[0]]];
+    for (height, is_cut_short) in [(1e-2, false), (1e-6, true)] {
+        let case = Case::new(&[turned([[0.25, 0.25, height]; 2])], &TRIANGLE.map(turned), 0.1);
+        for impact in impacts(&case).into_iter().map(Option::unwrap) {
+            assert_eq!((impact.status(), impact.is_cut_short()), (ImpactStatus::Touching, is_cut_short));
+            assert_eq!(impact.safe_step() < 1.0, is_cut_short);
+        }
     }
 }

@@ -30,7 +30,13 @@ pub fn compare(
     results: [(&Engine, &Contacts); 2],
 ) -> Result<(), Failure> {
     let mut pairs = BTreeMap::<_, [Option<Contact>; 2]>::new();
-    for (side, (_, contacts)) in results.into_iter().enumerate() {
+    for (side, (engine, contacts)) in results.into_iter().enumerate() {
+        if !contacts.keys().is_sorted_by(|a, b| a < b) {
+            return Err(Failure::check(format!(
+                "the rows of the {} backend are out of order",
+                engine.backend()
+            )));
+        }
         contacts
             .keys()
             .iter()
@@ -50,8 +56,12 @@ pub fn compare(
             Pair::new(&contact, vertex, time(Some(contact))).bears_out(&contact, tolerance)
                 && (is_near || status(Some(contact)) != Some(ImpactStatus::Hit))
         };
-        let touching = both.map(|contact| status(contact) == Some(ImpactStatus::Touching));
-        if touching[0] != touching[1] || !both.into_iter().flatten().all(is_sound) {
+        let [ours, theirs] = both.map(|contact| {
+            let is_stuck =
+                contact.and_then(|contact| contact.impact()).is_some_and(|impact| impact.is_stuck());
+            (status(contact) == Some(ImpactStatus::Touching), is_stuck)
+        });
+        if ours != theirs || !both.into_iter().flatten().all(is_sound) {
             return Err(differ(both));
         }
         let is_close =
