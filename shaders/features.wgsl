@@ -1,6 +1,6 @@
 // Reads a queue of candidates, all of one kind. Appends those that are, or may be, contacts.
 // With `TALLY` it only counts those that it would test.
-// `common/candidates.wgsl` has its bindings and each invocation's share.
+// `common/candidates.wgsl` has its bindings and each invocation's share, and `judges/` its test.
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -11,7 +11,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let is_admitted = hold(queue[first + i]);
         pair_tests += u32(is_admitted);
         if is_admitted && !TALLY {
-            let verdict = judge(params.kind, held_start, params.margin);
+            let verdict = judge_held(queue[first + i]);
             possible |= u32(verdict.possible) << i;
             borderline |= u32(verdict.possible && !verdict.certain) << i;
         }

@@ -1,4 +1,4 @@
-// Reads the pairs and the vertices. Writes each pair's geometry.
+// Reads the pairs and the vertices. Writes the geometry of each pair without a box.
 // One invocation takes one pair.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
@@ -11,7 +11,7 @@
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let index = invocation_index(group, lane);
-    if index >= plan.pair_count {
+    if index >= plan.pair_count || !handles(key_kind(pairs[index])) {
         return;
     }
     let key = pairs[index];

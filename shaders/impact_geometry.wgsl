@@ -18,5 +18,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let key = pairs[index];
     let impact = impacts[index];
     let gap_limit = select(params.gap_limit, params.margin, (impact.state & ~UNSETTLED) == TOUCHING);
-    geometry[index] = describe(key_kind(key), pair_at(path_of(corners_of(key_kind(key), key)), impact.time), gap_limit);
+    let time = select(impact.time, 0.0, impact.state == SPECULATIVE);
+    geometry[index] = describe(key_kind(key), pair_at(path_of(corners_of(key_kind(key), key)), time), gap_limit);
 }

@@ -19,6 +19,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if approach.is_touching {
         let flags = select(UNSETTLED, 0u, approach.is_clear | approach.is_hit);
         impacts[index] = Impact(0.0, select(approach.time, 1.0, approach.is_clear), TOUCHING | flags);
+    } else if approach.is_speculative && !approach.is_clear {
+        impacts[index] = Impact(approach.time, approach.time, SPECULATIVE);
     } else {
         // This kernel may round otherwise than the one that kept the pair, and find it clear.
         impacts[index] = Impact(approach.time, approach.time, select(UNRESOLVED | UNSETTLED, HIT, approach.is_hit));

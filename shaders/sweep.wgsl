@@ -11,7 +11,7 @@ fn held_stays_clear(steps: u32) -> bool {
     if prunes {
         horizon = bitcast<f32>(ONE_BITS - atomicLoad(&status.pruned));
     }
-    let approach = judge_path(params.kind, path_between(held_start, held_end), prunes, horizon, steps);
+    let approach = judge_path(params.kind, path_between(held_start, held_end, held_codes), prunes, horizon, steps);
     if prunes && approach.is_hit {
         atomicMax(&status.pruned, ONE_BITS - bitcast<u32>(approach.time));
     }

@@ -52,7 +52,9 @@ fn work_item(index: u32) -> WorkItem {
 fn start_walk(item: WorkItem) -> Walk {
     let query = nodes[params.queries.nodes + leaf_node(item.query)];
     let root = first_node(params.targets, item.begin, item.end);
-    return Walk(grow(Aabb(query.lo, query.hi), params.box_margin), root, item.begin, item.end, 0u);
+    let aabb = grow(Aabb(query.lo, query.hi), params.box_margin);
+    let is_in_region = all((aabb.lo <= params.region.hi) & (params.region.lo <= aabb.hi));
+    return Walk(aabb, root, item.begin, select(0u, item.end, is_in_region), 0u);
 }
 
 fn reaches(aabb: Aabb, node: Node) -> bool {

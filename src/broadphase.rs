@@ -101,7 +101,7 @@ pub(crate) fn job_over(boxes: Arc<Vec<Aabb>>, sets: usize, first_count: usize, o
         [0..split, split..count].into_iter().take(sets).map(|ids| Set::new(Class::Boxes, ids)).collect();
     let walk = Walk::new(0, sets.len() - 1, ContactKind::VertexVertex);
     let input = Input {
-        tables: Arc::new(Tables { counts: [count, 0, 0], ..Tables::default() }),
+        tables: Arc::new(Tables { counts: [count, 0, 0, 0], ..Tables::default() }),
         changes: vec![(0..size_of_val(&boxes[..]), Stamp::now())],
         boxes,
         ..Input::default()

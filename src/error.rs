@@ -28,6 +28,36 @@ pub enum Error {
     #[non_exhaustive]
     NegativeRadius { element: Element, value: f32 },
 
+    /// Another length is below zero.
+    #[error("{element}: {quantity} is {value}, which is negative")]
+    #[non_exhaustive]
+    Negative { element: Element, quantity: &'static str, value: f32 },
+
+    /// A quaternion or an axis is zero or not finite.
+    #[error("{element}: the rotation is zero or not finite")]
+    #[non_exhaustive]
+    InvalidRotation { element: Element },
+
+    /// A cast's direction, or a character's up, is zero or not finite.
+    #[error("{element}: the direction is zero or not finite")]
+    #[non_exhaustive]
+    InvalidDirection { element: Element },
+
+    /// A character's setting is outside the range that makes sense for it.
+    #[error("{element}: {quantity} is {value:?}, but must be {range}")]
+    #[non_exhaustive]
+    InvalidSetting { element: Element, quantity: &'static str, value: f32, range: &'static str },
+
+    /// A query's region falls on an axis, or has a NaN.
+    #[error("the region runs from {lower:?} to {upper:?} in {axis}, but must not fall")]
+    #[non_exhaustive]
+    InvalidRegion { axis: &'static str, lower: f32, upper: f32 },
+
+    /// A sweep's largest turn in one piece is not above zero.
+    #[error("the largest turn is {value:?}, but must be above 0")]
+    #[non_exhaustive]
+    InvalidTurn { value: f32 },
+
     /// A box's lower corner lies above its upper corner.
     #[error("{element}: the lower corner lies above the upper one in {axis}")]
     #[non_exhaustive]
@@ -132,6 +162,10 @@ impl Error {
             Self::NotFinite { element, .. }
             | Self::OutOfRange { element, .. }
             | Self::NegativeRadius { element, .. }
+            | Self::Negative { element, .. }
+            | Self::InvalidRotation { element }
+            | Self::InvalidDirection { element }
+            | Self::InvalidSetting { element, .. }
             | Self::IndexOutOfRange { element, .. }
             | Self::InvertedBox { element, .. } => Some(*element),
             _ => None,
@@ -156,6 +190,12 @@ pub enum Element {
     Segment { body: BodyId, index: usize },
     /// A triangle of a mesh.
     Triangle { body: BodyId, index: usize },
+    /// A solid box of a body.
+    Box { body: BodyId, index: usize },
+    /// A cast or probe, by its place in the batch.
+    Query { index: usize },
+    /// A character, by its place in the batch.
+    Character { index: usize },
     /// A box given to the [`Broadphase`](crate::Broadphase).
     Bounds {
         /// 0 for the first or only set, 1 for the second.
@@ -173,6 +213,9 @@ impl fmt::Display for Element {
             Self::Vertex { body, index } => write!(f, "{body}, vertex {index}"),
             Self::Segment { body, index } => write!(f, "{body}, segment {index}"),
             Self::Triangle { body, index } => write!(f, "{body}, triangle {index}"),
+            Self::Box { body, index } => write!(f, "{body}, box {index}"),
+            Self::Query { index } => write!(f, "query {index}"),
+            Self::Character { index } => write!(f, "character {index}"),
             Self::Bounds { set, index } => write!(f, "set {set}, box {index}"),
         }
     }

@@ -35,6 +35,7 @@ mod gpu;
 pub mod io;
 mod job;
 mod memory;
+mod mover;
 mod query;
 mod runner;
 mod scene;
@@ -47,12 +48,17 @@ pub use engine::{AdapterInfo, Backend, Engine};
 pub use error::{Element, Error, Result};
 pub use geometry::MAX_COORDINATE;
 pub use job::UpdatePolicy;
+pub use mover::{Character, Placement};
 pub use query::{
-    Contact, ContactGeometry, ContactIter, ContactKey, ContactKind, ContactQuery, Contacts, CrossingGeometry,
-    CrossingQuery, Estimate, Feature, FeatureKind, Impact, ImpactStatus, PairQuery, Pairs, Pending, SafeStep,
-    Sampler, SpeculativeQuery, Stage, Stats, SweepQuery,
+    BodyEvents, Cast, Contact, ContactGeometry, ContactId, ContactIter, ContactKey, ContactKind,
+    ContactQuery, Contacts, CrossingGeometry, CrossingQuery, Estimate, Events, Feature, FeatureKind, Hit,
+    HitQuery, Hits, Impact, ImpactStatus, PairQuery, Pairs, Pending, Probe, SafeStep, Sampler,
+    SpeculativeQuery, Stage, Stats, SweepQuery, Tracker,
 };
-pub use scene::{Body, BodyData, BodyId, BodyKind, Filter, Mesh, Particles, PeriodicBox, Scene, Strands};
+pub use scene::{
+    Body, BodyData, BodyId, BodyKind, Boxes, Detection, Filter, Mesh, OrientedBox, Particles, PeriodicBox,
+    Pose, RigidMotion, Scene, Strands,
+};
 pub use {glam, wgpu};
 
 /// Runs the examples in the manual.

@@ -34,6 +34,13 @@ pub(crate) fn extend<T>(buffer: &mut Vec<T>, values: impl ExactSizeIterator<Item
     Ok(())
 }
 
+pub(crate) fn collect<T: Send>(values: impl IndexedParallelIterator<Item = T>) -> Result<Vec<T>> {
+    let mut collected = Vec::new();
+    reserve(&mut collected, values.len())?;
+    collected.par_extend(values);
+    Ok(collected)
+}
+
 pub(crate) fn copy<T: Copy>(values: &[T]) -> Result<Vec<T>> {
     let mut copy = Vec::new();
     extend(&mut copy, values.iter().copied())?;

@@ -9,6 +9,9 @@ use crate::job::{Found, Job, Shape};
 use crate::query::{MAX_FEATURES, merge, sampling, sweep};
 use crate::{Error, Pending, Result, Stage, cpu, gpu};
 
+/// [`Runner::start`] or [`Runner::run_now`].
+pub(crate) type Launch = fn(&mut Runner, Result<Job>) -> Pending<Found>;
+
 pub(crate) struct Runner {
     workspaces: Workspaces,
     recycled: Found,
@@ -26,6 +29,14 @@ impl Runner {
             None => Workspaces::Cpu(Pool::default()),
         };
         Self { workspaces, recycled: Found::default() }
+    }
+
+    /// One on the same device, with trees of its own.
+    pub fn sibling(&self) -> Self {
+        Self::new(match &self.workspaces {
+            Workspaces::Cpu(_) => None,
+            Workspaces::Gpu(device, _) => Some(Arc::clone(device)),
+        })
     }
 
     pub fn check_fits(&self, shape: Shape, what: &'static str, count: usize) -> Result<()> {
@@ -50,22 +61,31 @@ impl Runner {
         self.recycled = found.reset();
     }
 
+    /// Casts have no use for the memory of contacts.
+    fn lend(&mut self, job: &Job) -> Found {
+        if job.probing.is_some() { Found::default() } else { std::mem::take(&mut self.recycled) }
+    }
+
     pub fn run(&mut self, job: Result<Job>) -> Result<Found> {
         match (&self.workspaces, job) {
             // Staying on this thread keeps the work in the caller's rayon pool.
-            (Workspaces::Cpu(pool), Ok(job)) if !job.walks.is_empty() => {
-                run_on_cpu(pool, &job, std::mem::take(&mut self.recycled))
+            (Workspaces::Cpu(pool), Ok(job)) if !job.is_empty() => {
+                run_on_cpu(&pool.clone(), &job, self.lend(&job))
             }
             (_, job) => self.start(job).wait(),
         }
     }
 
+    pub fn run_now(&mut self, job: Result<Job>) -> Pending<Found> {
+        Pending::ready(self.run(job))
+    }
+
     pub fn start(&mut self, job: Result<Job>) -> Pending<Found> {
         let job = match job {
-            Ok(job) if !job.walks.is_empty() => job,
-            settled => return Pending::start(std::future::ready(settled.map(|_| Found::default()))),
+            Ok(job) if !job.is_empty() => job,
+            settled => return Pending::ready(settled.map(|_| Found::default())),
         };
-        let recycled = std::mem::take(&mut self.recycled);
+        let recycled = self.lend(&job);
         match &self.workspaces {
             Workspaces::Cpu(pool) => {
                 let pool = pool.clone();
@@ -104,6 +124,9 @@ fn finish(job: &Job, mut found: Found) -> Result<Found> {
         sweep::settle(job, sweep, &mut found)?;
         found.stats.add_time(Stage::Referee, start.elapsed());
     }
+    if job.output.region.is_some() {
+        found.retain_from(0, |_, key| job.is_in_region(key).then_some(key));
+    }
     if job.output.merged {
         let mut stats = std::mem::take(&mut found.stats);
         stats.timed(Stage::Merge, || merge::merge(&job.input, &mut found))?;
@@ -125,14 +148,14 @@ async fn on_own_thread(work: impl FnOnce() -> Result<Found> + Send + 'static) ->
 
 /// Idle workspaces: as many as there have been queries in flight at once.
 #[derive(Default)]
-struct Pool<W>(Arc<Mutex<Vec<W>>>);
+pub(crate) struct Pool<W>(Arc<Mutex<Vec<W>>>);
 
 impl<W: Default> Pool<W> {
-    fn take(&self) -> W {
+    pub fn take(&self) -> W {
         self.idle().pop().unwrap_or_default()
     }
 
-    fn put(&self, workspace: W) {
+    pub fn put(&self, workspace: W) {
         self.idle().push(workspace);
     }
 

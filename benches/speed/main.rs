@@ -6,6 +6,7 @@
 mod harness;
 mod parry;
 mod particles;
+mod rays;
 mod sampling;
 
 use harness::Bench;
@@ -21,6 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     particles::worlds(&mut bench, count.next_power_of_two())?;
     particles::awkward_scenes(&mut bench, (count as f64 / 8.0).cbrt().round() as usize)?;
     sampling::against_exact(&mut bench, count / 5)?;
+    rays::against_parry(&mut bench, count)?;
     bench.finish();
     Ok(())
 }

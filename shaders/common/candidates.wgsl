@@ -15,6 +15,7 @@ const_assert CANDIDATES_EACH <= 32u;
 var<private> held_ids = vec2(MAX_FEATURES);
 var<private> held_corners: Corners;
 var<private> held_radii: vec2<f32>;
+var<private> held_codes: vec2<f32>;
 var<private> held_start: Pair;
 var<private> held_end: Pair;
 
@@ -32,6 +33,7 @@ fn hold(key: Wide) -> bool {
         held_start.a0 = vertices[a.x].xyz;
         held_start.a1 = vertices[a.y].xyz;
         if SWEPT {
+            held_codes.x = vertices[a.x + params.ends].w;
             held_end.a0 = vertices[a.x + params.ends].xyz;
             held_end.a1 = vertices[a.y + params.ends].xyz;
         }
@@ -44,6 +46,7 @@ fn hold(key: Wide) -> bool {
         held_start.b1 = vertices[b.y].xyz;
         held_start.b2 = vertices[b.z].xyz;
         if SWEPT {
+            held_codes.y = vertices[b.x + params.ends].w;
             held_end.b0 = vertices[b.x + params.ends].xyz;
             held_end.b1 = vertices[b.y + params.ends].xyz;
             held_end.b2 = vertices[b.z + params.ends].xyz;

@@ -6,14 +6,18 @@ struct Corners {
     b: vec3<u32>,
 }
 
+fn handles(kind: u32) -> bool {
+    return ((KINDS >> kind) & 1u) == 1u;
+}
+
 fn is_kind(kind: u32, wanted: u32) -> bool {
-    return KINDS == 1u << wanted || (((KINDS >> wanted) & 1u) == 1u && kind == wanted);
+    return KINDS == 1u << wanted || (handles(wanted) && kind == wanted);
 }
 
 fn features_in(kind: u32) -> vec2<u32> {
     let a = select(VERTEX, EDGE, is_kind(kind, EDGE_EDGE) || is_kind(kind, EDGE_FACE));
     let b = select(select(EDGE, VERTEX, is_kind(kind, VERTEX_VERTEX)), FACE, is_kind(kind, VERTEX_FACE) || is_kind(kind, EDGE_FACE));
-    return vec2(a, b);
+    return select(vec2(a, b), vec2(BOX), vec2(is_kind(kind, BOX_BOX), is_kind(kind, BOX_BOX) || is_kind(kind, VERTEX_BOX)));
 }
 
 fn corners_of(kind: u32, key: Wide) -> Corners {

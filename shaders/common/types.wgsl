@@ -45,6 +45,8 @@ struct TableOffsets {
     wings: u32,
     sides: u32,
     has_neighbours: u32,
+    solids: u32,
+    @size(12) layer: u32,
 }
 
 struct BodyLabel {
@@ -91,7 +93,8 @@ struct BuildParams {
     is_new: u32,
     may_spoil: u32,
     step: u32,
-    @size(8) ends: u32,
+    ends: u32,
+    solids: u32,
 }
 
 struct SearchParams {
@@ -99,7 +102,8 @@ struct SearchParams {
     period: Period,
     queries: Bases,
     targets: Bases,
-    first_rows: vec4<u32>,
+    first_rows: array<vec4<u32>, 2>,
+    region: Aabb,
     capacities: vec2<u32>,
     stop_above: vec2<u32>,
     most_targets: u32,
@@ -124,7 +128,56 @@ struct SearchParams {
     ends: u32,
     sweep_steps: u32,
     resting_fraction: f32,
-    @size(8) prunes: u32,
+    prunes: u32,
+    least_distance: f32,
+    @size(16) solids: u32,
+}
+
+struct Searched {
+    base: Bases,
+    feature: u32,
+    @size(12) world_starts: u32,
+}
+
+struct NearestParams {
+    at: TableOffsets,
+    searched: array<Searched, MAX_SEARCHED>,
+    capacities: vec2<u32>,
+    stop_above: vec2<u32>,
+    sets: u32,
+    solids: u32,
+    wanted: u32,
+    first_seeker: u32,
+    first: u32,
+    count: u32,
+    resumes: u32,
+    work_capacity: u32,
+}
+
+struct Subtree {
+    seeker: u32,
+    place: u32,
+    node: u32,
+    limit: f32,
+}
+
+struct Seeker {
+    origin: vec3<f32>,
+    radius: f32,
+    way: vec4<f32>,
+    other: vec3<f32>,
+    reach: f32,
+    mask: u32,
+    world: u32,
+    kind: u32,
+}
+
+struct PackedHit {
+    query: u32,
+    feature: u32,
+    distance: f32,
+    point: array<f32, 3>,
+    normal: array<f32, 3>,
 }
 
 struct Status {

@@ -2,11 +2,18 @@
 
 // The target leaves in the same world as a query leaf, whose elements are of the kind `feature`.
 fn world_leaves(queries: Bases, feature: u32, query: u32, targets: Bases, world_starts: u32) -> vec2<u32> {
+    var world = 0u;
+    if params.at.world_bits > 0u {
+        world = label_of(body_of(feature, ids[queries.ids + leaf_span(queries, query).x])).world;
+    }
+    return leaves_in_world(targets, world_starts, world);
+}
+
+fn leaves_in_world(targets: Bases, world_starts: u32, world: u32) -> vec2<u32> {
     let leaves = forest[targets.tree].leaf_count;
     if params.at.world_bits == 0u {
         return vec2(0u, leaves);
     }
-    let world = label_of(body_of(feature, ids[queries.ids + leaf_span(queries, query).x])).world;
     let places = vec2(tables[world_starts + world], tables[world_starts + world + 1u]);
     // Finds, for both places at once, how many leaves start before it.
     var before = vec2(0u);

@@ -6,25 +6,38 @@ struct Path {
     radii: f32,
     reach: f32,
     blur: f32,
+    is_speculative: bool,
 }
 
 struct Approach {
     time: f32,
     is_touching: bool,
+    is_speculative: bool,
     is_clear: bool,
     is_hit: bool,
 }
 
-fn path_of(corners: Corners) -> Path {
-    return path_between(pair_of(corners), pair_of(Corners(corners.a + params.ends, corners.b + params.ends)));
+fn pair_mode(codes: vec2<u32>) -> u32 {
+    let asked = select(codes >> vec2(2u), codes, (codes.yx & vec2(IS_FIXED)) == vec2(0u)) & vec2(3u);
+    return select(AS_DISCRETE, min(asked.x, asked.y), ((codes.x | codes.y) & IS_TURNING) == 0u);
 }
 
-fn path_between(start: Pair, end: Pair) -> Path {
+fn path_of(corners: Corners) -> Path {
+    let ends = Corners(corners.a + params.ends, corners.b + params.ends);
+    return path_between(pair_of(corners), pair_of(ends), vec2(vertices[ends.a.x].w, vertices[ends.b.x].w));
+}
+
+fn path_between(start: Pair, moved: Pair, codes: vec2<f32>) -> Path {
+    let mode = pair_mode(vec2<u32>(codes));
+    var end = moved;
+    if mode == AS_DISCRETE {
+        end = start;
+    }
     let reach = start.radii + params.margin;
     let size = max(size_of(start), max(size_of(end), reach));
     let frame = frame_of_size(start, size);
-    let blur = min((extent(max(abs(start.a0), abs(end.a0))) + size) * BLUR, 4.0 * size);
-    return Path(frame, frame_of_size(end, size), start.radii, reach * frame.scale, blur * frame.scale);
+    let blur = min(max((extent(max(abs(start.a0), abs(end.a0))) + size) * BLUR, params.least_distance), 4.0 * size);
+    return Path(frame, frame_of_size(end, size), start.radii, reach * frame.scale, blur * frame.scale, mode == AS_SPECULATIVE);
 }
 
 fn frame_at(path: Path, time: f32) -> Frame {
@@ -70,6 +83,7 @@ fn judge_path(kind: u32, path: Path, follows_resting: bool, horizon: f32, steps:
             approach.is_touching = distance + ALLOWANCE < path.reach;
             goal = select(path.reach, max((distance + ALLOWANCE) * params.resting_fraction, path.blur), approach.is_touching);
             has_room = LEAST_ROOM < distance + ALLOWANCE - goal;
+            approach.is_speculative = path.is_speculative & has_room & !approach.is_touching;
         }
         let is_wanted = follows_resting | !approach.is_touching;
         let until = apart_until(kind, path, direction_of(closest), goal + SWEEP_ALLOWANCE, approach.time);
@@ -79,6 +93,9 @@ fn judge_path(kind: u32, path: Path, follows_resting: bool, horizon: f32, steps:
             break;
         }
         approach.time = until;
+        if approach.is_speculative {
+            break;
+        }
     }
     return approach;
 }

@@ -36,6 +36,7 @@ struct Side {
     reversed: u32,
     feature: u32,
     world_starts: u32,
+    @size(16) looks_across: u32,
 }
 
 alias Sides = array<Side, 2u * MAX_WALKS>;

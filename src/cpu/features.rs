@@ -33,9 +33,23 @@ pub(super) use with_constant_kind;
 /// Moves the contacts among `keys` to the front, and returns how many they are. The keys are all of
 /// one kind, and at most a queue's worth.
 pub(super) fn sift(level: Level, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usize, Counts) {
+    if kind.has_box() || job.output.bounds_only {
+        return sift_singly(job, kind, keys);
+    }
     dispatch!(level, simd => with_constant_kind!(
         kind => sift_lanes(simd, job, kind, keys); VertexVertex, VertexEdge, VertexFace, EdgeEdge; EdgeFace
     ))
+}
+
+/// These tests branch too much for lanes, or are too short to gain from them.
+fn sift_singly(job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usize, Counts) {
+    let admitted = admit(&job.input.tables, kind, keys, &mut [[0; 5]; QUEUE + LANES]);
+    let mut kept = 0;
+    for place in 0..admitted {
+        keys[kept] = keys[place];
+        kept += usize::from(job.referee(keys[place]));
+    }
+    (kept, Counts { pair_tests: admitted as u64, ..Counts::default() })
 }
 
 /// Moves the keys that the topology lets be tested to the front, with their corners, and returns how many they are.

@@ -26,6 +26,9 @@ pub(super) fn compute(
             let geometry = geometry.split_off_mut(..keys.len()).expect("one for each key");
             match keys[0].kind() {
                 ContactKind::VertexVertex if !job.describes_impacts() => describe_spheres(job, keys, geometry),
+                kind if kind.has_box() => {
+                    geometry.iter_mut().zip(keys).for_each(|(geometry, &key)| *geometry = job.solid_geometry(key));
+                }
                 kind => dispatch!(level, simd => describe_features(simd, job, kind, keys, impacts.get(first..), geometry)),
             }
             first += keys.len();
@@ -63,7 +66,7 @@ fn describe_features<V: Simd>(
         if let Some(impacts) = impacts.next() {
             let mut times = f32x16::splat(simd, 0.0);
             for (lane, impact) in impacts.iter().enumerate() {
-                (times[lane], gap_limits[lane]) = (impact.time, job.gap_limit(Some(impact)));
+                (times[lane], gap_limits[lane]) = (impact.described_at(), job.gap_limit(Some(impact)));
             }
             let end = gather(simd, &job.input.ends, kind, &corners);
             pair = Path::new(&pair, &end, f32x16::splat(simd, job.margin)).pair_at(times);

@@ -37,7 +37,7 @@ pub(super) fn compute(
 fn compute_lanes(level: Level, job: &Job, sweep: Sweep, keys: &[ContactKey], impacts: &mut [Impact]) {
     let (kind, bounds) = (keys[0].kind(), Bounds { horizon: 1.0, steps: sweep.steps });
     let corners = corners_of(&job.input.tables, kind, keys);
-    let Outcomes { times, touching, clear, hit } =
+    let Outcomes { times, touching, speculative, clear, hit } =
         judge(level, job, kind, &corners, Some(sweep.resting_fraction), bounds);
     for (lane, (impact, time)) in impacts.iter_mut().zip(times).enumerate() {
         let [is_touching, is_clear, is_hit] = [touching, clear, hit].map(|mask| mask >> lane & 1 == 1);
@@ -45,6 +45,9 @@ fn compute_lanes(level: Level, job: &Job, sweep: Sweep, keys: &[ContactKey], imp
             (true, true, _) => Impact::new(ImpactStatus::Touching, 0.0, 1.0, 0),
             (true, false, _) => {
                 Impact::new(ImpactStatus::Touching, 0.0, time, if is_hit { 0 } else { UNSETTLED })
+            }
+            (false, false, _) if speculative >> lane & 1 == 1 => {
+                Impact::new(ImpactStatus::Speculative, time, time, 0)
             }
             (false, _, true) => Impact::new(ImpactStatus::Hit, time, time, 0),
             (false, _, false) => Impact::new(ImpactStatus::Unresolved, time, time, UNSETTLED),

@@ -3,6 +3,7 @@
 use glam::Vec4;
 
 use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::solid::Solid;
 use crate::geometry::sphere::{BOX_GROWTH, Sphere};
 use crate::job::{Bounding, Class, Input, Set, Tables};
 
@@ -12,6 +13,7 @@ pub(super) struct Members<'a> {
     pub tables: &'a Tables,
     pub vertices: &'a [Sphere],
     ends: &'a [Sphere],
+    solids: &'a [Solid],
     boxes: &'a [Aabb],
 }
 
@@ -22,6 +24,7 @@ impl<'a> Members<'a> {
             tables: &input.tables,
             vertices: &input.vertices,
             ends: &input.ends,
+            solids: &input.solids,
             boxes: &input.boxes,
         }
     }
@@ -46,6 +49,9 @@ impl<'a> Members<'a> {
         let corners = self.tables.vertices(self.set.class.feature(), id);
         let [mut lo, mut hi] = span(self.vertices, corners);
         let radius = lo.w;
+        if self.set.class == Class::Solids {
+            return (self.solids[id as usize].bounds(), radius);
+        }
         if matches!(self.set.bounding, Bounding::Swept) {
             let [end_lo, end_hi] = span(self.ends, corners);
             (lo, hi) = (lo.min(end_lo), hi.max(end_hi));

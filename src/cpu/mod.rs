@@ -10,11 +10,13 @@ mod keys;
 mod leaves;
 mod members;
 mod narrowphase;
+mod nearest;
 mod order;
 mod pairings;
 mod queue;
 mod random;
 mod sampling;
+mod seeking;
 mod shapes;
 mod simd;
 mod sort;
@@ -24,16 +26,19 @@ pub(crate) mod tests;
 mod topology;
 mod tree;
 mod walk;
+mod wide;
 
 use fearless_simd::Level;
 
 use members::Members;
 use narrowphase::{Counts, Search, Total};
+use nearest::Searched;
 use pairings::{Overlaps, SpherePairs};
 use shapes::{Boxes, Shape, Spheres};
 use tree::{BuildScratch, Tree};
 use walk::Parts;
 
+use crate::job::probing::{PackedHit, Probing};
 use crate::job::{self, FORESTS, Found, Job, MAX_SETS, Walk};
 use crate::{ContactKind, Error, Result, Stage, Stats};
 
@@ -61,8 +66,13 @@ pub(crate) fn run(workspace: &mut Workspace, job: &Job, found: Found) -> Result<
 }
 
 fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
-    let Found { keys, geometry, impacts, horizon, stats, sampled, .. } = &mut found;
+    let Found { keys, geometry, impacts, hits, horizon, stats, sampled, .. } = &mut found;
     workspace.update_trees(level, job, stats)?;
+    if let Some(probing) = &job.probing {
+        let counts = stats.timed(Stage::Traversal, || workspace.probe(level, job, probing, hits))?;
+        (stats.nodes_visited, stats.pair_tests) = (counts.nodes_visited, counts.pair_tests);
+        return Ok(found);
+    }
 
     let mut search = |total: &Total| stats.timed(Stage::Traversal, || workspace.search(level, job, total));
     let beyond_budget =
@@ -120,6 +130,25 @@ impl Workspace {
             }
         }
         Ok(())
+    }
+
+    fn probe(
+        &mut self,
+        level: Level,
+        job: &Job,
+        probing: &Probing,
+        hits: &mut Vec<PackedHit>,
+    ) -> Result<Counts> {
+        let (spheres, boxes) = (&mut self.spheres, &mut self.boxes[job.bounding().forest()]);
+        let is_spheres = |set: usize| job.sets[set].shape() == job::Shape::Spheres;
+        probing
+            .sets
+            .iter()
+            .for_each(|&set| if is_spheres(set) { spheres[set].widen() } else { boxes[set].widen() });
+        let tree = |&set: &usize| {
+            if is_spheres(set) { Searched::Spheres(&spheres[set]) } else { Searched::Boxes(&boxes[set]) }
+        };
+        nearest::find(level, job, probing, &probing.sets.iter().map(tree).collect::<Vec<_>>(), hits)
     }
 
     fn search(&mut self, level: Level, job: &Job, total: &Total) -> Result<Counts> {

@@ -14,8 +14,8 @@ pub(super) fn collect(parts: &[Vec<ContactKey>], job: &Job, keys: &mut Vec<Conta
     // Closing the gaps between the numbers saves passes.
     let first_rows = job.first_rows();
     let [row_bits, b_bits] =
-        [first_rows[4], job.most_targets()].map(|count| count.next_power_of_two().ilog2());
+        [job.row_count(), job.most_targets()].map(|count| count.next_power_of_two().ilog2());
     sort::sort_into(&parts, keys, row_bits + b_bits, &move |key: &ContactKey| {
-        u64::from(first_rows[key.kind_bits() as usize % 4] + key.a()) << b_bits | u64::from(key.b())
+        u64::from(first_rows[key.kind_bits() as usize] + key.a()) << b_bits | u64::from(key.b())
     })
 }

@@ -2,15 +2,16 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use fearless_simd::{Level, f32x16, prelude::*};
+use fearless_simd::{Level, f32x16, mask32x16, prelude::*, u32x16};
 
 use super::features::{admit, gather, with_constant_kind};
 use super::narrowphase::{Counts, LANES};
 use super::queue::QUEUE;
 use super::simd::dispatch;
+use crate::geometry::real::Vector;
 use crate::geometry::sweep::{Bounds, Path};
 use crate::job::Job;
-use crate::job::sweep::{Purpose, Sweep};
+use crate::job::sweep::{AS_DISCRETE, AS_SPECULATIVE, AS_SWEPT, Purpose, Sweep};
 use crate::{ContactKey, ContactKind};
 
 /// Most pairs are clear after one step. Those that need more start again among their like, so that few lanes idle.
@@ -33,6 +34,7 @@ impl Horizon {
 pub(super) struct Outcomes {
     pub times: [f32; LANES],
     pub touching: u32,
+    pub speculative: u32,
     pub clear: u32,
     pub hit: u32,
 }
@@ -88,12 +90,17 @@ pub(super) fn judge(
     resting_fraction: Option<f32>,
     bounds: Bounds,
 ) -> Outcomes {
+    let sweep = job.sweep.expect("a job that sweeps");
+    let modes = if sweep.has_modes { corners.map(|corners| job.mode(corners)) } else { [AS_SWEPT; LANES] };
     // Two vertices are a vertex and an edge of no length.
     dispatch!(level, simd => with_constant_kind!(kind => {
-        let approach = gather_path(simd, job, kind, corners).judge(kind, resting_fraction, bounds);
+        let modes = u32x16::load_array_ref(simd, &modes);
+        let path = gather_path(simd, job, kind, corners, modes.simd_eq(AS_DISCRETE)).kept_apart(sweep.least_distance);
+        let approach = path.judge(kind, resting_fraction, modes.simd_eq(AS_SPECULATIVE), bounds);
         Outcomes {
             times: approach.time.into(),
             touching: approach.is_touching.to_bitmask() as u32,
+            speculative: approach.is_speculative.to_bitmask() as u32,
             clear: approach.is_clear.to_bitmask() as u32,
             hit: approach.is_hit.to_bitmask() as u32,
         }
@@ -106,8 +113,12 @@ fn gather_path<V: Simd>(
     job: &Job,
     kind: ContactKind,
     corners: &[[u32; 5]; LANES],
+    is_discrete: mask32x16<V>,
 ) -> Path<f32x16<V>> {
-    let (from, to) =
+    let (from, mut to) =
         (gather(simd, &job.input.vertices, kind, corners), gather(simd, &job.input.ends, kind, corners));
+    for (end, &start) in to.corners.iter_mut().zip(&from.corners) {
+        *end = Vector::choose(is_discrete, start, *end);
+    }
     Path::new(&from, &to, f32x16::splat(simd, job.margin))
 }

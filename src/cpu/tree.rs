@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::fit::{self, LeafBoxes};
 use super::keys::{self, Keyed};
 use super::leaves::{Cuts, Leaf};
+use super::wide::{self, WideNode};
 use super::{BLOCK, Members, Shape, bounds, sort, topology};
 use crate::job::sampling::SAMPLED_LEAF_SIZE;
 use crate::job::{History, SPOILT_GROWTH, Update, Upkeep};
@@ -22,6 +23,8 @@ pub(super) struct Tree<const W: usize> {
     pub leaves: Vec<Leaf<W>>,
     /// In sorted order.
     pub ids: Vec<u32>,
+    /// Made when a seeker needs them, and cleared by any update.
+    pub wide: Vec<WideNode>,
     /// Of the branches, when they were built.
     sizes: Vec<f32>,
     history: History,
@@ -45,7 +48,11 @@ impl<const W: usize> Tree<W> {
         scratch: &mut BuildScratch,
         stats: &mut Stats,
     ) -> Result<()> {
-        match self.history.next_update(&members.set, upkeep) {
+        let update = self.history.next_update(&members.set, upkeep);
+        if update != Update::Keep {
+            self.wide.clear();
+        }
+        match update {
             Update::Keep => return Ok(()),
             Update::Lazy if stats.timed(Stage::Tree, || self.load::<S>(level, members, LeafBoxes::Keep)) => {
                 self.history.reused(&members.set);
@@ -114,10 +121,22 @@ impl<const W: usize> Tree<W> {
         fit::load_leaves::<W, S>(level, members, &self.ids, &mut self.leaves, &mut self.nodes, boxes)
     }
 
+    pub fn widen(&mut self) {
+        if self.wide.is_empty() {
+            wide::gather(&self.nodes, &mut self.wide);
+        }
+    }
+
     /// A bit for each lane of a leaf that holds an element of its own.
     #[inline(always)]
     pub fn occupied_lanes(&self, leaf: usize) -> u32 {
         (1 << (self.nodes[leaf_node(leaf + 1)].link - self.nodes[leaf_node(leaf)].link)) - 1
+    }
+
+    /// As [`leaves_of`](Self::leaves_of), in a scene that may have only one.
+    #[inline(always)]
+    pub fn leaves_in(&self, members: &Members<'_>, world: u32) -> Range<usize> {
+        if members.tables.at.world_bits == 0 { 0..self.leaves.len() } else { self.leaves_of(members, world) }
     }
 
     /// The leaves that hold a world's elements.

@@ -109,9 +109,13 @@ fn walk_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
 ) -> Result<()> {
     const NOWHERE: Aabb = [[f32::INFINITY; 3], [f32::NEG_INFINITY; 3]];
     let mut packet = Packet { first: leaves.start, boxes: [NOWHERE; LANES], occupied: [0; LANES] };
+    let region = search.job.region();
     for (lane, leaf) in leaves.clone().enumerate() {
         let node = &search.queries.nodes[leaf_node(leaf)];
-        packet.boxes[lane] = aabb::grow([node.lo, node.hi], search.job.box_margin());
+        let grown = aabb::grow([node.lo, node.hi], search.job.box_margin());
+        if aabb::overlap(grown, region) {
+            packet.boxes[lane] = grown;
+        }
         packet.occupied[lane] = search.queries.occupied_lanes(leaf);
     }
     let corner = |corner: usize| [0, 1, 2].map(|axis| packet.boxes.map(|aabb| aabb[corner][axis]));

@@ -18,8 +18,8 @@ pub(crate) const LATTICE_ZERO: i32 = 1 << 30;
 /// A step of anything smaller would let a subnormal number count, and drivers may flush those.
 pub(crate) const SMALLEST_LATTICE: f32 = 1e-20;
 
-const SAMPLES: usize = 1024;
-/// A vertex this many times as far out as nearly all others is not worth their resolution.
+const SAMPLES: u32 = 1024;
+/// A vertex this many times as far out as seven in eight is not worth their resolution.
 const FAR: f32 = 1024.0;
 
 #[repr(C)]
@@ -37,9 +37,12 @@ impl Lattice {
     /// Spans the vertices, but for far outliers. Clamping those only brings boxes closer.
     pub fn fit(vertices: &[Sphere], margin: f32) -> Self {
         let size = |&[x, y, z, _]: &Sphere| x.abs().most(y.abs()).most(z.abs());
-        let mut sizes: Vec<_> = vertices.iter().step_by(vertices.len() / SAMPLES + 1).map(size).collect();
+        // Multiples of the golden ratio fall in step with no pattern in the numbering.
+        let place = |sample: u32| (u64::from(sample.wrapping_mul(0x9e37_79b9)) * vertices.len() as u64) >> 32;
+        let mut sizes: Vec<_> =
+            (0..SAMPLES).filter_map(|sample| vertices.get(place(sample) as usize)).map(size).collect();
         sizes.sort_unstable_by(|a, b| b.total_cmp(a));
-        let usual = sizes.get(sizes.len().div_ceil(128)).copied().unwrap_or(0.0);
+        let usual = sizes.get(sizes.len() / 8).copied().unwrap_or(0.0);
         let largest = vertices.par_iter().with_min_len(1 << 15).map(size).reduce(|| 0.0, Real::most);
         let limit = 2.0 * largest.min(FAR * usual).max(SMALLEST_LATTICE).octave();
         let lattice = Self { scale: LATTICE_STEPS as f32 / limit, limit, ..Self::default() };

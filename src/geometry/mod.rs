@@ -1,7 +1,9 @@
 //! Pure functions on shapes. `shaders/geometry/` holds their WGSL twins.
 
 pub(crate) mod aabb;
+pub(crate) mod cast;
 pub(crate) mod closest;
+pub(crate) mod convex;
 pub(crate) mod crossing;
 pub(crate) mod features;
 pub(crate) mod lattice;
@@ -9,6 +11,7 @@ pub(crate) mod period;
 pub(crate) mod proxy;
 pub(crate) mod real;
 pub(crate) mod referee;
+pub(crate) mod solid;
 pub(crate) mod sphere;
 pub(crate) mod sweep;
 

@@ -6,6 +6,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x16, mask32x16};
+use glam::DVec3;
 
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -134,6 +135,32 @@ impl<T: Real> Vector<T> {
             T::choose(condition, a.z, b.z),
         )
     }
+}
+
+impl From<DVec3> for Vector<f64> {
+    fn from(DVec3 { x, y, z }: DVec3) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Vector<f64>> for DVec3 {
+    fn from(Vector { x, y, z }: Vector<f64>) -> Self {
+        Self { x, y, z }
+    }
+}
+
+pub(crate) fn widen(vector: [f32; 3]) -> DVec3 {
+    vector.map(f64::from).into()
+}
+
+/// The nearest `f32` that is not above `value`.
+pub(crate) fn rounded_down(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) > value { nearest.next_down() } else { nearest }
+}
+
+pub(crate) fn rounded_up(value: f64) -> f32 {
+    -rounded_down(-value)
 }
 
 impl<T: Real> Add for Vector<T> {

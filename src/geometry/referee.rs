@@ -5,7 +5,7 @@ use robust::{Coord, Coord3D};
 use super::closest::Closest;
 use super::features::{Frame, Pair};
 use super::period::Period;
-use super::real::Vector;
+use super::real::{Vector, rounded_down};
 use super::sphere::{Separation, Sphere};
 use super::sweep::{Bounds, Goal, Path};
 use crate::query::sweep::{CUT_SHORT, STUCK};
@@ -57,12 +57,18 @@ pub(crate) fn sweep(
     // No finer than it must be, since a slow approach takes steps for every halving of its gap.
     let closeness = (room / 64.0).clamp(2.0 * SWEEP_TIE, f32::EPSILON.into());
     let (goal, bounds) = (
-        Goal { distance, allowance: closeness / 2.0, closeness, is_touching, is_open: true },
+        Goal {
+            distance,
+            allowance: closeness / 2.0,
+            closeness,
+            is_touching,
+            is_speculative: false,
+            is_open: true,
+        },
         Bounds { horizon: 1.0, steps: SWEEP_STEPS },
     );
     let approach = path.approach(kind, bounds, |_| goal);
-    let nearest = approach.time as f32;
-    let time = if f64::from(nearest) > approach.time { nearest.next_down() } else { nearest };
+    let time = rounded_down(approach.time);
     if is_resting {
         let flags = if approach.is_clear || approach.is_hit { 0 } else { CUT_SHORT };
         return Some(Impact::new(at_start, 0.0, if approach.is_clear { 1.0 } else { time }, flags));

@@ -40,6 +40,8 @@ pub(crate) struct Goal<T: Real> {
     /// Far below zero if no hit is to be declared.
     pub closeness: T,
     pub is_touching: T::Mask,
+    /// Whether it gets only one step.
+    pub is_speculative: T::Mask,
     /// Whether it is still to be advanced.
     pub is_open: T::Mask,
 }
@@ -56,6 +58,7 @@ pub(crate) struct Bounds {
 pub(crate) struct Approach<T: Real> {
     pub time: T,
     pub is_touching: T::Mask,
+    pub is_speculative: T::Mask,
     pub is_clear: T::Mask,
     pub is_hit: T::Mask,
 }
@@ -77,6 +80,13 @@ impl<T: Real> Path<T> {
         let blur = (largest * size.constant(BLUR)).least(size * size.constant(4.0)) * scale;
         let reach = (from.radii + margin) * scale;
         Self { start, end, unit: size.octave(), radii: from.radii, reach, blur }
+    }
+
+    /// Raises the blur to `distance`.
+    #[inline(always)]
+    pub fn kept_apart(self, distance: f32) -> Self {
+        let distance = self.unit.constant(distance).least(self.unit * self.unit.constant(4.0));
+        Self { blur: self.blur.most(distance / self.unit), ..self }
     }
 
     #[inline(always)]
@@ -156,17 +166,30 @@ impl<T: Real> Path<T> {
             is_clear = is_clear | goal.is_open & !is_close & time.constant(horizon).below(until);
             goal.is_open = goal.is_open & !is_clear & !is_hit & time.below(until);
             time = T::choose(goal.is_open, until, time);
+            goal.is_open = goal.is_open & !goal.is_speculative;
             if !T::any(goal.is_open) {
                 break;
             }
         }
-        Approach { time, is_touching: goal.is_touching, is_clear, is_hit }
+        Approach {
+            time,
+            is_touching: goal.is_touching,
+            is_speculative: goal.is_speculative,
+            is_clear,
+            is_hit,
+        }
     }
 
     /// What `f32` shows. A pair that is proven to start within its reach is advanced to `resting_fraction`
     /// of its distance or to its blur, and without one not at all.
     #[inline(always)]
-    pub fn judge(&self, kind: ContactKind, resting_fraction: Option<f32>, bounds: Bounds) -> Approach<T> {
+    pub fn judge(
+        &self,
+        kind: ContactKind,
+        resting_fraction: Option<f32>,
+        is_speculative: T::Mask,
+        bounds: Bounds,
+    ) -> Approach<T> {
         let reach = self.reach;
         self.approach(
             kind,
@@ -183,6 +206,7 @@ impl<T: Real> Path<T> {
                     allowance: reach.constant(SWEEP_ALLOWANCE),
                     closeness: T::choose(has_room, reach.constant(CLOSENESS), reach.constant(f32::MIN)),
                     is_touching,
+                    is_speculative: is_speculative & has_room & !is_touching,
                     is_open: if resting_fraction.is_some() {
                         is_touching | !is_touching
                     } else {

@@ -83,7 +83,8 @@ impl Builder<'_> {
             lazy: (spec.update == Update::Lazy).into(),
             is_new: (spec.update == Update::Rebuild).into(),
             may_spoil: (upkeep.policy != UpdatePolicy::Refit).into(),
-            ends: self.job.input.vertices.len() as u32,
+            ends: self.job.input.ends_at(),
+            solids: self.job.input.solids_at(),
             ..BuildParams::default()
         }
     }

@@ -104,7 +104,7 @@ impl Forest {
         stats: &mut Stats,
     ) -> bool {
         let mut all_sound = true;
-        for (number, (spec, set)) in specs.iter().zip(&job.sets).enumerate() {
+        for (number, (spec, set)) in specs.iter().zip(&job.sets).enumerate().take(trees.len()) {
             let (record, tree, bit) = (&mut self.records[number], &trees[number], 1 << number);
             match spec.update {
                 Update::Keep => {}

@@ -1,16 +1,21 @@
 //! The kernels, and how each one's shader is put together.
 
 use super::layout::{
-    GROWTH_UNIT, MAX_WALKS, PAIRS, QUEUE, QUEUE_OVERFLOW, SPLIT_ROUNDS, STOPPED, UNFINISHED, WORK_OVERFLOW,
+    GROWTH_UNIT, MAX_SEARCHED, MAX_WALKS, PAIRS, QUEUE, QUEUE_OVERFLOW, SPLIT_ROUNDS, STOPPED, UNFINISHED,
+    WORK_OVERFLOW,
 };
 use super::sampling::{self, kernels::SampleKernel};
 use crate::geometry::aabb::{MAX_SIZE_RATIO, SMALLEST_SIZE};
+use crate::geometry::cast::{CONE, EDGE_ON, FRAME_SPAN, RAY_SLACK, TIE_SLACK};
 use crate::geometry::closest::TINY;
 use crate::geometry::crossing::{FLUSHED_DETERMINANT, ORIENTATION_ALLOWANCE};
 use crate::geometry::features::{ALLOWANCE, NO_DIRECTION, SMALLEST_FRAME};
 use crate::geometry::lattice::{LATTICE_STEPS, LATTICE_ZERO, SMALLEST_LATTICE};
+use crate::geometry::solid::{SOLID_ALLOWANCE, SOLID_ROWS};
 use crate::geometry::sphere::{ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT, RELATIVE_ALLOWANCE};
 use crate::geometry::sweep::{BLUR, CLOSENESS, LEAST_ROOM, NEVER, SWEEP_ALLOWANCE};
+use crate::job::probing::Wanted;
+use crate::job::sweep::{AS_DISCRETE, AS_SPECULATIVE, IS_FIXED, IS_TURNING};
 use crate::job::{Bounding, Class, MAX_SETS, SPOILT_GROWTH, Set, Shape};
 use crate::query::sweep::UNSETTLED;
 use crate::query::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
@@ -44,6 +49,7 @@ pub(super) enum Source {
     Simplices,
     Lattice,
     Swept,
+    Solids,
     Boxes,
 }
 
@@ -52,9 +58,10 @@ impl From<&Set> for Source {
         match set.class {
             _ if set.bounding.lattice().is_some() => Self::Lattice,
             _ if set.bounding == Bounding::Swept => Self::Swept,
-            Class::Particles | Class::Vertices => Self::Vertices,
-            Class::Edges | Class::Faces => Self::Simplices,
+            _ if set.shape() == Shape::Spheres => Self::Vertices,
+            Class::Solids => Self::Solids,
             Class::Boxes => Self::Boxes,
+            _ => Self::Simplices,
         }
     }
 }
@@ -67,6 +74,15 @@ pub(super) enum Pairing {
     CallersBoxes,
     /// Queries of this shape against edges or faces.
     Candidates(Shape),
+}
+
+/// What is done to the candidates of a query without motion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Test {
+    Exact,
+    /// They are only counted.
+    Tally,
+    Bounds,
 }
 
 /// Which contacts a geometry kernel describes.
@@ -98,14 +114,16 @@ pub(super) enum Kernel {
     ScanSum,
     ScanApply,
     Walk { pairing: Pairing, filtered: bool },
-    Features { kind: ContactKind, rings: bool, tally: bool },
+    Features { kind: ContactKind, rings: bool, test: Test },
     Sweep { kind: ContactKind, rings: bool },
+    Nearest { are_cast: bool },
     Plan,
     OrderCount,
     OrderRefine,
     OrderScatter,
     OrderRank,
     Geometry(Described),
+    SolidGeometry,
     Impacts,
     ImpactGeometry,
     Sample(SampleKernel),
@@ -174,14 +192,33 @@ impl Kernel {
                     wgsl!("compact", "filters", "narrowphase", "walk"),
                 ]
             }
-            Self::Features { .. } => vec![FEATURE_GEOMETRY, candidates, wgsl!("features")],
+            Self::Features { kind, test, .. } => {
+                let judge = match test {
+                    Test::Bounds => wgsl!("judges/bounds"),
+                    _ if kind.has_box() => wgsl!("geometry/convex", "judges/solids"),
+                    _ => wgsl!("judges/simplices"),
+                };
+                vec![FEATURE_GEOMETRY, candidates, judge, wgsl!("features")]
+            }
             Self::Sweep { .. } => vec![FEATURE_GEOMETRY, candidates, wgsl!("geometry/sweep", "sweep")],
+            Self::Nearest { .. } => vec![
+                FEATURE_GEOMETRY,
+                wgsl!(
+                    "common/spans",
+                    "common/worlds",
+                    "geometry/convex",
+                    "geometry/cast",
+                    "compact",
+                    "nearest"
+                ),
+            ],
             Self::Plan => vec![wgsl!("plan")],
             Self::OrderCount => vec![wgsl!("common/rows", "order_count")],
             Self::OrderRefine => vec![wgsl!("common/rows", "common/buckets", "order_refine")],
             Self::OrderScatter => vec![wgsl!("common/rows", "common/buckets", "order_scatter")],
             Self::OrderRank => vec![wgsl!("common/rows", "common/buckets", "order_rank")],
             Self::Geometry(_) => vec![FEATURE_GEOMETRY, wgsl!("geometry/spheres", "geometry")],
+            Self::SolidGeometry => vec![FEATURE_GEOMETRY, wgsl!("geometry/convex", "solid_geometry")],
             Self::Impacts => vec![FEATURE_GEOMETRY, wgsl!("geometry/sweep", "impacts")],
             Self::ImpactGeometry => vec![FEATURE_GEOMETRY, wgsl!("geometry/sweep", "impact_geometry")],
             Self::Sample(kernel) => kernel.parts(),
@@ -199,7 +236,8 @@ impl Kernel {
                     "const PERIODIC = {periodic};\nconst FILTERED = {filtered};\nconst OUTPUT = {output}u;\n"
                 )
             }
-            Self::Features { kind, rings, tally } => {
+            Self::Features { kind, rings, test } => {
+                let tally = test == Test::Tally;
                 format!(
                     "const KINDS = {}u;\nconst RINGS = {rings};\nconst TALLY = {tally};\nconst SWEPT = false;\n",
                     kinds(&[kind])
@@ -213,6 +251,19 @@ impl Kernel {
             }
             Self::Impacts | Self::ImpactGeometry => {
                 format!("const KINDS = {}u;\n", kinds(&ContactKind::ALL[..4]))
+            }
+            Self::Nearest { are_cast } => [
+                format!("const ARE_CAST = {are_cast};\nconst KINDS = 0u;\n"),
+                format!(
+                    "const WANTS_ANY = {}u;\nconst WANTS_ALL = {}u;\n",
+                    Wanted::Any as u32,
+                    Wanted::All as u32
+                ),
+                declare!("f32": RAY_SLACK, CONE, EDGE_ON, FRAME_SPAN, TIE_SLACK),
+            ]
+            .concat(),
+            Self::SolidGeometry => {
+                format!("const KINDS = {}u;\n", kinds(&[ContactKind::VertexBox, ContactKind::BoxBox]))
             }
             Self::Sample(_) => {
                 let kinds = kinds(&ContactKind::ALL[..4]);
@@ -237,6 +288,7 @@ fn source_part(source: Source) -> &'static str {
         Source::Vertices => wgsl!("common/tables", "sources/vertices"),
         Source::Simplices | Source::Swept => wgsl!("common/tables", "sources/simplices", "sources/padded"),
         Source::Lattice => wgsl!("common/tables", "sources/simplices", "sources/lattice"),
+        Source::Solids => wgsl!("common/tables", "sources/solids", "sources/padded"),
         Source::Boxes => wgsl!("common/tables", "sources/boxes"),
     }
 }
@@ -263,8 +315,12 @@ fn pairing_part(pairing: Pairing) -> &'static str {
 /// The constants that every shader gets.
 fn constants(workgroup: u32) -> String {
     let number = |name: &str, value: u32| format!("const {name}: u32 = {value};\n");
-    let features =
-        [("VERTEX", FeatureKind::Vertex), ("EDGE", FeatureKind::Edge), ("FACE", FeatureKind::Face)];
+    let features = [
+        ("VERTEX", FeatureKind::Vertex),
+        ("EDGE", FeatureKind::Edge),
+        ("FACE", FeatureKind::Face),
+        ("BOX", FeatureKind::Box),
+    ];
     [
         number("WORKGROUP", workgroup),
         features.map(|(name, kind)| number(name, kind as u32)).concat(),
@@ -272,13 +328,14 @@ fn constants(workgroup: u32) -> String {
         ImpactStatus::ALL.map(|status| number(&status.name().to_uppercase(), status as u32)).concat(),
         declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
         declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS),
-        declare!("u32": MAX_SETS, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT),
+        declare!("u32": MAX_SETS, MAX_SEARCHED, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT),
         declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW),
-        declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG, UNSETTLED),
+        declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG, UNSETTLED, SOLID_ROWS),
+        declare!("u32": AS_SPECULATIVE, AS_DISCRETE, IS_FIXED, IS_TURNING),
         declare!("i32": STRETCH_BITS, LATTICE_STEPS, LATTICE_ZERO),
         declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
         declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT),
-        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, BLUR, NEVER),
+        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, BLUR, SOLID_ALLOWANCE, NEVER),
         declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE),
     ]
     .concat()

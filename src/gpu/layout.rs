@@ -7,7 +7,7 @@ use crate::geometry::period::Period;
 use crate::job::{MAX_SETS, TableOffsets};
 use crate::structure::Grid;
 
-pub(super) const MAX_WALKS: usize = 16;
+pub(super) const MAX_WALKS: usize = 32;
 /// How often the rest of a walk can be split into work items.
 pub(super) const SPLIT_ROUNDS: usize = 2;
 /// A branch's growth is summed in steps of one over this.
@@ -72,9 +72,9 @@ pub(super) struct BuildParams {
     pub may_spoil: u32,
     /// The sort's pass, or the pyramid's level.
     pub step: u32,
-    /// Where in the input the vertices' ends start.
+    /// Where in the input the vertices' ends start, and the solids.
     pub ends: u32,
-    pub unused: u32,
+    pub solids: u32,
 }
 
 #[repr(C)]
@@ -84,7 +84,8 @@ pub(super) struct SearchParams {
     pub period: Period,
     pub queries: Bases,
     pub targets: Bases,
-    pub first_rows: [u32; 4],
+    pub first_rows: [u32; 8],
+    pub region: [[f32; 4]; 2],
     /// Of [`PAIRS`] and the [`QUEUE`], and the counts beyond which the search gives up.
     pub capacities: [u32; 2],
     pub stop_above: [u32; 2],
@@ -119,7 +120,54 @@ pub(super) struct SearchParams {
     pub sweep_steps: u32,
     pub resting_fraction: f32,
     pub prunes: u32,
-    pub unused: u32,
+    pub least_distance: f32,
+    /// Where in the input the solids start.
+    pub solids: u32,
+    pub unused: [u32; 3],
+}
+
+/// Particles, segments, triangles and solids, fixed and moving.
+pub(super) const MAX_SEARCHED: usize = 8;
+
+/// A tree that seekers look in.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct Searched {
+    pub base: Bases,
+    pub feature: u32,
+    pub world_starts: u32,
+    pub unused: [u32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct NearestParams {
+    pub at: TableOffsets,
+    pub searched: [Searched; MAX_SEARCHED],
+    /// As in a search, whose way of reporting its work this shares. Hits take the place of pairs.
+    pub capacities: [u32; 2],
+    pub stop_above: [u32; 2],
+    pub sets: u32,
+    pub solids: u32,
+    pub wanted: u32,
+    /// The number of the first seeker on the device.
+    pub first_seeker: u32,
+    /// The seekers to take or, if it `resumes`, the count of the items that follow the room for new ones.
+    pub first: u32,
+    pub count: u32,
+    pub resumes: u32,
+    pub work_capacity: u32,
+}
+
+/// What a seeker has yet to look in, and how far.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct Subtree {
+    pub seeker: u32,
+    /// Among the trees that are searched.
+    pub place: u32,
+    pub node: u32,
+    pub limit: f32,
 }
 
 /// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.

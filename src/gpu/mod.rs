@@ -1,7 +1,7 @@
 //! The pipeline's stages as WGSL kernels.
 //!
 //! The core (`forest`, `build`, `search`, `sampling`, `order`) only records into an encoder: it never waits, and never sees the
-//! host's positions. `query` wraps it with uploads, retries, paging and readback.
+//! host's positions. `query` and `nearest` wrap it with uploads, retries, paging and readback.
 
 pub(crate) mod adapter;
 mod buffer;
@@ -11,6 +11,7 @@ mod device;
 mod forest;
 mod kernels;
 mod layout;
+mod nearest;
 mod order;
 mod pages;
 mod poller;

@@ -10,6 +10,7 @@ use super::capacity::Capacity;
 use super::forest::{Forest, TreeSpec};
 use super::kernels::LEAF_SIZE;
 use super::layout::{PAIRS, Status, Tree, UNFINISHED};
+use super::nearest::NearestBuffers;
 use super::pages::{self, Page};
 use super::readback::{Parcel, Staging};
 use super::recorder::{Recorder, Slot};
@@ -27,21 +28,22 @@ const MAX_COUNTED_PAIRS: u64 = 1 << 30;
 /// Trees and buffers that one query after another reuses.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    core: Core,
+    pub(super) core: Core,
     forests: [Forest; FORESTS],
     rooms: [Room; FORESTS],
     tally_room: Room,
     slot: Slot,
     report_staging: Staging,
-    page_staging: Staging,
+    pub(super) page_staging: Staging,
 }
 
 /// The buffers that recordings use, beside their trees.
 #[derive(Default)]
-struct Core {
-    uploaded: Uploaded,
+pub(super) struct Core {
+    pub uploaded: Uploaded,
     scratch: Scratch,
-    search: Search,
+    pub search: Search,
+    pub nearest: NearestBuffers,
     samples: SampleBuffers,
 }
 
@@ -59,11 +61,16 @@ pub(crate) async fn run(
 
     let limit = Capacity::limit(&device.limits, job);
     let mut query = Query { device, job, limit, workspace, found, tally: None };
-    match &job.sampling {
-        Some(sampling) if !query.fits_in(sampling.budget).await? => query.sample(sampling).await?,
+    match (&job.probing, &job.sampling) {
+        (Some(probing), _) => query.probe(probing).await?,
+        (_, Some(sampling)) if !query.fits_in(sampling.budget).await? => query.sample(sampling).await?,
         _ => _ = query.search_pages().await?,
     }
     Ok(query.found)
+}
+
+pub(super) fn cut_short() -> Error {
+    Error::Device { reason: "the driver cut a kernel's loop short".into() }
 }
 
 /// Pair tests that were counted and not made.
@@ -81,12 +88,12 @@ enum Outcome {
     OverBudget,
 }
 
-struct Query<'a> {
-    device: &'a Device,
-    job: &'a Job,
+pub(super) struct Query<'a> {
+    pub device: &'a Device,
+    pub job: &'a Job,
     limit: Capacity,
-    workspace: &'a mut Workspace,
-    found: Found,
+    pub workspace: &'a mut Workspace,
+    pub found: Found,
     /// While it is set, searches only add to it.
     tally: Option<Tally>,
 }
@@ -152,13 +159,7 @@ impl Query<'_> {
         let allotment = self.room().allot(job, page, limit);
         let (encoder, specs) = self.record_search(page, &allotment)?;
         let (status, trees) = self.submit(encoder).await?;
-        if !self.workspace.forests[job.bounding().forest()].review(
-            job,
-            &specs,
-            &status,
-            &trees,
-            &mut self.found.stats,
-        ) {
+        if !self.review_trees(&specs, &status, &trees) {
             return Ok(Outcome::Retry);
         }
         let certain = status.appended[PAIRS].saturating_sub(status.borderline);
@@ -170,7 +171,7 @@ impl Query<'_> {
             None => check_limit(self.found.keys.len() as u64 + u64::from(certain), job.output.limit)?,
         }
         if status.flags == UNFINISHED {
-            return Err(Error::Device { reason: "the driver cut a kernel's loop short".into() });
+            return Err(cut_short());
         }
         let walk = job.walks[page.walks.start];
         Ok(match self.room().review(job, page, &allotment, &status) {
@@ -182,6 +183,12 @@ impl Query<'_> {
                 trees[walk.targets].leaf_count,
             )),
         })
+    }
+
+    /// Returns whether every tree could be walked.
+    pub fn review_trees(&mut self, specs: &[TreeSpec], status: &Status, trees: &[Tree]) -> bool {
+        let forest = &mut self.workspace.forests[self.job.bounding().forest()];
+        forest.review(self.job, specs, status, trees, &mut self.found.stats)
     }
 
     fn record_search(
@@ -203,7 +210,7 @@ impl Query<'_> {
     }
 
     /// Records the trees' updates, where they need any, and then the stages that use them.
-    fn record(
+    pub fn record(
         &mut self,
         stages: impl FnOnce(&mut Recorder<'_>, &mut Core, &Forest, &[TreeSpec]),
     ) -> Result<(wgpu::CommandEncoder, Vec<TreeSpec>)> {
@@ -225,12 +232,12 @@ impl Query<'_> {
     }
 
     /// Runs a recording, and reads what it reports of itself.
-    async fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(Status, Vec<Tree>)> {
+    pub async fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(Status, Vec<Tree>)> {
         let Workspace { core, forests, slot, report_staging, .. } = self.workspace;
         let stats = &mut self.found.stats;
         let sources = [
             (&core.search.status, size_of::<Status>()),
-            (&forests[self.job.bounding().forest()].trees, self.job.sets.len() * size_of::<Tree>()),
+            (&forests[self.job.bounding().forest()].trees, self.job.sets_in_use() * size_of::<Tree>()),
             (&slot.timestamps, slot.timed.len() * size_of::<[u64; 2]>()),
         ];
         let read = |bytes: &[&[u8]]| {

@@ -11,8 +11,9 @@ use crate::{Error, Result, Stage, Stats};
 
 /// How many sets of parameters one buffer holds.
 const PARAMS_EACH: usize = 64;
+const MAX_PARAMS_SIZE: usize = 512;
 /// Four for each tree, and those of the search.
-const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 5;
+const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 6;
 
 /// The parameters and timestamps of one recording. Recordings that share a submit each need their
 /// own, since the queue writes all parameters before any commands run.
@@ -81,7 +82,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn params<P: Pod>(&mut self, params: P) -> Params {
-        const { assert!(size_of::<P>() <= 256) };
+        const { assert!(size_of::<P>() <= MAX_PARAMS_SIZE) };
         let stride = params_stride(self.device);
         let (start, buffer_size) = (self.params.len().next_multiple_of(stride), PARAMS_EACH * stride);
         self.params.resize(start, 0);
@@ -128,7 +129,7 @@ impl<'a> Recorder<'a> {
 }
 
 fn params_stride(device: &Device) -> usize {
-    device.limits.min_uniform_buffer_offset_alignment.max(256) as usize
+    MAX_PARAMS_SIZE.max(device.limits.min_uniform_buffer_offset_alignment as usize)
 }
 
 /// One set of parameters in a [`Slot`].

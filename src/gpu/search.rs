@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use super::buffer::Growing;
 use super::capacity::Capacity;
 use super::forest::{Forest, TreeSpec};
-use super::kernels::{Described, Kernel, LEAF_BUDGET, Pairing, WORKGROUP};
+use super::kernels::{Described, Kernel, LEAF_BUDGET, Pairing, Test, WORKGROUP};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, Status, WorkItem};
 use super::order::Order;
 use super::pages::Page;
@@ -104,7 +104,7 @@ impl Search {
             recorder.stage(Stage::Traversal).dispatch(Kernel::Plan, Size::Row(1), &[&params, status, plan]);
         }
         if job.output.ordered {
-            order.fit(recorder, job.first_rows()[4], capacity);
+            order.fit(recorder, job.row_count(), capacity);
             order.record(&mut recorder.stage(Stage::Order), &params, plan, status, pairs);
         }
         let (Uploaded { input, tables, .. }, each_pair) =
@@ -123,6 +123,9 @@ impl Search {
                 describe(recorder, Kernel::ImpactGeometry, &[geometry, impacts]);
             } else {
                 describe(recorder, Kernel::Geometry(described(job)), &[geometry]);
+            }
+            if job.walks.iter().any(|walk| walk.kind.has_box()) {
+                describe(recorder, Kernel::SolidGeometry, &[geometry]);
             }
         }
     }
@@ -153,12 +156,14 @@ impl Search {
         }
         if walk.finds_candidates {
             let (kind, rings) = (walk.kind, at.has_rings == 1);
+            let kernel = match job.sweep {
+                Some(_) => Kernel::Sweep { kind, rings },
+                None if spec.is_tally => Kernel::Features { kind, rings, test: Test::Tally },
+                None if job.output.bounds_only => Kernel::Features { kind, rings, test: Test::Bounds },
+                None => Kernel::Features { kind, rings, test: Test::Exact },
+            };
             pass.dispatch(
-                if job.sweep.is_some() {
-                    Kernel::Sweep { kind, rings }
-                } else {
-                    Kernel::Features { kind, rings, tally: spec.is_tally }
-                },
+                kernel,
                 Size::Indirect(plan, offset_of!(Plan, queue_groups)),
                 &[&rounds[0], plan, queue, input, tables, status, pairs],
             );
@@ -211,14 +216,17 @@ fn job_values(job: &Job) -> SearchParams {
     SearchParams {
         at: job.input.tables.at,
         period: job.input.period.unwrap_or_default(),
-        first_rows: *job.first_rows().first_chunk().expect("four of five"),
+        first_rows: job.first_rows(),
+        region: job.region().map(|[x, y, z]| [x, y, z, 0.0]),
         most_targets: job.most_targets(),
         margin: job.margin,
         box_margin: job.box_margin(),
         element_margin: job.element_margin(),
         round: SPLIT_ROUNDS as u32,
         gap_limit: job.gap_limit(None),
-        ends: job.input.vertices.len() as u32,
+        ends: job.input.ends_at(),
+        solids: job.input.solids_at(),
+        least_distance: job.sweep.map_or(0.0, |sweep| sweep.least_distance),
         sweep_steps: job.sweep.map_or(0, |sweep| sweep.steps),
         resting_fraction: job.sweep.map_or(0.0, |sweep| sweep.resting_fraction),
         prunes: job.sweep.is_some_and(|sweep| sweep.purpose == Purpose::SafeStep).into(),

@@ -5,12 +5,15 @@ use std::mem::offset_of;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::kernels::{Described, Kernel, Pairing, Source};
-use super::layout::{Bases, BuildParams, Plan, SearchParams, Status, Tree, WorkItem};
+use super::kernels::{Described, Kernel, Pairing, Source, Test};
+use super::layout::{
+    Bases, BuildParams, NearestParams, Plan, SearchParams, Searched, Status, Subtree, Tree, WorkItem,
+};
 use super::sampling::kernels::SampleKernel;
 use super::sampling::layout::{Progress, SampleParams, Side};
 use crate::geometry::lattice::Lattice;
 use crate::geometry::period::Period;
+use crate::job::probing::{PackedHit, Seeker};
 use crate::job::sampling::{Ticket, Trial};
 use crate::job::{BodyLabel, Shape, TableOffsets};
 use crate::structure::{Grid, Node};
@@ -21,7 +24,9 @@ fn kernels() -> Vec<Kernel> {
     let mut kernels =
         vec![SortCount, SortScan, SortScatter, Gather, LeavesCut, LeavesList, Topology, FitPyramid];
     kernels.extend([FitBranches, ScanSum, ScanApply, Plan, OrderCount, OrderRefine, OrderScatter, OrderRank]);
-    for source in [Source::Vertices, Source::Simplices, Source::Lattice, Source::Swept, Source::Boxes] {
+    for source in
+        [Source::Vertices, Source::Simplices, Source::Lattice, Source::Swept, Source::Solids, Source::Boxes]
+    {
         kernels.extend([Bounds(source), Keys(source), FitLoad(source)]);
     }
     let mut pairings = vec![Pairing::Spheres, Pairing::PeriodicSpheres, Pairing::CallersBoxes];
@@ -30,15 +35,17 @@ fn kernels() -> Vec<Kernel> {
         pairings.push(Pairing::Candidates(shape));
     }
     for switch in [false, true] {
+        kernels.push(Nearest { are_cast: switch });
         kernels.extend(pairings.iter().map(|&pairing| Walk { pairing, filtered: switch }));
-        kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, tally: false }));
-        kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, tally: true }));
+        for test in [Test::Exact, Test::Tally, Test::Bounds] {
+            kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, test }));
+        }
         kernels.extend(ContactKind::ALL[..4].iter().map(|&kind| Sweep { kind, rings: switch }));
     }
     let described =
         [Described::Spheres, Described::PeriodicSpheres, Described::Proximity, Described::Crossings];
     kernels.extend(described.map(Geometry));
-    kernels.extend([Impacts, ImpactGeometry]);
+    kernels.extend([SolidGeometry, Impacts, ImpactGeometry]);
     use SampleKernel as S;
     kernels.extend(
         [
@@ -133,20 +140,20 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Grid { lo, cell, hi, key_bits, knots, world_bits }
         Node { lo, link, hi, escape }
         Tree { grid, leaves_needed, leaf_count }
-        TableOffsets { faces, segments, bodies, owners, ring_starts, has_rings, world_bits, filtered, spokes, wings, sides, has_neighbours }
+        TableOffsets { faces, segments, bodies, owners, ring_starts, has_rings, world_bits, filtered, spokes, wings, sides, has_neighbours, solids, layer }
         Lattice { scale, limit, padding }
         BodyLabel { layer, mask, shuns, world }
         Period { lo, hi, span }
         Bases { elements, ids, nodes, tree }
         BuildParams {
             at, base, lattice, count, feature, first, listed, leaf_size, leaf_capacity, samples, unsampled_bits, tiles,
-            skin, lazy, is_new, may_spoil, step, ends
+            skin, lazy, is_new, may_spoil, step, ends, solids
         }
         SearchParams {
-            at, period, queries, targets, first_rows, capacities, stop_above, most_targets, margin, box_margin,
+            at, period, queries, targets, first_rows, region, capacities, stop_above, most_targets, margin, box_margin,
             element_margin, work_capacity, walk, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
-            resting_fraction, prunes
+            resting_fraction, prunes, least_distance, solids
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
@@ -161,10 +168,17 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             sides, probe_tickets, probes_each, tickets, room, retests, slots, round, draws, ceiling, divisor,
             eagerness, first_id, id_count
         }
-        Side { queries, targets, kind, reversed, feature, world_starts }
+        Side { queries, targets, kind, reversed, feature, world_starts, looks_across }
         Progress { source_groups, sources, test_groups, first_untested, scan_blocks, trials, allowance, spent, draws, pool }
         Trial { key, excess, state }
         Ticket { chance, pairs, multiplier, side, leaf, first }
+        Searched { base, feature, world_starts }
+        NearestParams {
+            at, searched, capacities, stop_above, sets, solids, wanted, first_seeker, first, count, resumes, work_capacity
+        }
+        Subtree { seeker, place, node, limit }
+        Seeker { origin, radius, way, other, reach, mask, world, kind }
+        PackedHit { query, feature, distance, point, normal }
         Impact { time, safe_step, state }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, along }

@@ -1,12 +1,37 @@
-//! Which of a table's columns hold the particles.
+//! Which of a table's columns hold the particles or rays.
 
 use super::error::{Fault, push};
 use crate::BodyData;
 
 pub(super) const NAMES: [&str; 4] = ["x", "y", "z", "radius"];
+const RAY_NAMES: [&str; 6] = ["ox", "oy", "oz", "dx", "dy", "dz"];
 
-/// The places of `x`, `y`, `z` and, if there is one, `radius`.
+/// What a table's rows are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Schema {
+    Particles,
+    /// Each gives two positions: its origin, and its direction.
+    Rays,
+}
+
+impl Schema {
+    fn names(self) -> &'static [&'static str] {
+        if self == Self::Rays { &RAY_NAMES } else { &NAMES }
+    }
+
+    fn required(self) -> &'static [&'static str] {
+        if self == Self::Rays { &RAY_NAMES } else { &NAMES[..3] }
+    }
+
+    /// The columns that it must have, for a message.
+    pub fn listed(self) -> &'static str {
+        if self == Self::Rays { "ox, oy, oz, dx, dy and dz" } else { "x, y and z" }
+    }
+}
+
+/// The places of a schema's columns.
 pub(super) struct Columns {
+    schema: Schema,
     places: Vec<usize>,
     /// 0.5 if the fourth column is a diameter.
     radius_factor: f32,
@@ -14,21 +39,20 @@ pub(super) struct Columns {
 
 impl Columns {
     /// For a table without names.
-    pub fn in_order(count: usize) -> Result<Self, Fault> {
-        if !(3..=4).contains(&count) {
-            return Err(Fault::new(format!(
-                "{count} unnamed columns: give x,y,z or x,y,z,radius, or name the columns"
-            )));
+    pub fn in_order(schema: Schema, count: usize) -> Result<Self, Fault> {
+        if !(schema.required().len()..=schema.names().len()).contains(&count) {
+            let wanted = if schema == Schema::Rays { "ox,oy,oz,dx,dy,dz" } else { "x,y,z or x,y,z,radius" };
+            return Err(Fault::new(format!("{count} unnamed columns: give {wanted}, or name the columns")));
         }
-        Ok(Self { places: (0..count).collect(), radius_factor: 1.0 })
+        Ok(Self { schema, places: (0..count).collect(), radius_factor: 1.0 })
     }
 
-    /// `None` unless `x`, `y` and `z` are all among the headings, in any case and with any unit.
-    pub fn named<S: AsRef<str>>(headings: &[S]) -> Result<Option<Self>, Fault> {
+    /// `None` unless the required names are all among the headings, in any case and with any unit.
+    pub fn named<S: AsRef<str>>(schema: Schema, headings: &[S]) -> Result<Option<Self>, Fault> {
         let (names, units): (Vec<_>, Vec<_>) =
             headings.iter().map(|heading| name_and_unit(heading.as_ref())).unzip();
         let has = |name: &str| names.iter().any(|other| other == name);
-        if !NAMES[..3].iter().all(|name| has(name)) {
+        if !schema.required().iter().all(|name| has(name)) {
             return Ok(None);
         }
         // Beside `g` and `b` it is a colour.
@@ -42,7 +66,7 @@ impl Columns {
         };
 
         let mut places = Vec::new();
-        for wanted in NAMES {
+        for wanted in schema.names() {
             let mut matches = (0..names.len()).filter(|&place| is_named(place, wanted));
             places.extend(matches.next());
             if matches.next().is_some() {
@@ -57,7 +81,7 @@ impl Columns {
                 "the columns mix the units {first} and {other}: convert them to one"
             )));
         }
-        Ok(Some(Self { places, radius_factor: if has_radius { 1.0 } else { 0.5 } }))
+        Ok(Some(Self { schema, places, radius_factor: if has_radius { 1.0 } else { 0.5 } }))
     }
 
     pub fn reads(&self, place: usize) -> bool {
@@ -68,14 +92,16 @@ impl Columns {
         BodyData { radii: (self.places.len() == NAMES.len()).then(Vec::new), ..BodyData::default() }
     }
 
-    /// Adds a particle to `body`. `value` is given each column's place and name.
+    /// Adds a row to `body`. `value` is given each column's place and name.
     pub fn push_row(
         &self,
         body: &mut BodyData,
         mut value: impl FnMut(usize, &str) -> Result<f32, Fault>,
     ) -> Result<(), Fault> {
-        let mut column = |column: usize| value(self.places[column], NAMES[column]);
-        push(&mut body.positions, [column(0)?, column(1)?, column(2)?])?;
+        let mut column = |column: usize| value(self.places[column], self.schema.names()[column]);
+        for first in (0..self.schema.required().len()).step_by(3) {
+            push(&mut body.positions, [column(first)?, column(first + 1)?, column(first + 2)?])?;
+        }
         if let Some(radii) = &mut body.radii {
             push(radii, column(3)? * self.radius_factor)?;
         }

@@ -1,7 +1,7 @@
 //! Finds where a text table starts, what separates its values, and what its columns are.
 
 use super::Fault;
-use super::columns::Columns;
+use super::columns::{Columns, Schema};
 use super::rows::{SEPARATORS, fields, is_comment};
 use super::text::{self, line_at};
 
@@ -18,16 +18,16 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Finds the header or, failing that, the first row of numbers.
-    pub fn find(text: &str) -> Result<Self, Fault> {
+    pub fn find(schema: Schema, text: &str) -> Result<Self, Fault> {
         let mut titles = Vec::new();
         for (start, line) in lines(text) {
             let on_this_line = |fault: Fault| fault.on_line(line_at(text, start));
-            if let Some(layout) = Self::under_header(text, start, line).map_err(on_this_line)? {
+            if let Some(layout) = Self::under_header(schema, text, start, line).map_err(on_this_line)? {
                 let is_row = |line: &str| {
                     let cells = fields(line, layout.separator);
                     !is_comment(line) && cells.len() == layout.width && count_numbers(&cells) >= 3
                 };
-                refuse_titles(text, start, is_row)?;
+                refuse_titles(schema, text, start, is_row)?;
                 return Ok(layout);
             }
             if is_comment(line) || line.trim().is_empty() {
@@ -37,8 +37,8 @@ impl Layout {
                 let values = fields(line, separator);
                 let width = values.len();
                 if width >= 2 && count_numbers(&values) == width {
-                    refuse_titles(text, start, |line| may_belong_to_table(line, separator, width))?;
-                    let columns = Columns::in_order(width).map_err(on_this_line)?;
+                    refuse_titles(schema, text, start, |line| may_belong_to_table(line, separator, width))?;
+                    let columns = Columns::in_order(schema, width).map_err(on_this_line)?;
                     return Ok(Self { separator, columns, width, rows_start: start });
                 }
             }
@@ -48,13 +48,13 @@ impl Layout {
             }
         }
         Err(match titles.first() {
-            Some(&(start, line)) => not_a_header(text, start, line),
+            Some(&(start, line)) => not_a_header(schema, text, start, line),
             None => Fault::new("the file holds no table"),
         })
     }
 
     /// `None` unless `line` is a header. Its separator need not be that of the rows.
-    fn under_header(text: &str, start: usize, line: &str) -> Result<Option<Self>, Fault> {
+    fn under_header(schema: Schema, text: &str, start: usize, line: &str) -> Result<Option<Self>, Fault> {
         let rows_start = start + line.len();
         let is_row = |line: &&str| !is_comment(line) && !line.trim().is_empty();
         // NumPy writes its header as a comment, and people put a label before it.
@@ -65,7 +65,7 @@ impl Layout {
             .flat_map(|names| SEPARATORS.map(|own| (names, own)))
         {
             let headings = headings(names, own);
-            let Some(columns) = Columns::named(&headings)? else {
+            let Some(columns) = Columns::named(schema, &headings)? else {
                 continue;
             };
             let width = headings.len();
@@ -121,15 +121,23 @@ fn may_belong_to_table(line: &str, separator: u8, width: usize) -> bool {
 }
 
 /// Refuses to skip a line before `end` that is `suspect`.
-fn refuse_titles(text: &str, end: usize, suspect: impl Fn(&str) -> bool) -> Result<(), Fault> {
+fn refuse_titles(
+    schema: Schema,
+    text: &str,
+    end: usize,
+    suspect: impl Fn(&str) -> bool,
+) -> Result<(), Fault> {
     let first = lines(&text[..end]).find(|(_, line)| suspect(line));
-    first.map_or(Ok(()), |(start, line)| Err(not_a_header(text, start, line)))
+    first.map_or(Ok(()), |(start, line)| Err(not_a_header(schema, text, start, line)))
 }
 
-fn not_a_header(text: &str, start: usize, line: &str) -> Fault {
+fn not_a_header(schema: Schema, text: &str, start: usize, line: &str) -> Fault {
     let line = text::excerpt(line.trim());
-    Fault::new(format!("{line:?} is neither a header with the columns x, y and z nor a row of the table"))
-        .on_line(line_at(text, start))
+    Fault::new(format!(
+        "{line:?} is neither a header with the columns {} nor a row of the table",
+        schema.listed()
+    ))
+    .on_line(line_at(text, start))
 }
 
 fn count_numbers(fields: &[String]) -> usize {

@@ -5,6 +5,7 @@ mod contact_table;
 mod error;
 mod faces;
 mod frames;
+mod hit_table;
 mod layout;
 mod npy;
 mod obj;
@@ -23,7 +24,8 @@ pub use error::FileError;
 pub use frames::FrameWriter;
 pub use write::OutputFile;
 
-use crate::BodyData;
+use crate::{BodyData, Cast};
+use columns::Schema;
 use error::Fault;
 use table::TableFormat;
 
@@ -40,12 +42,33 @@ pub fn read_body(path: impl AsRef<Path>) -> Result<BodyData, FileError> {
         let format = Format::of(path)?;
         let bytes = std::fs::read(path)?;
         match format {
-            Format::Table(TableFormat::Csv) => text_table::read(&bytes),
-            Format::Table(TableFormat::Npy) => npy::read(&bytes),
+            Format::Table(TableFormat::Csv) => text_table::read(Schema::Particles, &bytes),
+            Format::Table(TableFormat::Npy) => npy::read(Schema::Particles, &bytes),
             Format::Obj => obj::read(&bytes),
             Format::Ply => ply::read(&bytes),
             Format::Stl => stl::read(&bytes),
         }
+    };
+    read().map_err(|fault| fault.in_file(path))
+}
+
+/// Reads a `.csv` or `.npy` table of rays, with the columns `ox,oy,oz,dx,dy,dz`.
+///
+/// # Errors
+/// As for [`read_body`].
+pub fn read_rays(path: impl AsRef<Path>) -> Result<Vec<Cast>, FileError> {
+    let path = path.as_ref();
+    let read = || {
+        let table = match Format::of(path) {
+            Ok(Format::Table(TableFormat::Csv)) => text_table::read(Schema::Rays, &std::fs::read(path)?)?,
+            Ok(Format::Table(TableFormat::Npy)) => npy::read(Schema::Rays, &std::fs::read(path)?)?,
+            _ => return Err(Fault::new("rays are a table: the name must end in .csv or .npy")),
+        };
+        let mut rays = Vec::new();
+        for &[origin, direction] in table.positions.as_chunks().0 {
+            error::push(&mut rays, Cast::ray(origin, direction))?;
+        }
+        Ok(rays)
     };
     read().map_err(|fault| fault.in_file(path))
 }
@@ -78,7 +101,7 @@ impl Format {
     fn for_contacts(self) -> Result<TableFormat, Fault> {
         match self {
             Self::Table(format) => Ok(format),
-            _ => Err(Fault::new("contacts are a table: the name must end in .csv or .npy")),
+            _ => Err(Fault::new("results are a table: the name must end in .csv or .npy")),
         }
     }
 }

@@ -1,13 +1,13 @@
-//! Reads particle tables from NumPy files: plain arrays of 3 or 4 columns, or structured ones.
+//! Reads tables from NumPy files: plain arrays, or structured ones.
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::Fault;
-use super::columns::Columns;
+use super::columns::{Columns, Schema};
 use super::scalar::{Kind, Scalar, narrow};
 use crate::BodyData;
 
-pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(schema: Schema, file: &[u8]) -> Result<BodyData, Fault> {
     let (header, data) = split_header(file)?;
     let dtype = header.dtype();
     let item_size = dtype.num_bytes().ok_or_else(|| Fault::new("the array holds objects, not numbers"))?;
@@ -21,7 +21,7 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
 
     let (rows, columns, cells) = match (&dtype, header.shape()) {
         (DType::Plain(_), &[rows, width]) => {
-            let columns = Columns::in_order(width as usize)?;
+            let columns = Columns::in_order(schema, width as usize)?;
             let (row_step, column_step) = match header.order() {
                 Order::C => (width as usize * item_size, item_size),
                 Order::Fortran => (item_size, rows as usize * item_size),
@@ -31,9 +31,10 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
         }
         (DType::Record(fields), &[rows]) => {
             let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
-            let columns = Columns::named(&names)?;
-            let columns = columns
-                .ok_or_else(|| Fault::new(format!("the fields {names:?} do not include x, y and z")))?;
+            let columns = Columns::named(schema, &names)?;
+            let columns = columns.ok_or_else(|| {
+                Fault::new(format!("the fields {names:?} do not include {}", schema.listed()))
+            })?;
             let mut end = 0;
             let cells = fields.iter().map(|field| {
                 let start = end;
@@ -44,7 +45,9 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
         }
         (_, shape) => {
             return Err(Fault::new(format!(
-                "the array has shape {shape:?}: give N × 3, N × 4, or N records with the fields x, y and z"
+                "the array has shape {shape:?}: give {}, or N records with the fields {}",
+                if schema == Schema::Rays { "N × 6" } else { "N × 3, N × 4" },
+                schema.listed()
             )));
         }
     };
@@ -56,7 +59,10 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
             let value = cells
                 .ok_or_else(|| Fault::new(format!("{name} is not of type f32, f64 or an integer")))?
                 .get(data, row);
-            narrow(value, name).map_err(|fault| fault.within(format_args!("particle {row}")))
+            narrow(value, name).map_err(|fault| {
+                fault
+                    .within(format_args!("{} {row}", if schema == Schema::Rays { "ray" } else { "particle" }))
+            })
         })?;
     }
     Ok(body)

@@ -1,14 +1,15 @@
-//! Reads particle tables from text, whatever the separator and with or without a header.
+//! Reads tables from text, whatever the separator and with or without a header.
 
 use super::Fault;
+use super::columns::Schema;
 use super::layout::Layout;
 use super::rows::{Row, for_each_row};
 use super::text::{self, Numbers};
 use crate::BodyData;
 
-pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(schema: Schema, bytes: &[u8]) -> Result<BodyData, Fault> {
     let text = text::decode(bytes);
-    let Layout { separator, columns, width, rows_start } = Layout::find(&text)?;
+    let Layout { separator, columns, width, rows_start } = Layout::find(schema, &text)?;
     let mut body = columns.empty_body();
     let mut numbers = Numbers::default();
     let (mut first_comma, mut rows_start_with_hash) = (None, None);

@@ -7,8 +7,8 @@ use tempfile::NamedTempFile;
 
 use super::columns::NAMES;
 use super::table::{CellType, Table, TableFormat};
-use super::{Fault, FileError, Format, FrameWriter, obj, ply, stl};
-use crate::{BodyData, Contacts};
+use super::{Fault, FileError, Format, FrameWriter, hit_table, obj, ply, stl};
+use crate::{BodyData, Contacts, Hits};
 
 /// A file to write. It appears under its name only once it is whole.
 #[derive(Debug)]
@@ -32,7 +32,7 @@ impl OutputFile {
         check().map_err(|fault: Fault| fault.in_file(path))
     }
 
-    /// As [`new`](Self::new), for a file that is to hold contacts.
+    /// As [`new`](Self::new), for a file that is to hold contacts or hits.
     ///
     /// # Errors
     /// Also if it is neither `.csv` nor `.npy`.
@@ -51,6 +51,19 @@ impl OutputFile {
         let mut writer = FrameWriter::new(self, false)?;
         writer.write(0, contacts)?;
         writer.finish()
+    }
+
+    /// Writes a row for each hit: `ray,body,index,distance,x,y,z,nx,ny,nz`.
+    ///
+    /// # Errors
+    /// As for [`write_contacts`](Self::write_contacts).
+    pub fn write_hits(self, hits: &Hits) -> Result<(), FileError> {
+        let write = || {
+            let (format, mut draft) = (self.format.for_contacts()?, self.draft()?);
+            hit_table::write(format, hits, draft.as_file_mut())?;
+            self.publish(draft)
+        };
+        write().map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Starts a table for the contacts of many frames.

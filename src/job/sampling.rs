@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Class, Job, Walk};
+use super::{Class, Job, MAX_SETS, Walk};
 use crate::ContactKey;
 
 /// The most pair tests that a frame samples. Their records then fit one binding on any GPU.
@@ -30,6 +30,8 @@ const FEW_TICKETS: u32 = 1024;
 const PROBES_EACH_TICKET: u32 = 10;
 /// Of all leaves together.
 pub(crate) const MAX_CROWDING: u32 = 1 << 25;
+/// The most steps that are spent on finding a target leaf to measure the crowding from.
+pub(crate) const CROWDING_STEPS: u32 = 96;
 /// Probes pick leaves evenly with this many times the weight that they give to crowding.
 pub(crate) const EVEN_SHARES: u32 = 7;
 // Picking a leaf squares a count of tickets, and adds a weight.
@@ -116,6 +118,12 @@ pub(crate) struct Side {
 }
 
 impl Job {
+    /// Whether a pile among a side's targets would not show among its queries. A moving mesh's does.
+    pub fn looks_across(&self, Side { walk, .. }: &Side) -> bool {
+        let is_mesh = |set: usize| set >= MAX_SETS / 2 && self.sets[set].class != Class::Particles;
+        walk.queries != walk.targets && !(is_mesh(walk.queries) && is_mesh(walk.targets))
+    }
+
     pub fn sides(&self) -> Vec<Side> {
         let both = |&walk: &Walk| {
             let back = Walk { queries: walk.targets, targets: walk.queries, ..walk };

@@ -6,8 +6,8 @@ use super::Stamp;
 use crate::geometry::{aabb::Aabb, lattice::Lattice, sphere::Sphere};
 use crate::{ContactKind, FeatureKind};
 
-/// A scene has one for each class but boxes, for its fixed bodies and again for its moving ones.
-pub(crate) const MAX_SETS: usize = 8;
+/// A scene has one for each class but the caller's boxes, for its fixed bodies and again for its moving ones.
+pub(crate) const MAX_SETS: usize = 16;
 
 /// What the elements of a set are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,11 @@ pub(crate) enum Class {
     Vertices,
     Edges,
     Faces,
+    /// Those of solid boxes, where they act as a mesh.
+    BoxCorners,
+    BoxEdges,
+    BoxFaces,
+    Solids,
     /// The caller's own.
     Boxes,
 }
@@ -25,9 +30,10 @@ impl Class {
     /// What the elements are numbered among. The caller's boxes stand in for vertices.
     pub fn feature(self) -> FeatureKind {
         match self {
-            Self::Particles | Self::Vertices | Self::Boxes => FeatureKind::Vertex,
-            Self::Edges => FeatureKind::Edge,
-            Self::Faces => FeatureKind::Face,
+            Self::Particles | Self::Vertices | Self::BoxCorners | Self::Boxes => FeatureKind::Vertex,
+            Self::Edges | Self::BoxEdges => FeatureKind::Edge,
+            Self::Faces | Self::BoxFaces => FeatureKind::Face,
+            Self::Solids => FeatureKind::Box,
         }
     }
 }
@@ -58,10 +64,12 @@ pub(crate) enum Bounding {
     Lattice(Lattice),
     /// The elements all along their motion.
     Swept,
+    /// As `Present`, with a box for each vertex too.
+    Boxed,
 }
 
 /// Backends keep trees for each way of bounding, so that queries can take turns without a rebuild.
-pub(crate) const FORESTS: usize = 3;
+pub(crate) const FORESTS: usize = 4;
 
 impl Bounding {
     pub fn forest(self) -> usize {
@@ -69,6 +77,7 @@ impl Bounding {
             Self::Present => 0,
             Self::Lattice(_) => 1,
             Self::Swept => 2,
+            Self::Boxed => 3,
         }
     }
 
@@ -111,7 +120,7 @@ impl Set {
 
     pub fn shape(&self) -> Shape {
         match (self.class, self.bounding) {
-            (Class::Particles | Class::Vertices, Bounding::Present) => Shape::Spheres,
+            (Class::Particles | Class::Vertices | Class::BoxCorners, Bounding::Present) => Shape::Spheres,
             _ => Shape::Boxes,
         }
     }

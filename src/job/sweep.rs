@@ -8,6 +8,21 @@ use crate::{ContactKey, Impact, ImpactStatus};
 /// With this, an invocation's loops stay far below what a driver may cut short.
 pub(crate) const MAX_SWEEP_STEPS: u32 = 1024;
 
+/// How a pair is followed. Of the two that its bodies ask for, the lower holds.
+pub(crate) const AS_SWEPT: u32 = 0;
+pub(crate) const AS_SPECULATIVE: u32 = 1;
+pub(crate) const AS_DISCRETE: u32 = 2;
+/// A body's code has what it asks of moving bodies in two bits, what of fixed ones in the next two, and these.
+pub(crate) const IS_FIXED: u32 = 1 << 4;
+/// Its pairs are followed along their arcs by other jobs.
+pub(crate) const IS_TURNING: u32 = 1 << 5;
+
+#[inline(always)]
+pub(crate) fn pair_mode(a: u32, b: u32) -> u32 {
+    let asks = |own: u32, other: u32| (if other & IS_FIXED == 0 { own } else { own >> 2 }) & 3;
+    if (a | b) & IS_TURNING == 0 { asks(a, b).min(asks(b, a)) } else { AS_DISCRETE }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Impacts,
@@ -25,6 +40,10 @@ pub(crate) struct Sweep {
     /// From 1 to [`MAX_SWEEP_STEPS`].
     pub steps: u32,
     pub resting_fraction: f32,
+    /// What a resting pair is kept apart by, if that is more than its blur.
+    pub least_distance: f32,
+    /// If not, every pair is swept.
+    pub has_modes: bool,
 }
 
 impl Job {
@@ -50,11 +69,19 @@ impl Job {
         if is_contact { self.margin } else { f32::MAX }
     }
 
-    /// A pair's motion in `f64`.
-    pub fn path(&self, key: ContactKey) -> Path<f64> {
+    /// For a pair with these [corners](super::Tables::corners).
+    #[inline(always)]
+    pub fn mode(&self, [a, _, b, ..]: [u32; 5]) -> u32 {
+        pair_mode(self.input.ends[a as usize][3] as u32, self.input.ends[b as usize][3] as u32)
+    }
+
+    /// A pair's motion in `f64`, and its mode.
+    pub fn path(&self, key: ContactKey, sweep: Sweep) -> (Path<f64>, u32) {
         let corners = self.input.tables.corners(key.kind(), key.a(), key.b());
         let [from, to] = [&self.input.vertices, &self.input.ends]
             .map(|vertices| referee::widened(corners.map(|vertex| vertices[vertex as usize])));
-        Path::new(&from, &to, self.margin.into())
+        let mode = self.mode(corners);
+        let to = if mode == AS_DISCRETE { from } else { to };
+        (Path::new(&from, &to, self.margin.into()).kept_apart(sweep.least_distance), mode)
     }
 }

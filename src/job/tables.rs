@@ -19,7 +19,7 @@ pub(crate) struct TableOffsets {
     pub faces: u32,
     /// A bit for each edge, set if it is a segment: an edge of no triangle.
     pub segments: u32,
-    /// A [`BodyLabel`] for each body, and the body of each vertex. Only with filters or worlds.
+    /// A [`BodyLabel`] for each body, and the body of each vertex. Only with filters, worlds or several layers.
     pub bodies: u32,
     pub owners: u32,
     /// For each vertex and one more, where its list starts: the higher vertices within its rings, in order.
@@ -35,6 +35,11 @@ pub(crate) struct TableOffsets {
     pub wings: u32,
     pub sides: u32,
     pub has_neighbours: u32,
+    /// The first corner of each solid.
+    pub solids: u32,
+    /// The layer that every body is in, or 0 if they have labels.
+    pub layer: u32,
+    pub unused: [u32; 2],
 }
 
 /// A body's filter. Bodies and worlds are numbered without gaps.
@@ -53,7 +58,7 @@ pub(crate) struct Tables {
     pub words: Vec<u32>,
     pub at: TableOffsets,
     /// How many features of each kind there are.
-    pub counts: [u32; 3],
+    pub counts: [u32; 4],
     pub made: Stamp,
 }
 
@@ -68,7 +73,7 @@ impl Tables {
         self.words[table as usize + row as usize]
     }
 
-    /// A feature's vertices, the last repeated to make three.
+    /// A feature's vertices, the last repeated to make three. A box has its first corner.
     #[inline(always)]
     pub fn vertices(&self, kind: FeatureKind, id: u32) -> [u32; 3] {
         match kind {
@@ -78,6 +83,7 @@ impl Tables {
                 [first, second, second]
             }
             FeatureKind::Face => self.read(self.at.faces, id),
+            FeatureKind::Box => [self.word(self.at.solids, id); 3],
         }
     }
 

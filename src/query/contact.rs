@@ -13,10 +13,24 @@ pub struct Contact {
     pub(super) b: Feature,
     pub(super) geometry: Option<ContactGeometry>,
     pub(super) crossing: Option<CrossingGeometry>,
+    pub(super) point: Option<[f32; 3]>,
     pub(super) impact: Option<Impact>,
 }
 
+/// Names a pair of features for as long as both bodies are in the scene, whatever else is added or removed.
+/// Use it as the key of a contact's history, such as its friction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContactId {
+    kind: ContactKind,
+    features: [(BodyId, u32); 2],
+}
+
 impl Contact {
+    /// The pair's name, which is the same in every frame.
+    pub fn id(&self) -> ContactId {
+        ContactId { kind: self.kind, features: [self.a, self.b].map(|feature| (feature.body, feature.index)) }
+    }
+
     /// The kinds of the two features.
     pub fn kind(&self) -> ContactKind {
         self.kind
@@ -42,9 +56,10 @@ impl Contact {
         self.geometry.as_ref().map(ContactGeometry::normal)
     }
 
-    /// For a crossing, a point that the edge and the triangle have in common.
+    /// For a crossing, a point that the edge and the triangle have in common. For a contact with a box,
+    /// the closest or deepest point of `b`, without its radius.
     pub fn point(&self) -> Option<[f32; 3]> {
-        self.crossing.as_ref().map(CrossingGeometry::point)
+        self.point
     }
 
     /// For a [sweep](crate::Scene::sweep), when the pair meets. The gap, normal and weights are those of that time.
@@ -53,7 +68,7 @@ impl Contact {
     }
 
     /// For `a` and then `b`, the weights of its [vertices](Feature::vertices) that give its closest
-    /// point, padded with zeros.
+    /// point, padded with zeros. A box has none: see [`point`](Self::point).
     pub fn weights(&self) -> Option<[[f32; 3]; 2]> {
         let of_crossing =
             |crossing: CrossingGeometry| [[crossing.on_edge, 0.0], crossing.on_face].map(corner_weights);
@@ -76,7 +91,7 @@ impl Feature {
         self.body
     }
 
-    /// Whether it is a vertex, an edge or a face.
+    /// Whether it is a vertex, an edge, a face or a box.
     pub fn kind(&self) -> FeatureKind {
         self.kind
     }
@@ -87,7 +102,7 @@ impl Feature {
         self.index
     }
 
-    /// The body's one, two or three vertices that make up the feature.
+    /// The body's one, two or three vertices that make up the feature, or none for a box.
     pub fn vertices(&self) -> &[u32] {
         &self.vertices[..self.kind.vertex_count()]
     }

@@ -1,7 +1,9 @@
 //! The result of a contact query.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use crate::geometry::solid::Solid;
 use crate::job::Found;
 use crate::scene::Numbering;
 use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Estimate, Impact, Stats};
@@ -13,6 +15,7 @@ use crate::{Contact, ContactGeometry, ContactKey, CrossingGeometry, Estimate, Im
 pub struct Contacts {
     pub(crate) found: Found,
     pub(crate) numbering: Numbering,
+    pub(crate) solids: Arc<Vec<Solid>>,
     pub(crate) detail: Detail,
     /// Whether each key has an impact.
     pub(crate) is_swept: bool,
@@ -42,12 +45,17 @@ impl Contacts {
     pub fn get(&self, index: usize) -> Option<Contact> {
         let key = *self.found.keys.get(index)?;
         let [a_kind, b_kind] = key.kind().features();
+        let geometry = self.geometry().map(|geometry| geometry[index]);
+        let crossing = self.crossing_geometry().map(|crossings| crossings[index]);
+        let on_box = geometry.filter(|_| key.kind().has_box());
+        let on_box = on_box.map(|geometry| self.solids[key.b() as usize].point(geometry.along));
         Some(Contact {
             kind: key.kind(),
             a: self.numbering.feature(a_kind, key.a()),
             b: self.numbering.feature(b_kind, key.b()),
-            geometry: self.geometry().map(|geometry| geometry[index]),
-            crossing: self.crossing_geometry().map(|crossings| crossings[index]),
+            geometry,
+            crossing,
+            point: on_box.or(crossing.as_ref().map(CrossingGeometry::point)),
             impact: self.impacts().map(|impacts| impacts[index]),
         })
     }

@@ -14,11 +14,16 @@ pub enum FeatureKind {
     Edge,
     /// A triangle.
     Face,
+    /// A solid box. Its corners, edges and triangles are features too, where it acts as a mesh.
+    Box,
 }
 
 impl FeatureKind {
+    pub(crate) const ALL: [Self; 4] = [Self::Vertex, Self::Edge, Self::Face, Self::Box];
+
+    #[inline(always)]
     pub(crate) fn vertex_count(self) -> usize {
-        self as usize + 1
+        if self == Self::Box { 0 } else { self as usize + 1 }
     }
 }
 
@@ -34,13 +39,24 @@ pub enum ContactKind {
     VertexFace = 2,
     /// Two edges, of strands or meshes.
     EdgeEdge = 3,
+    /// A particle, or a vertex of a mesh or strand, and a solid box.
+    VertexBox = 4,
+    /// Two solid boxes.
+    BoxBox = 5,
     /// An edge that meets a triangle. Only [`Scene::crossings`](crate::Scene::crossings) finds these.
     EdgeFace = 7,
 }
 
 impl ContactKind {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::VertexVertex, Self::VertexEdge, Self::VertexFace, Self::EdgeEdge, Self::EdgeFace];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::VertexVertex,
+        Self::VertexEdge,
+        Self::VertexFace,
+        Self::EdgeEdge,
+        Self::VertexBox,
+        Self::BoxBox,
+        Self::EdgeFace,
+    ];
 
     /// The name that files use, such as `vertex-vertex`.
     pub fn name(self) -> &'static str {
@@ -49,6 +65,8 @@ impl ContactKind {
             Self::VertexEdge => "vertex-edge",
             Self::VertexFace => "vertex-face",
             Self::EdgeEdge => "edge-edge",
+            Self::VertexBox => "vertex-box",
+            Self::BoxBox => "box-box",
             Self::EdgeFace => "edge-face",
         }
     }
@@ -56,12 +74,14 @@ impl ContactKind {
     /// The kinds of `a` and `b`.
     #[inline(always)]
     pub fn features(self) -> [FeatureKind; 2] {
-        use FeatureKind::{Edge, Face, Vertex};
+        use FeatureKind::{Box, Edge, Face, Vertex};
         match self {
             Self::VertexVertex => [Vertex, Vertex],
             Self::VertexEdge => [Vertex, Edge],
             Self::VertexFace => [Vertex, Face],
             Self::EdgeEdge => [Edge, Edge],
+            Self::VertexBox => [Vertex, Box],
+            Self::BoxBox => [Box, Box],
             Self::EdgeFace => [Edge, Face],
         }
     }
@@ -69,12 +89,20 @@ impl ContactKind {
     /// Whether the lower of the two features is `a`.
     #[inline(always)]
     pub(crate) fn is_symmetric(self) -> bool {
-        matches!(self, Self::VertexVertex | Self::EdgeEdge)
+        matches!(self, Self::VertexVertex | Self::EdgeEdge | Self::BoxBox)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_box(self) -> bool {
+        matches!(self, Self::VertexBox | Self::BoxBox)
     }
 
     /// The weights of the vertices of `a` and `b`, from a contact's two coordinates.
     pub(crate) fn weights<T: Real>(self, [s, t]: [T; 2]) -> [[T; 3]; 2] {
         let zero = s.constant(0.0);
+        if self.has_box() {
+            return [[s.constant(f32::from(self == Self::VertexBox)), zero, zero], [zero; 3]];
+        }
         let [on_a, on_b] = if self == Self::EdgeEdge { [[s, zero], [t, zero]] } else { [[zero; 2], [s, t]] };
         [corner_weights(on_a), corner_weights(on_b)]
     }

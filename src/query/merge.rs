@@ -31,6 +31,10 @@ pub(crate) fn merge(input: &Input, found: &mut Found) -> Result<()> {
 /// Names the two smallest features that hold the closest points, in either order.
 fn signature(input: &Input, key: ContactKey) -> [u64; 2] {
     let kind = key.kind();
+    if kind.has_box() {
+        // No two share a box's feature, and no other signature starts with padding.
+        return [u64::MAX, bytemuck::cast(key)];
+    }
     let along = match kind {
         ContactKind::VertexVertex => [0.0; 2],
         _ => referee::closest(kind, input.corners(key)).0.along,

@@ -3,7 +3,7 @@
 use crate::job::Output;
 
 /// Options for [`Scene::contacts`](crate::Scene::contacts).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct ContactQuery {
     pub(crate) margin: f32,
@@ -40,6 +40,20 @@ impl ContactQuery {
     /// It is one pass in `f64` on the host, after [`max_contacts`](Self::max_contacts) is checked.
     pub fn merged(mut self, merged: bool) -> Self {
         self.output.merged = merged;
+        self
+    }
+
+    /// Whether to stop at bounds, and report the pairs whose axis-aligned boxes, grown by their radii, come
+    /// within the margin on every axis. They include every contact, and have no geometry. Default `false`.
+    pub fn bounds_only(mut self, bounds_only: bool) -> Self {
+        self.output.bounds_only = bounds_only;
+        self
+    }
+
+    /// Keeps only the pairs in which each feature's axis-aligned box, grown by its radius, touches the box
+    /// between these corners. They may be infinite. The search passes over what lies outside.
+    pub fn region(mut self, lower: [f32; 3], upper: [f32; 3]) -> Self {
+        self.output.region = Some([lower, upper]);
         self
     }
 

@@ -41,6 +41,8 @@ impl ContactKey {
             1 => ContactKind::VertexEdge,
             2 => ContactKind::VertexFace,
             3 => ContactKind::EdgeEdge,
+            4 => ContactKind::VertexBox,
+            5 => ContactKind::BoxBox,
             _ => ContactKind::EdgeFace,
         }
     }
@@ -83,7 +85,10 @@ impl fmt::Debug for ContactKey {
 /// | Kind | Weights of `a` | Weights of `b` |
 /// |---|---|---|
 /// | Edge-edge | 1 - s, s | 1 - t, t |
-/// | The others | 1 | 1 - s - t, s, t |
+/// | The others without a box | 1 | 1 - s - t, s, t |
+///
+/// With a box they give a point on `b`'s surface. `s / 4` rounds to the axis of its side, and `t / 4` to 1 on
+/// the upper side. What is left of each, from -1 to 1, is its place along the next two axes in turn.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct ContactGeometry {

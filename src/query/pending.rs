@@ -21,9 +21,13 @@ impl<T: Send + 'static> Pending<T> {
     pub(crate) fn start(work: impl Future<Output = Result<T>> + Send + 'static) -> Self {
         let mut work: Work<T> = Box::pin(work);
         match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(result) => Self(Box::pin(std::future::ready(result))),
+            Poll::Ready(result) => Self::ready(result),
             Poll::Pending => Self(work),
         }
+    }
+
+    pub(crate) fn ready(result: Result<T>) -> Self {
+        Self(Box::pin(std::future::ready(result)))
     }
 
     pub(crate) fn map<U>(self, finish: impl FnOnce(T) -> U + Send + 'static) -> Pending<U> {

@@ -152,6 +152,22 @@ impl Stats {
         self.pages
     }
 
+    /// Adds the time and work of another part of the same query.
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.times.iter_mut().zip(other.times).for_each(|(time, more)| *time += more);
+        self.kernels_untimed |= other.kernels_untimed;
+        self.nodes_visited += other.nodes_visited;
+        self.pair_tests += other.pair_tests;
+        self.borderline_pairs += other.borderline_pairs;
+        self.features_rebuilt += other.features_rebuilt;
+        self.features_refitted += other.features_refitted;
+        self.dispatches += other.dispatches;
+        self.device_waits += other.device_waits;
+        self.bytes_read_back += other.bytes_read_back;
+        self.buffers_allocated += other.buffers_allocated;
+        self.pages += other.pages;
+    }
+
     pub(crate) fn add_time(&mut self, stage: Stage, time: Duration) {
         self.times[stage as usize] += time;
     }

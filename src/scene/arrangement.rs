@@ -9,20 +9,51 @@ use super::{BodyKind, BodyState};
 use crate::job::{Class, MAX_SETS, Set, Stamp, Tables, Walk};
 use crate::{BodyId, ContactKind, Result};
 
-const CLASSES: [Class; 4] = [Class::Particles, Class::Vertices, Class::Edges, Class::Faces];
+const CLASSES: [Class; 8] = [
+    Class::Particles,
+    Class::Vertices,
+    Class::Edges,
+    Class::Faces,
+    Class::BoxCorners,
+    Class::BoxEdges,
+    Class::BoxFaces,
+    Class::Solids,
+];
 const _: () = assert!(2 * CLASSES.len() == MAX_SETS);
 
 /// Which classes meet, and in what kind of contact.
-pub(crate) type Rules = [(Class, Class, ContactKind)];
+type Rule = (Class, Class, ContactKind);
+pub(crate) type Rules = [&'static [Rule]];
 
-pub(crate) const PROXIMITY: &Rules = &[
+const OF_SIMPLICES: &[Rule] = &[
     (Class::Particles, Class::Particles, ContactKind::VertexVertex),
     (Class::Particles, Class::Edges, ContactKind::VertexEdge),
     (Class::Particles, Class::Faces, ContactKind::VertexFace),
     (Class::Vertices, Class::Faces, ContactKind::VertexFace),
     (Class::Edges, Class::Edges, ContactKind::EdgeEdge),
+    (Class::BoxCorners, Class::Faces, ContactKind::VertexFace),
+    (Class::Edges, Class::BoxEdges, ContactKind::EdgeEdge),
 ];
-pub(crate) const CROSSINGS: &Rules = &[(Class::Edges, Class::Faces, ContactKind::EdgeFace)];
+const OF_SOLIDS: &[Rule] = &[
+    (Class::Particles, Class::Solids, ContactKind::VertexBox),
+    (Class::Vertices, Class::Solids, ContactKind::VertexBox),
+    (Class::Solids, Class::Solids, ContactKind::BoxBox),
+];
+const OF_BOXES_AS_MESHES: &[Rule] = &[
+    (Class::Particles, Class::BoxFaces, ContactKind::VertexFace),
+    (Class::Vertices, Class::BoxFaces, ContactKind::VertexFace),
+    (Class::BoxCorners, Class::BoxFaces, ContactKind::VertexFace),
+    (Class::BoxEdges, Class::BoxEdges, ContactKind::EdgeEdge),
+];
+
+pub(crate) const PROXIMITY: &Rules = &[OF_SIMPLICES, OF_SOLIDS];
+pub(crate) const SWEEPS: &Rules = &[OF_SIMPLICES, OF_BOXES_AS_MESHES];
+pub(crate) const CROSSINGS: &Rules = &[&[
+    (Class::Edges, Class::Faces, ContactKind::EdgeFace),
+    (Class::Edges, Class::BoxFaces, ContactKind::EdgeFace),
+    (Class::BoxEdges, Class::Faces, ContactKind::EdgeFace),
+    (Class::BoxEdges, Class::BoxFaces, ContactKind::EdgeFace),
+]];
 
 /// Fixed sets come first, so that on a GPU they stay in place when moving ones change size.
 fn set_number(class: Class, fixed: bool) -> usize {
@@ -44,6 +75,8 @@ pub(super) struct Run {
 #[derive(Default)]
 pub(super) struct Arrangement {
     pub tables: Arc<Tables>,
+    /// The numbers that the bodies have, in order.
+    pub worlds: Vec<u32>,
     sets: Vec<Set>,
     runs: [Vec<Run>; MAX_SETS],
 }
@@ -89,7 +122,7 @@ impl Arrangement {
             }
             sets.push(set);
         }
-        Ok(Self { tables: Arc::new(writer.finish()), sets, runs })
+        Ok(Self { tables: Arc::new(writer.finish()), worlds, sets, runs })
     }
 
     /// Makes the backends build every tree anew.
@@ -102,15 +135,28 @@ impl Arrangement {
         self.sets.iter().zip(&self.runs).map(|(&set, runs)| Set { moved: moved(runs), ..set }).collect()
     }
 
+    /// The sets that casts and probes look in.
+    pub fn searched(&self, numbering: &Numbering) -> Vec<usize> {
+        let is_searched = |&set: &usize| match self.sets[set].class {
+            Class::Particles | Class::Faces | Class::Solids => self.sets[set].count > 0,
+            Class::Edges => self.has_segments(set, numbering),
+            _ => false,
+        };
+        (0..MAX_SETS).filter(is_searched).collect()
+    }
+
+    fn has_segments(&self, set: usize, numbering: &Numbering) -> bool {
+        self.runs[set].iter().any(|run| !numbering.bodies()[run.body].topology.segments.is_empty())
+    }
+
     pub fn walks(&self, rules: &Rules, numbering: &Numbering, states: &[BodyState]) -> Vec<Walk> {
         let mut walks = Vec::new();
-        for &(first, second, kind) in rules {
+        for &(first, second, kind) in rules.iter().copied().flatten() {
             let fixed = [(false, false), (false, true), (true, false)];
             for (first_fixed, second_fixed) in &fixed[..if first == second { 2 } else { 3 }] {
                 let (queries, targets) = (set_number(first, *first_fixed), set_number(second, *second_fixed));
-                let has_segments = |run: &Run| !numbering.bodies()[run.body].topology.segments.is_empty();
                 if may_meet(&self.runs[queries], &self.runs[targets], states)
-                    && (kind != ContactKind::VertexEdge || self.runs[targets].iter().any(has_segments))
+                    && (kind != ContactKind::VertexEdge || self.has_segments(targets, numbering))
                 {
                     walks.push(Walk::new(queries, targets, kind));
                 }
@@ -121,7 +167,11 @@ impl Arrangement {
 }
 
 fn classes_of(body: &Numbered) -> impl Iterator<Item = (Class, Range<u32>)> {
-    let classes = if body.topology.kind == BodyKind::Particles { &CLASSES[..1] } else { &CLASSES[1..] };
+    let classes = match body.topology.kind {
+        BodyKind::Particles => &CLASSES[..1],
+        BodyKind::Strands | BodyKind::Mesh => &CLASSES[1..4],
+        BodyKind::Boxes => &CLASSES[4..],
+    };
     classes.iter().map(|&class| {
         let numbers = body.numbers(class.feature());
         (class, numbers.start as u32..numbers.end as u32)

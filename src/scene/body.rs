@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Filter;
+use super::{Filter, OrientedBox};
 
 /// Names a body. Bodies are numbered from 0 as they are added, and an id is never reused.
 ///
@@ -34,9 +34,11 @@ pub enum BodyKind {
     Strands,
     /// Triangles.
     Mesh,
+    /// Solid oriented boxes.
+    Boxes,
 }
 
-/// Anything that [`Scene::add`](crate::Scene::add) takes. Make one from [`Particles`], [`Strands`] or a [`Mesh`].
+/// Anything that [`Scene::add`](crate::Scene::add) takes. Make one from [`Particles`], [`Strands`], a [`Mesh`] or [`Boxes`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Body<'a> {
@@ -45,6 +47,7 @@ pub struct Body<'a> {
     pub(super) radii: Radii<'a>,
     pub(super) segments: &'a [[u32; 2]],
     pub(super) triangles: &'a [[u32; 3]],
+    pub(super) boxes: &'a [OrientedBox],
     pub(super) filter: Filter,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Body<'a> {
             radii: Radii::Shared(0.0),
             segments: &[],
             triangles: &[],
+            boxes: &[],
             filter: Filter::new(),
         }
     }
@@ -112,6 +116,18 @@ body_builder! {
 body_builder! {
     /// Cloth, terrain or any soup of triangles. It may be open, non-manifold or degenerate.
     Mesh, "Sets half the thickness."
+}
+
+body_builder! {
+    /// A body of solid boxes.
+    Boxes, "Grows every box by this much, with round edges and corners."
+}
+
+impl<'a> Boxes<'a> {
+    /// Boxes with sharp corners.
+    pub fn new(boxes: &'a [OrientedBox]) -> Self {
+        Self(Body { boxes, ..Body::new(BodyKind::Boxes, &[]) })
+    }
 }
 
 impl<'a> Particles<'a> {

@@ -65,7 +65,7 @@ impl BodyData {
             (BodyKind::Particles, Some(radii)) => Particles::new(positions).radii(radii).into(),
             (BodyKind::Particles, None) => Particles::new(positions).radius(radius).into(),
             (BodyKind::Strands, _) => Strands::new(positions, segments).radius(radius).into(),
-            (BodyKind::Mesh, _) => Mesh::new(positions, triangles).segments(segments).radius(radius).into(),
+            _ => Mesh::new(positions, triangles).segments(segments).radius(radius).into(),
         }
     }
 }

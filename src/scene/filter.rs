@@ -1,5 +1,25 @@
 //! Which pairs a body takes part in.
 
+use crate::job::sweep::{AS_DISCRETE, AS_SPECULATIVE, AS_SWEPT, IS_FIXED};
+
+/// How a [sweep](crate::Scene::sweep) follows a moving body's pairs.
+///
+/// Against a fixed body the moving one's choice holds. Between two moving bodies the stronger does: swept,
+/// then speculative, then discrete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Detection {
+    /// Only as they are at the start. A fast body may pass through others.
+    Discrete,
+    /// Swept against fixed bodies, and discrete against moving ones.
+    SweptAgainstFixed,
+    /// Swept against all bodies.
+    #[default]
+    Swept,
+    /// A pair that its motion could close is reported as it is at the start, for the solver to hold back.
+    Speculative,
+}
+
 /// What a body may touch. The default lets it touch everything, itself included.
 ///
 /// ```
@@ -19,12 +39,21 @@ pub struct Filter {
     pub(super) fixed: bool,
     pub(super) rings: u32,
     pub(super) world: u32,
+    pub(super) detection: Detection,
 }
 
 impl Filter {
     /// A moving body in layer 1 of world 0, which meets every layer and itself.
     pub const fn new() -> Self {
-        Self { layer: 1, mask: u32::MAX, self_collision: true, fixed: false, rings: 0, world: 0 }
+        Self {
+            layer: 1,
+            mask: u32::MAX,
+            self_collision: true,
+            fixed: false,
+            rings: 0,
+            world: 0,
+            detection: Detection::Swept,
+        }
     }
 
     /// The bits of the layers that the body is in. Two features meet only if each one's layer shares a
@@ -59,6 +88,23 @@ impl Filter {
     /// other no work even in the same place.
     pub const fn world(self, world: u32) -> Self {
         Self { world, ..self }
+    }
+
+    /// How sweeps follow the body. It means nothing for a fixed one.
+    pub const fn detection(self, detection: Detection) -> Self {
+        Self { detection, ..self }
+    }
+
+    /// What [`pair_mode`](crate::job::sweep::pair_mode) takes.
+    pub(super) fn code(self) -> u32 {
+        let (of_moving, of_fixed) = match self.detection {
+            _ if self.fixed => return IS_FIXED | AS_DISCRETE << 2 | AS_DISCRETE,
+            Detection::Discrete => (AS_DISCRETE, AS_DISCRETE),
+            Detection::SweptAgainstFixed => (AS_DISCRETE, AS_SWEPT),
+            Detection::Swept => (AS_SWEPT, AS_SWEPT),
+            Detection::Speculative => (AS_SPECULATIVE, AS_SPECULATIVE),
+        };
+        of_fixed << 2 | of_moving
     }
 }
 

@@ -3,16 +3,21 @@
 mod adjacency;
 mod arrangement;
 mod body;
+mod boxes;
 mod data;
 mod filter;
 mod motion;
 mod numbering;
 mod periodic;
+mod pose;
+mod probing;
 mod queries;
+mod rigid;
 mod rings;
 mod sampling;
 mod tabulate;
 mod topology;
+mod turning;
 pub(crate) mod validate;
 
 use std::fmt;
@@ -24,26 +29,32 @@ use arrangement::Arrangement;
 #[cfg(test)]
 pub(crate) use arrangement::PROXIMITY;
 use body::Radii;
-pub use body::{Body, BodyId, BodyKind, Mesh, Particles, Strands};
+pub use body::{Body, BodyId, BodyKind, Boxes, Mesh, Particles, Strands};
+pub use boxes::OrientedBox;
 pub use data::BodyData;
-pub use filter::Filter;
+pub use filter::{Detection, Filter};
 use motion::Ends;
 use numbering::Numbered;
 pub(crate) use numbering::Numbering;
 pub use periodic::PeriodicBox;
 use periodic::Wrapping;
+pub use pose::{Pose, RigidMotion};
+use rigid::RestShape;
 use rings::Rings;
 use topology::Topology;
+use turning::Pieces;
 
+use crate::geometry::solid::{SOLID_ROWS, Solid};
 use crate::geometry::sphere::Sphere;
+use crate::job::probing::Seeker;
 use crate::job::{Shape, Stamp, Upkeep};
-use crate::runner::Runner;
+use crate::runner::{Pool, Runner};
 use crate::{Error, FeatureKind, Result, UpdatePolicy, memory};
 
 /// Fewer elements than this are not worth a second thread.
 const COPY_BLOCK: usize = 1 << 15;
 
-const PERIODIC_MESH: Error = Error::Unsupported { what: "a mesh or strands in a periodic box" };
+const PERIODIC_MESH: Error = Error::Unsupported { what: "a mesh, strands or boxes in a periodic box" };
 
 /// Bodies that can touch, and the trees and memory that queries on them reuse.
 ///
@@ -54,6 +65,10 @@ pub struct Scene {
     vertices: Arc<Vec<Sphere>>,
     /// Where the vertices go in a sweep. It may stop short of bodies that no sweep has seen.
     ends: Arc<Vec<Sphere>>,
+    solids: Arc<Vec<Solid>>,
+    solids_moved: Stamp,
+    /// When anything that contacts depend on last took another value.
+    altered: Stamp,
     numbering: Numbering,
     /// In the order of the numbering's bodies.
     states: Vec<BodyState>,
@@ -65,15 +80,38 @@ pub struct Scene {
     is_sampled: bool,
     wrapping: Option<Wrapping>,
     upkeep: Upkeep,
+    /// Of the last cast or probe, for their memory.
+    seekers: Arc<Vec<Seeker>>,
+    pieces: Pool<Option<Box<Pieces>>>,
 }
 
 /// What can change about a body, its vertices aside.
 struct BodyState {
     filter: Filter,
-    rings: Rings,
+    rings: Arc<Rings>,
     /// When its vertices last changed, or moved within the scene's array.
     moved: Stamp,
     ends: Ends,
+    /// The code that its ends hold.
+    code: Option<u32>,
+    /// Kept from its first pose on, until it is given other positions.
+    rest_shape: Option<Arc<RestShape>>,
+    /// Its motion, if that is along an arc.
+    turn: Option<RigidMotion>,
+}
+
+impl BodyState {
+    fn new(filter: Filter, rings: Arc<Rings>) -> Self {
+        Self {
+            filter,
+            rings,
+            moved: Stamp::now(),
+            ends: Ends::at_rest(),
+            code: None,
+            rest_shape: None,
+            turn: None,
+        }
+    }
 }
 
 impl Scene {
@@ -82,6 +120,9 @@ impl Scene {
             runner,
             vertices: Arc::default(),
             ends: Arc::default(),
+            solids: Arc::default(),
+            solids_moved: Stamp::default(),
+            altered: Stamp::now(),
             numbering: Numbering::default(),
             states: Vec::new(),
             next_id: BodyId(0),
@@ -90,6 +131,8 @@ impl Scene {
             is_sampled: false,
             wrapping: None,
             upkeep: Upkeep::default(),
+            seekers: Arc::default(),
+            pieces: Pool::default(),
         }
     }
 
@@ -101,33 +144,46 @@ impl Scene {
     /// or it is periodic and the body is not particles.
     pub fn add<'a>(&mut self, body: impl Into<Body<'a>>) -> Result<BodyId> {
         let (body, id) = (body.into(), self.next_id);
+        if body.kind != BodyKind::Boxes {
+            return self.add_with(&body, None);
+        }
+        validate::oriented_boxes(id, body.boxes)?;
+        let (shape, mut triangles) = (RestShape::Boxes(memory::copy(body.boxes)?), Vec::new());
+        memory::extend(&mut triangles, boxes::triangles(body.boxes.len()))?;
+        let vertices = &shape.positions(&Pose::default())?;
+        self.add_with(&Body { vertices, triangles: &triangles, ..body }, Some(shape))
+    }
+
+    fn add_with(&mut self, body: &Body<'_>, shape: Option<RestShape>) -> Result<BodyId> {
+        let id = self.next_id;
         if self.wrapping.is_some() && body.kind != BodyKind::Particles {
             return Err(PERIODIC_MESH);
         }
-        let [vertices, edges, faces] = self.numbering.counts();
+        let [vertices, edges, faces, solids] = self.numbering.counts();
         let what = if body.kind == BodyKind::Particles { "particles" } else { "vertices" };
-        self.runner.check_fits(Shape::Spheres, what, vertices + body.vertices.len())?;
-        validate::body(id, &body)?;
-        let topology = Topology::new(&body)?;
-        let simplices = edges + faces + topology.edges.len() + topology.faces.len();
+        let solids = solids + body.boxes.len();
+        self.runner.check_fits(Shape::Spheres, what, vertices + body.vertices.len() + SOLID_ROWS * solids)?;
+        validate::body(id, body)?;
+        let topology = Topology::new(body)?;
+        let simplices = solids + edges + faces + topology.edges.len() + topology.faces.len();
         self.runner.check_fits(Shape::Boxes, "edges and triangles", simplices)?;
         let rings = Rings::new(&topology, body.filter.rings, self.runner.max_table_words())?;
 
         let vertices = memory::unshare(&mut self.vertices)?;
         memory::reserve(vertices, body.vertices.len())?;
+        if let Some(shape) = &shape {
+            memory::extend(memory::unshare(&mut self.solids)?, shape.solids(&Pose::default())?.into_iter())?;
+            self.solids_moved = Stamp::now();
+        }
         let positions = body.vertices.par_iter().with_min_len(COPY_BLOCK).enumerate();
         vertices.par_extend(positions.map(|(index, &[x, y, z])| match body.radii {
             Radii::Shared(radius) => [x, y, z, radius],
             Radii::Each(radii) => [x, y, z, radii[index]],
         }));
         self.numbering.push(id, topology);
-        self.states.push(BodyState {
-            filter: body.filter,
-            rings,
-            moved: Stamp::now(),
-            ends: Ends::at_rest(),
-        });
-        (self.next_id, self.is_arranged) = (BodyId(id.0 + 1), false);
+        self.states
+            .push(BodyState { rest_shape: shape.map(Arc::new), ..BodyState::new(body.filter, rings.into()) });
+        (self.next_id, self.is_arranged, self.altered) = (BodyId(id.0 + 1), false, Stamp::now());
         Ok(id)
     }
 
@@ -138,9 +194,12 @@ impl Scene {
     pub fn remove(&mut self, body: BodyId) -> Result<()> {
         let place = self.numbering.place(body)?;
         let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
+        let solids = memory::unshare(&mut self.solids)?;
         for vertices in [memory::unshare(&mut self.vertices)?, memory::unshare(&mut self.ends)?] {
             vertices.drain(numbers.start.min(vertices.len())..numbers.end.min(vertices.len()));
         }
+        solids.drain(self.numbering.bodies()[place].numbers(FeatureKind::Box));
+        self.solids_moved = Stamp::now();
         self.numbering.remove(place);
         self.states.remove(place);
         self.touch_from(place);
@@ -151,16 +210,10 @@ impl Scene {
     /// Puts a body's vertices at new positions, and at rest there.
     ///
     /// # Errors
-    /// If the body is unknown, a coordinate is not finite or is out of range, or there is not one
+    /// If the body is unknown or is boxes, a coordinate is not finite or is out of range, or there is not one
     /// position for each vertex.
     pub fn set_positions(&mut self, body: BodyId, positions: &[[f32; 3]]) -> Result<()> {
-        let topology = &self.numbered(body)?.topology;
-        validate::one_each(body, "positions", topology.vertex_count, positions.len())?;
-        validate::positions(body, topology.kind, positions)?;
-        self.change_vertices(body, |index, vertex| vertex[..3].copy_from_slice(&positions[index]))?;
-        let place = self.numbering.place(body)?;
-        self.states[place].ends = Ends::at_rest();
-        Ok(())
+        self.reshape(body, positions, None)
     }
 
     /// Gives each of a body's particles a new radius.
@@ -171,7 +224,7 @@ impl Scene {
     pub fn set_radii(&mut self, body: BodyId, radii: &[f32]) -> Result<()> {
         let topology = &self.numbered(body)?.topology;
         if topology.kind != BodyKind::Particles {
-            return Err(Error::Unsupported { what: "a radius for each vertex of a mesh or strands" });
+            return Err(Error::Unsupported { what: "a radius for each vertex of a mesh, strands or boxes" });
         }
         validate::one_each(body, "radii", topology.vertex_count, radii.len())?;
         validate::radii(body, radii)?;
@@ -196,10 +249,11 @@ impl Scene {
         let place = self.numbering.place(body)?;
         let (topology, state) = (&self.numbering.bodies()[place].topology, &mut self.states[place]);
         if filter.rings != state.filter.rings {
-            state.rings = Rings::new(topology, filter.rings, self.runner.max_table_words())?;
+            state.rings = Rings::new(topology, filter.rings, self.runner.max_table_words())?.into();
         }
-        self.is_arranged &= filter == state.filter;
-        state.filter = filter;
+        if std::mem::replace(&mut state.filter, filter) != filter {
+            (self.is_arranged, self.altered) = (false, Stamp::now());
+        }
         Ok(())
     }
 
@@ -207,7 +261,7 @@ impl Scene {
     /// Positions may lie outside the box.
     ///
     /// # Errors
-    /// If the box has no extent on a periodic axis or is out of range, or the scene has a mesh or strands.
+    /// If the box has no extent on a periodic axis or is out of range, or the scene has other bodies than particles.
     pub fn set_periodic(&mut self, periodic: Option<PeriodicBox>) -> Result<()> {
         let is_particles = |body: &Numbered| body.topology.kind == BodyKind::Particles;
         if periodic.is_some() && !self.numbering.bodies().iter().all(is_particles) {
@@ -277,11 +331,18 @@ impl Scene {
 
     fn change_vertices(&mut self, body: BodyId, change: impl Fn(usize, &mut Sphere) + Sync) -> Result<()> {
         let place = self.numbering.place(body)?;
-        memory::unshare(&mut self.vertices)?[self.numbering.bodies()[place].numbers(FeatureKind::Vertex)]
-            .par_iter_mut()
-            .with_min_len(COPY_BLOCK)
-            .enumerate()
-            .for_each(|(index, vertex)| change(index, vertex));
+        let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
+        let blocks = memory::unshare(&mut self.vertices)?[numbers].par_chunks_mut(COPY_BLOCK).enumerate();
+        let differs = blocks.map(|(block, vertices)| {
+            vertices.iter_mut().zip(block * COPY_BLOCK..).fold(false, |differs, (vertex, index)| {
+                let before = *vertex;
+                change(index, vertex);
+                differs | (bytemuck::cast::<_, u128>(before) != bytemuck::cast(*vertex))
+            })
+        });
+        if differs.reduce(|| false, |a, b| a | b) {
+            self.altered = Stamp::now();
+        }
         self.states[place].moved = Stamp::now();
         Ok(())
     }
@@ -290,6 +351,7 @@ impl Scene {
     fn touch_from(&mut self, place: usize) {
         let now = Stamp::now();
         self.states[place..].iter_mut().for_each(|state| state.moved = now);
+        self.altered = now;
     }
 }
 

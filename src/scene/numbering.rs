@@ -18,7 +18,7 @@ pub(super) struct Numbered {
     pub id: BodyId,
     pub topology: Arc<Topology>,
     /// For each [`FeatureKind`].
-    starts: [usize; 3],
+    starts: [usize; 4],
 }
 
 impl Numbered {
@@ -34,9 +34,13 @@ impl Numbering {
     }
 
     /// How many features there are of each [`FeatureKind`].
-    pub fn counts(&self) -> [usize; 3] {
-        let kinds = [FeatureKind::Vertex, FeatureKind::Edge, FeatureKind::Face];
-        self.bodies.last().map_or([0; 3], |last| kinds.map(|kind| last.numbers(kind).end))
+    pub fn counts(&self) -> [usize; 4] {
+        self.bodies.last().map_or([0; 4], |last| FeatureKind::ALL.map(|kind| last.numbers(kind).end))
+    }
+
+    /// Whether the one is a clone of the other, so that a number means the same in both.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.bodies, &other.bodies)
     }
 
     /// A body's place in [`bodies`](Self::bodies).
@@ -55,7 +59,7 @@ impl Numbering {
         let bodies = Arc::make_mut(&mut self.bodies);
         let counts = bodies.remove(place).topology.counts();
         for later in &mut bodies[place..] {
-            later.starts = [0, 1, 2].map(|kind| later.starts[kind] - counts[kind]);
+            later.starts = [0, 1, 2, 3].map(|kind| later.starts[kind] - counts[kind]);
         }
     }
 
@@ -80,9 +84,13 @@ impl Numbering {
             .then(|| (place, body.starts[kind as usize] as u32 + index))
     }
 
+    /// The place of the body that a feature is part of.
+    pub(super) fn owner(&self, kind: FeatureKind, number: u32) -> usize {
+        self.bodies.partition_point(|body| body.starts[kind as usize] <= number as usize) - 1
+    }
+
     fn locate(&self, kind: FeatureKind, number: u32) -> (&Numbered, u32) {
-        let after = self.bodies.partition_point(|body| body.starts[kind as usize] <= number as usize);
-        let body = &self.bodies[after - 1];
+        let body = &self.bodies[self.owner(kind, number)];
         (body, number - body.starts[kind as usize] as u32)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::topology::Topology;
-use crate::{Error, Result, memory};
+use crate::{BodyKind, Error, Result, memory};
 
 /// A vertex of very high degree makes the lists quadratic, so they must end somewhere.
 const MAX_NEIGHBOURS: u64 = 1 << 28;
@@ -21,6 +21,8 @@ pub(super) struct Rings {
 impl Rings {
     /// `room` is the most neighbours that the device can hold.
     pub fn new(topology: &Topology, rings: u32, room: u64) -> Result<Self> {
+        // Three rings span a box, whose own features must not meet.
+        let rings = if topology.kind == BodyKind::Boxes { 3 } else { rings };
         let mut all = Self::default();
         if rings == 0 || topology.edges.is_empty() {
             return Ok(all);

@@ -17,7 +17,7 @@ impl Scene {
     /// They are always ordered.
     ///
     /// # Errors
-    /// As for [`contacts`](Self::contacts), and in a periodic box or for merged contacts. The sampler is
+    /// As for [`contacts`](Self::contacts), and with a periodic box, solid boxes, merging, bounds or a region. The sampler is
     /// then left as it was.
     pub fn sample(&mut self, query: &ContactQuery, sampler: &mut Sampler) -> Result<Contacts> {
         let start = Instant::now();
@@ -40,6 +40,12 @@ impl Scene {
         }
         if query.output.merged {
             return Err(Error::Unsupported { what: "merging sampled contacts" });
+        }
+        if query.output.bounds_only || query.output.region.is_some() {
+            return Err(Error::Unsupported { what: "sampling bounds or a region" });
+        }
+        if !self.solids.is_empty() {
+            return Err(Error::Unsupported { what: "sampling a scene with solid boxes" });
         }
         self.runner.check_fits(Shape::Boxes, "features to sample", self.numbering.counts().iter().sum())?;
         self.is_arranged &= std::mem::replace(&mut self.is_sampled, true);

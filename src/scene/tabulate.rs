@@ -5,6 +5,7 @@ use std::iter::repeat_n;
 use super::BodyState;
 use super::adjacency::Adjacency;
 use super::arrangement::Run;
+use super::boxes::CORNERS;
 use super::numbering::{Numbered, Numbering};
 use crate::job::{BodyLabel, Class, NO_FEATURE, Set, Stamp, TableOffsets, Tables};
 use crate::{Error, FeatureKind, Result, memory};
@@ -25,7 +26,9 @@ impl TableWriter {
         let shared_bits =
             states.iter().fold(u32::MAX, |bits, state| bits & state.filter.layer & state.filter.mask);
         let shuns_itself = |state: &BodyState| !state.filter.self_collision && !state.filter.fixed;
+        let layer = states.first().map_or(0, |state| state.filter.layer);
         let at = TableOffsets {
+            layer: if states.iter().all(|state| state.filter.layer == layer) { layer } else { 0 },
             has_rings: states.iter().any(|state| !state.rings.neighbours.is_empty()).into(),
             world_bits: worlds.next_power_of_two().ilog2(),
             filtered: (shared_bits == 0 || states.iter().any(shuns_itself)).into(),
@@ -35,7 +38,7 @@ impl TableWriter {
         let mut writer =
             Self { tables: Tables { words: Vec::new(), at, counts, made: Stamp::now() }, worlds };
         writer.add_topology(numbering.bodies())?;
-        if at.filtered == 1 || at.world_bits > 0 {
+        if at.filtered == 1 || at.world_bits > 0 || at.layer == 0 {
             writer.add_labels(numbering.bodies(), states, body_worlds)?;
         }
         if at.has_rings == 1 {
@@ -90,6 +93,12 @@ impl TableWriter {
         bodies.iter().try_for_each(|body| self.add_vertices(body, body.topology.edges.as_flattened()))?;
         self.tables.at.faces = self.end();
         bodies.iter().try_for_each(|body| self.add_vertices(body, body.topology.faces.as_flattened()))?;
+
+        self.tables.at.solids = self.end();
+        for body in bodies {
+            let corners = body.numbers(FeatureKind::Vertex).step_by(CORNERS);
+            self.add(corners.take(body.numbers(FeatureKind::Box).len()).map(|corner| corner as u32))?;
+        }
 
         let mut bits = vec![0; self.tables.counts[FeatureKind::Edge as usize].div_ceil(u32::BITS) as usize];
         for body in bodies {

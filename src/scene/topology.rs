@@ -18,6 +18,7 @@ pub(crate) struct Topology {
     /// The numbers of the edges that no triangle has.
     pub segments: Vec<u32>,
     pub faces: Vec<[u32; 3]>,
+    solid_count: usize,
     adjacency: OnceLock<Adjacency>,
 }
 
@@ -25,7 +26,7 @@ impl Topology {
     /// The body's indices must be in range.
     pub fn new(body: &Body<'_>) -> Result<Self> {
         let (edges, segments) = match body.kind {
-            BodyKind::Mesh => mesh_edges(body.triangles, body.segments)?,
+            BodyKind::Mesh | BodyKind::Boxes => mesh_edges(body.triangles, body.segments)?,
             _ => (memory::copy(body.segments)?, (0..body.segments.len() as u32).collect()),
         };
         let faces = memory::copy(body.triangles)?;
@@ -35,6 +36,7 @@ impl Topology {
             edges,
             segments,
             faces,
+            solid_count: body.boxes.len(),
             adjacency: OnceLock::new(),
         })
     }
@@ -48,8 +50,8 @@ impl Topology {
     }
 
     /// How many features there are of each [`FeatureKind`].
-    pub fn counts(&self) -> [usize; 3] {
-        [self.vertex_count, self.edges.len(), self.faces.len()]
+    pub fn counts(&self) -> [usize; 4] {
+        [self.vertex_count, self.edges.len(), self.faces.len(), self.solid_count]
     }
 
     /// A feature's vertices, padded with zeros.
@@ -61,6 +63,7 @@ impl Topology {
                 [first, second, 0]
             }
             FeatureKind::Face => self.faces[index as usize],
+            FeatureKind::Box => [0; 3],
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Checks on input, made before anything is changed. Each reports the first element at fault.
 
+use std::cmp::Ordering;
+
 use rayon::prelude::*;
 
+use super::boxes::CORNERS;
 use super::{Body, BodyKind, Radii};
 use crate::geometry::aabb::Aabb;
 use crate::query::sweep::MAX_RESTING_FRACTION;
-use crate::{BodyId, Element, Error, MAX_COORDINATE, Result};
+use crate::{BodyId, Element, Error, MAX_COORDINATE, OrientedBox, Pose, Result};
 
-pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
+pub(crate) const AXES: [&str; 3] = ["x", "y", "z"];
 
 pub(super) fn body(id: BodyId, body: &Body<'_>) -> Result<()> {
     let count = body.vertices.len();
@@ -18,6 +21,45 @@ pub(super) fn body(id: BodyId, body: &Body<'_>) -> Result<()> {
     }
     indices(body.segments, count, |index| Element::Segment { body: id, index })?;
     indices(body.triangles, count, |index| Element::Triangle { body: id, index })
+}
+
+pub(super) fn oriented_boxes(body: BodyId, boxes: &[OrientedBox]) -> Result<()> {
+    boxes.iter().enumerate().try_for_each(|(index, shape)| oriented_box(Element::Box { body, index }, shape))
+}
+
+pub(crate) fn oriented_box(element: Element, shape: &OrientedBox) -> Result<()> {
+    point(element, AXES, shape.centre)?;
+    shape.half_extents.into_iter().try_for_each(|half| length(element, "half extent", half))?;
+    shape.turn().is_finite().then_some(()).ok_or(Error::InvalidRotation { element })
+}
+
+pub(crate) fn point(element: Element, names: [&'static str; 3], point: [f32; 3]) -> Result<()> {
+    let fault = (0..3).find(|&axis| !in_range(point[axis]));
+    fault.map_or(Ok(()), |axis| Err(not_in_range(element, names[axis], point[axis])))
+}
+
+pub(crate) fn length(element: Element, quantity: &'static str, value: f32) -> Result<()> {
+    if value.is_finite() && value < 0.0 {
+        return Err(Error::Negative { element, quantity, value });
+    }
+    in_range(value).then_some(()).ok_or_else(|| not_in_range(element, quantity, value))
+}
+
+pub(super) fn pose(body: BodyId, pose: &Pose) -> Result<()> {
+    let element = Element::Body { body };
+    point(element, ["the pose's x", "the pose's y", "the pose's z"], pose.position.as_vec3().into())?;
+    pose.rotation.is_normalized().then_some(()).ok_or(Error::InvalidRotation { element })
+}
+
+pub(super) fn region([lower, upper]: Aabb) -> Result<()> {
+    let fault = (0..3).find(|&axis| lower[axis].partial_cmp(&upper[axis]).is_none_or(Ordering::is_gt));
+    fault.map_or(Ok(()), |axis| {
+        Err(Error::InvalidRegion { axis: AXES[axis], lower: lower[axis], upper: upper[axis] })
+    })
+}
+
+pub(super) fn max_turn(value: f32) -> Result<()> {
+    (value > 0.0).then_some(()).ok_or(Error::InvalidTurn { value })
 }
 
 fn indices<const N: usize>(
@@ -46,10 +88,10 @@ fn coordinates(body: BodyId, kind: BodyKind, positions: &[[f32; 3]], names: [&'s
         return Ok(());
     };
     let index = at / 3;
-    let element = if kind == BodyKind::Particles {
-        Element::Particle { body, index }
-    } else {
-        Element::Vertex { body, index }
+    let element = match kind {
+        BodyKind::Particles => Element::Particle { body, index },
+        BodyKind::Boxes => Element::Box { body, index: index / CORNERS },
+        BodyKind::Strands | BodyKind::Mesh => Element::Vertex { body, index },
     };
     Err(not_in_range(element, names[at % 3], values[at]))
 }

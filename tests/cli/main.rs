@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod batch;
+mod cast;
 mod detect;
 mod meshes;
 mod sampling;

@@ -1,7 +1,7 @@
 //! Sampled detection. The backends agree, so what takes many seeds runs on the CPU alone.
 
 use tangency::generate::{Generator, Preset};
-use tangency::{ContactQuery, Contacts, Engine, Error, Particles, PeriodicBox, Sampler, Scene};
+use tangency::{ContactQuery, Contacts, Engine, Error, Filter, Particles, PeriodicBox, Sampler, Scene};
 
 use crate::recall::{Still, assert_sound, plain};
 use crate::support::*;
@@ -161,6 +161,40 @@ fn one_small_pile_is_estimated_and_then_followed() {
     let mut on_gpu = gpu().scene();
     on_gpu.add(Particles::new(&pile_in_a_gas()).radius(0.001)).unwrap();
     sample_twins([(&mut scene, &mut Sampler::new(500)), (&mut on_gpu, &mut Sampler::new(500))], &query);
+}
+
+#[test]
+fn a_pile_in_another_body_is_estimated() {
+    let gas = centres(&generated(Preset::Uniform, 20_000));
+    let heap: Vec<_> = gas[..1000].iter().map(|centre| centre.map(|x| 0.4 + 0.01 * x)).collect();
+    let [mut scene, mut on_gpu] = engines().map(|engine| {
+        let mut scene = engine.scene();
+        scene.add(Particles::new(&gas).radius(0.001)).unwrap();
+        scene.add(Particles::new(&heap).radius(0.05).filter(Filter::new().fixed(true))).unwrap();
+        scene
+    });
+    let query = ContactQuery::new();
+    let count = scene.contacts(&query).unwrap().len() as u64;
+    let estimates = (0..200)
+        .map(|seed| scene.sample(&query, &mut Sampler::new(3000).seed(seed)).unwrap().estimate().unwrap());
+    let held = estimates.filter(|estimate| (estimate.low()..=estimate.high()).contains(&count)).count();
+    assert!(count > 5000 && held >= 180, "{held} of 200 held {count}");
+    sample_twins([(&mut scene, &mut Sampler::new(3000)), (&mut on_gpu, &mut Sampler::new(3000))], &query);
+}
+
+#[test]
+fn strays_do_not_coarsen_the_rest_whatever_their_numbers() {
+    for (stride, count) in [(20, 10), (67, 300)] {
+        let mut spheres = generated(Preset::Uniform, 20_000);
+        spheres
+            .iter_mut()
+            .step_by(stride)
+            .take(count)
+            .for_each(|sphere| sphere[..3].iter_mut().for_each(|x| *x *= 1e9));
+        let sampled =
+            scene_of(&Engine::cpu(), &spheres).0.sample(&ContactQuery::new(), &mut Sampler::new(200_000));
+        assert!(sampled.unwrap().estimate().unwrap().is_exact());
+    }
 }
 
 #[test]

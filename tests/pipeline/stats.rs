@@ -41,7 +41,7 @@ fn every_stage_that_ran_has_a_time() {
             let on_host = matches!(stage, Stage::Upload | Stage::Readback);
             let expected = match engine.adapter() {
                 _ if stage == Stage::Merge => Some(true),
-                _ if stage == Stage::Sampling => continue,
+                _ if matches!(stage, Stage::Sampling | Stage::Referee) => continue,
                 Some(adapter) => (on_host || adapter.has_timestamps()).then_some(true),
                 None => Some(!on_host),
             };

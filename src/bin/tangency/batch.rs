@@ -9,7 +9,8 @@ use tangency::{BodyData, BodyKind, UpdatePolicy};
 use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::options::{Proximity, Shared, length};
-use crate::report::{self, Summary};
+use crate::report;
+use crate::summary::Summary;
 use crate::task::{Goal, Input, Task};
 use crate::{frames, verify};
 
@@ -54,7 +55,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let paths = frames::list(&args.frames)?;
     let mut out = args.shared.output_file(&paths)?.map(OutputFile::frames).transpose()?;
     let mut inputs = task.read_inputs(&paths[..1])?;
-    let (engine, other) = args.shared.engines()?;
+    let (engine, other) = args.shared.running.engines()?;
     let mut detector = Detector::new(engine, task, &inputs)?;
     let mut other = other.map(|engine| Detector::new(engine, task, &inputs)).transpose()?;
 
@@ -101,7 +102,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(out) = out {
         out.finish()?;
     }
-    if !args.shared.json {
+    if !args.shared.running.json {
         report::to_stdout(&format!("contacts  {found} in {} frames", paths.len()))?;
     }
     verdict.and(task.check_clear(found))

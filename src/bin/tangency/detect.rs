@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use tangency::Contacts;
 use tangency::io::OutputFile;
 
 use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::options::Shared;
-use crate::report::{self, Summary, Times};
+use crate::report;
+use crate::summary::Summary;
 use crate::task::{Goal, Input, Task};
+use crate::timing::Timing;
 use crate::verify;
 
 #[derive(clap::Args)]
@@ -23,13 +24,6 @@ pub struct Args {
 
     #[command(flatten)]
     timing: Timing,
-}
-
-#[derive(clap::Args)]
-pub struct Timing {
-    /// After one warm-up, time N runs and report the median
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    repeat: Option<u32>,
 }
 
 pub fn run(args: &Args, goal: Goal<'_>) -> Result<(), Failure> {
@@ -49,8 +43,16 @@ pub fn run_once(
     out: Option<OutputFile>,
     timing: &Timing,
 ) -> Result<(), Failure> {
-    let (engine, other) = task.shared.engines()?;
-    let (contacts, times) = measure(Detector::new(engine.clone(), task, inputs)?, inputs, timing.repeat)?;
+    let (engine, other) = task.shared.running.engines()?;
+    let mut detector = Detector::new(engine.clone(), task, inputs)?;
+    let (contacts, times) = timing.measure(|earlier| {
+        if let Some(earlier) = earlier {
+            detector.recycle(earlier);
+            detector.forget_samples();
+        }
+        detector.run(inputs)
+    })?;
+    drop(detector);
     let mut verdict = Ok(());
     if let Some(other) = &other {
         let (theirs, _) = Detector::new(other.clone(), task, inputs)?.run(inputs)?;
@@ -61,26 +63,6 @@ pub fn run_once(
     }
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };
-    report::to_stdout(&if task.shared.json { summary.json().to_string() } else { summary.text() })?;
+    report::to_stdout(&if task.shared.running.json { summary.json().to_string() } else { summary.text() })?;
     verdict.and(task.check_clear(contacts.len()))
-}
-
-/// Runs once, or once and then `repeat` times more. The times are the median run's.
-fn measure(
-    mut detector: Detector<'_>,
-    inputs: &[Input],
-    repeat: Option<u32>,
-) -> Result<(Contacts, Times), Failure> {
-    let (mut contacts, first) = detector.run(inputs)?;
-    let mut runs = Vec::new();
-    for _ in 0..repeat.unwrap_or(0) {
-        detector.recycle(contacts);
-        detector.forget_samples();
-        let times;
-        (contacts, times) = detector.run(inputs)?;
-        runs.push(times);
-    }
-    runs.sort_by_key(|run| run.total);
-    let median = runs.len() / 2;
-    Ok((contacts, runs.into_iter().nth(median).unwrap_or(first)))
 }

@@ -2,13 +2,11 @@
 
 use std::time::Instant;
 
-use tangency::{
-    Backend, Body, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Sampler, Scene, Stage, Strands,
-};
+use tangency::{Backend, Body, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Sampler, Scene, Strands};
 
 use crate::failure::Failure;
-use crate::report::Times;
 use crate::task::{Input, Task};
+use crate::timing::Times;
 
 pub struct Detector<'a> {
     pub engine: Engine,
@@ -32,12 +30,7 @@ impl<'a> Detector<'a> {
     /// Starts afresh with these bodies.
     pub fn load(&mut self, inputs: &[Input]) -> Result<(), Failure> {
         self.scene = self.task.scene(&self.engine)?;
-        let add = |input: &Input| {
-            self.scene
-                .add(input.data.body(input.radius).filter(input.filter))
-                .map_err(|error| input.blame(error))
-        };
-        self.ids = inputs.iter().map(add).collect::<Result<_, _>>()?;
+        self.ids = inputs.iter().map(|input| input.add_to(&mut self.scene)).collect::<Result<_, _>>()?;
         Ok(())
     }
 
@@ -56,17 +49,8 @@ impl<'a> Detector<'a> {
         }
         let loading = start.elapsed();
         let contacts = self.task.query(&mut self.scene, self.sampler.as_mut())?;
-        let total = start.elapsed();
-
-        // Copying the arrays into the scene counts as upload.
-        let time = |stage| {
-            contacts
-                .stats()
-                .time(stage)
-                .map(|time| if stage == Stage::Upload { time + loading } else { time })
-        };
-        let stages = Stage::all().map(|stage| (stage, time(stage))).collect();
-        Ok((contacts, Times { total, stages }))
+        let times = Times::new(contacts.stats(), loading, start.elapsed());
+        Ok((contacts, times))
     }
 
     /// Gives the first body the radii of `input`, if it has any.

@@ -1,6 +1,7 @@
 //! The `tangency` command.
 
 mod batch;
+mod cast;
 mod detect;
 mod detector;
 mod devices;
@@ -9,8 +10,10 @@ mod frames;
 mod generate;
 mod options;
 mod report;
+mod summary;
 mod sweep;
 mod task;
+mod timing;
 mod verify;
 
 use std::process::ExitCode;
@@ -43,6 +46,8 @@ enum Command {
     Intersect(detect::Args),
     /// Find the collisions while one body moves between two frames
     Sweep(sweep::Args),
+    /// Find what rays hit
+    Cast(cast::Args),
     /// Find the contacts in each frame of one moving body
     Batch(batch::Args),
     /// Write a benchmark scene
@@ -56,6 +61,7 @@ fn main() -> ExitCode {
         Command::Detect { proximity, args } => detect::run(&args, Goal::Contacts(&proximity)),
         Command::Intersect(args) => detect::run(&args, Goal::Crossings),
         Command::Sweep(args) => sweep::run(&args),
+        Command::Cast(args) => cast::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Devices(args) => devices::run(&args),

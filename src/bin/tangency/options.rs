@@ -16,10 +16,6 @@ pub struct Shared {
     #[arg(long, value_name = "BODY")]
     pub with: Vec<PathBuf>,
 
-    /// Where to run
-    #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
-    backend: BackendChoice,
-
     /// Leave out pairs within a body
     #[arg(long)]
     pub no_self: bool,
@@ -32,6 +28,25 @@ pub struct Shared {
     #[arg(long)]
     pub pairs: bool,
 
+    #[command(flatten)]
+    pub running: Running,
+
+    /// Exit with status 1 if anything is found
+    #[arg(long)]
+    pub fail_on_contact: bool,
+
+    /// Stop with an error if a frame has more contacts than this, before any merging [default: 100000000]
+    #[arg(long, value_name = "N")]
+    pub max_contacts: Option<u64>,
+}
+
+/// The flags of every command that runs a query.
+#[derive(clap::Args)]
+pub struct Running {
+    /// Where to run
+    #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
+    backend: BackendChoice,
+
     /// Write the rows to a .csv or .npy file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -43,14 +58,6 @@ pub struct Shared {
     /// Run both backends and compare their results
     #[arg(long)]
     verify: bool,
-
-    /// Exit with status 1 if anything is found
-    #[arg(long)]
-    pub fail_on_contact: bool,
-
-    /// Stop with an error if a frame has more contacts than this, before any merging [default: 100000000]
-    #[arg(long, value_name = "N")]
-    pub max_contacts: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -158,12 +165,15 @@ impl Shared {
     }
 
     pub fn output_file(&self, inputs: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
+        self.running.output_file(&[inputs, &self.with].concat())
+    }
+}
+
+impl Running {
+    pub fn output_file(&self, inputs: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
         let open = |path: &Path| {
             let is_input = |existing: PathBuf| {
-                inputs
-                    .iter()
-                    .chain(&self.with)
-                    .any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+                inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
             };
             if path.canonicalize().is_ok_and(is_input) {
                 return Err(Failure::input("--out would overwrite this input".into()).in_file(path));

@@ -4,10 +4,11 @@ use std::io::{ErrorKind, Write};
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
-use tangency::{Contact, Contacts, Engine, ImpactStatus, Stage};
+use tangency::{Contact, Engine, Stats};
 
 use crate::failure::Failure;
-use crate::task::{Input, Task};
+use crate::task::Input;
+use crate::timing::Times;
 
 pub fn to_stdout(text: &str) -> Result<(), Failure> {
     match writeln!(std::io::stdout(), "{text}") {
@@ -23,25 +24,21 @@ pub fn to_stderr(label: &str, text: &str) {
     let _ = writeln!(std::io::stderr(), "{label}: {text}");
 }
 
-/// The times of one run.
-pub struct Times {
-    pub total: Duration,
-    pub stages: Vec<(Stage, Option<Duration>)>,
-}
-
-pub struct Summary<'a> {
-    pub task: Task<'a>,
+/// What every query reports of itself.
+pub struct Work<'a> {
     pub engine: &'a Engine,
     pub inputs: &'a [Input],
-    pub contacts: &'a Contacts,
+    /// What the rows are called, and how many they are.
+    pub rows: (&'static str, usize),
+    pub stats: &'a Stats,
     pub times: &'a Times,
     /// The engine that was found to agree.
     pub verified_on: Option<&'a Engine>,
 }
 
-impl Summary<'_> {
+impl Work<'_> {
     pub fn json(&self) -> Value {
-        let (stats, [vertices, triangles, _]) = (self.contacts.stats(), self.counts());
+        let (stats, [vertices, triangles, _]) = (self.stats, self.counts());
         let mut ms = Map::from_iter([("total".into(), milliseconds(self.times.total).into())]);
         ms.extend(
             self.times
@@ -54,7 +51,7 @@ impl Summary<'_> {
             "device": self.engine.device_name(),
             "vertices": vertices,
             "triangles": triangles,
-            "contacts": self.contacts.len(),
+            "contacts": self.rows.1,
             "pair_tests": stats.pair_tests(),
             "nodes_visited": stats.nodes_visited(),
             "borderline_pairs": stats.borderline_pairs(),
@@ -65,49 +62,15 @@ impl Summary<'_> {
             "bytes_read_back": stats.bytes_read_back(),
             "ms": ms,
         });
-        if let Some(estimate) = self.contacts.estimate() {
-            object["estimate"] = json!({
-                "contacts": estimate.contacts(),
-                "low": estimate.low(),
-                "high": estimate.high(),
-                "exact": estimate.is_exact(),
-            });
-        }
-        if let Some(step) = self.contacts.safe_step() {
-            let describe = |pair: Contact| {
-                let (a, b) = (pair.a(), pair.b());
-                json!({ "kind": pair.kind().name(), "body_a": a.body().index(), "a": a.index(), "body_b": b.body().index(), "b": b.index() })
-            };
-            object["safe_step"] = f64::from(step.fraction()).into();
-            object["limiting_pair"] = step.limiting_pair().map(describe).into();
-            object["stuck"] = step.stuck_pairs().count().into();
-            object["status"] =
-                self.statuses().map(|(status, count)| (status.name(), count)).into_iter().collect();
-        }
         if let Some(other) = self.verified_on {
             object["verified_on"] = Value::from(other.device_name());
         }
         object
     }
 
-    /// What `batch` prints for one frame.
-    pub fn of_frame(&self, frame: u32) -> String {
-        let file = self.inputs[0].path.display().to_string();
-        if self.task.shared.json {
-            let mut object = self.json();
-            (object["frame"], object["file"]) = (frame.into(), file.into());
-            return object.to_string();
-        }
-        let (count, time) = (self.contacts.len(), milliseconds(self.times.total));
-        let heading = if frame == 0 { self.backend_line() + "\n" } else { String::new() };
-        let verified = if self.verified_on.is_some() { ", verified" } else { "" };
-        let (rows, estimate) =
-            (self.task.rows(), self.estimate().map_or(String::new(), |text| format!("; {text}")));
-        format!("{heading}frame {frame:<3} {count} {rows} in {time:.2} ms{verified} ({file}){estimate}")
-    }
-
-    pub fn text(&self) -> String {
-        let stats = self.contacts.stats();
+    /// `details` come after the first line.
+    pub fn text(&self, details: Vec<String>) -> String {
+        let (stats, (rows, count)) = (self.stats, self.rows);
         let stages: Vec<_> = self
             .times
             .stages
@@ -116,7 +79,7 @@ impl Summary<'_> {
             .map(|(stage, time)| format!("{} {:.2}", stage.name(), milliseconds(time)))
             .collect();
         let mut lines = vec![
-            format!("{:9} {} among {}", self.task.rows(), self.contacts.len(), self.scene_size()),
+            format!("{rows:9} {count} among {}", self.scene_size()),
             self.backend_line(),
             format!("time      {:.2} ms ({})", milliseconds(self.times.total), stages.join(", ")),
             format!(
@@ -126,59 +89,19 @@ impl Summary<'_> {
                 stats.borderline_pairs()
             ),
         ];
-        lines.splice(1..1, self.estimate().map(|text| format!("sampled   {text}")));
-        lines.splice(1..1, self.sweep_lines());
+        lines.splice(1..1, details);
         if self.engine.adapter().is_some() {
             let (dispatches, waits, bytes) =
                 (stats.dispatches(), stats.device_waits(), stats.bytes_read_back());
             lines.push(format!("device    {dispatches} dispatches, {waits} waits, {bytes} bytes read back"));
         }
         if let Some(other) = self.verified_on {
-            lines.push(format!(
-                "verified  the same {} on {} ({})",
-                self.task.rows(),
-                other.backend(),
-                other.device_name()
-            ));
+            lines.push(format!("verified  the same {rows} on {} ({})", other.backend(), other.device_name()));
         }
         lines.join("\n")
     }
 
-    fn statuses(&self) -> [(ImpactStatus, usize); 3] {
-        let impacts = self.contacts.impacts().unwrap_or_default();
-        [ImpactStatus::Hit, ImpactStatus::Touching, ImpactStatus::Unresolved]
-            .map(|status| (status, impacts.iter().filter(|impact| impact.status() == status).count()))
-    }
-
-    fn sweep_lines(&self) -> Vec<String> {
-        let Some(step) = self.contacts.safe_step() else {
-            return Vec::new();
-        };
-        let statuses = self.statuses().map(|(status, count)| format!("{count} {status}")).join(", ");
-        let limit =
-            step.limiting_pair().map_or(String::new(), |pair| format!(", limited by {}", name_pair(&pair)));
-        let mut lines =
-            vec![format!("status    {statuses}"), format!("safe step {}{limit}", step.fraction())];
-        if let Some(first) = step.stuck_pairs().next() {
-            let count = step.stuck_pairs().count();
-            lines.push(format!(
-                "stuck     {count} start at distance zero and limit no step, first {}",
-                name_pair(&first)
-            ));
-        }
-        lines
-    }
-
-    fn estimate(&self) -> Option<String> {
-        let estimate = self.contacts.estimate()?;
-        if estimate.is_exact() {
-            return Some("exact, since the whole answer fits in the budget".into());
-        }
-        let (contacts, low, high) = (estimate.contacts(), estimate.low(), estimate.high());
-        Some(format!("about {contacts} in all, and from {low} to {high} at 95%"))
-    }
-
-    fn backend_line(&self) -> String {
+    pub fn backend_line(&self) -> String {
         format!("backend   {} ({})", self.engine.backend(), self.engine.device_name())
     }
 
@@ -216,6 +139,6 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-fn milliseconds(time: Duration) -> f64 {
+pub fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use tangency::{Contacts, Scene, SpeculativeQuery, SweepQuery};
 
-use crate::detect::{self, Timing};
+use crate::detect;
 use crate::failure::Failure;
 use crate::options::{Reach, Shared};
 use crate::task::{Goal, Task};
+use crate::timing::Timing;
 
 #[derive(clap::Args)]
 pub struct Args {

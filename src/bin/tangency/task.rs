@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tangency::io::read_body;
 use tangency::{
-    BodyData, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, Sampler, Scene, UpdatePolicy,
+    BodyData, BodyId, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, Sampler, Scene,
+    UpdatePolicy,
 };
 
 use crate::failure::Failure;
@@ -24,9 +25,24 @@ pub struct Input {
 }
 
 impl Input {
+    /// `radius` is for a body whose file gives none.
+    pub fn read(path: &Path, radius: f32, filter: Filter) -> Result<Self, Failure> {
+        let data = read_body(path)?;
+        Ok(Self { path: path.to_owned(), radius: data.radius().unwrap_or(radius), data, filter, end: None })
+    }
+
+    pub fn add_to(&self, scene: &mut Scene) -> Result<BodyId, Failure> {
+        scene.add(self.data.body(self.radius).filter(self.filter)).map_err(|error| self.blame(error))
+    }
+
+    /// Whether it is particles of no size.
+    pub fn is_points(&self) -> bool {
+        self.data.kind() == BodyKind::Particles && self.data.radii().is_none() && self.radius == 0.0
+    }
+
     pub fn move_to(&mut self, end: Self) -> Result<(), Failure> {
         // Checked as a body of its own, so that a fault is laid at its file.
-        Engine::cpu().scene().add(end.data.body(end.radius)).map_err(|error| end.blame(error))?;
+        end.add_to(&mut Engine::cpu().scene())?;
         let (ours, theirs) = (&self.data, &end.data);
         let sizes = |data: &BodyData| {
             let (vertices, triangles, segments) =
@@ -132,10 +148,8 @@ impl<'a> Task<'a> {
     }
 
     fn read(&self, path: &Path, filter: Filter) -> Result<Input, Failure> {
-        let data = read_body(path)?;
-        let radius = data.radius().unwrap_or(self.reach().map_or(0.0, |reach| reach.radius));
-        let input = Input { path: path.to_owned(), data, radius, filter, end: None };
-        if self.reach().is_some() && is_points(&input) && self.margin() == 0.0 {
+        let input = Input::read(path, self.reach().map_or(0.0, |reach| reach.radius), filter)?;
+        if self.reach().is_some() && input.is_points() && self.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
@@ -154,7 +168,7 @@ impl<'a> Task<'a> {
             Some(_) => {
                 (input.radius != 0.0).then_some("gives its own radii, so --radius does not apply to it")
             }
-            None => is_points(input).then_some("has no radius column, so its particles are points"),
+            None => input.is_points().then_some("has no radius column, so its particles are points"),
         }
     }
 
@@ -205,8 +219,4 @@ impl<'a> Task<'a> {
         }
         Ok(())
     }
-}
-
-fn is_points(input: &Input) -> bool {
-    input.data.kind() == BodyKind::Particles && input.data.radii().is_none() && input.radius == 0.0
 }

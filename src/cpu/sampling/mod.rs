@@ -64,7 +64,7 @@ pub(super) fn sample(
 ) -> Result<(Sampled, Counts)> {
     link_particles(job, trees, beside)?;
     let sides = job.sides();
-    pick::measure_crowding(trees, &sides, crowding)?;
+    pick::measure_crowding(job, trees, &sides, crowding)?;
     let context = Context { level, job, sampling, trees, sides, beside, crowding };
     memory::resize_for_overwrite(meetings, sampling.tickets() as usize)?;
     let issue = |(number, meetings)| context.issue(number as u32, meetings);

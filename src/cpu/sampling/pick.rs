@@ -6,29 +6,58 @@ use super::tickets::leaf_box;
 use super::{Context, Tree};
 use crate::cpu::BLOCK;
 use crate::cpu::random::random;
-use crate::geometry::{aabb, lattice};
-use crate::job::sampling::{EVEN_SHARES, HOT_TRIES, MAX_CROWDING, PICK, Sampling, Side, Ticket};
+use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::lattice;
+use crate::job::Job;
+use crate::job::sampling::{
+    CROWDING_STEPS, EVEN_SHARES, HOT_TRIES, MAX_CROWDING, PICK, Sampling, Side, Ticket,
+};
 use crate::structure::leaf_node;
 use crate::{Result, memory};
 
 /// Fills `starts` with where each leaf's crowding starts among that of all sides' query leaves, and then the total.
-pub(super) fn measure_crowding(trees: &[Tree<6>], sides: &[Side], starts: &mut Vec<u32>) -> Result<()> {
-    let trees = || sides.iter().map(|side| &trees[side.walk.queries]);
-    let choices = trees().map(|tree| tree.leaves.len()).sum::<usize>();
+pub(super) fn measure_crowding(
+    job: &Job,
+    trees: &[Tree<6>],
+    sides: &[Side],
+    starts: &mut Vec<u32>,
+) -> Result<()> {
+    let choices = sides.iter().map(|side| trees[side.walk.queries].leaves.len()).sum::<usize>();
     starts.clear();
     memory::reserve(starts, choices + 1)?;
-    for tree in trees() {
-        let leaves = (0..tree.leaves.len()).into_par_iter().with_min_len(BLOCK);
-        starts.par_extend(leaves.map(|leaf| crowding(tree, leaf).min(MAX_CROWDING / choices as u32)));
+    for side in sides {
+        let (own, other) =
+            (&trees[side.walk.queries], job.looks_across(side).then(|| &trees[side.walk.targets]));
+        let leaves = (0..own.leaves.len()).into_par_iter().with_min_len(BLOCK);
+        starts.par_extend(leaves.map(|leaf| {
+            let centre = [lattice::centre(leaf_box(own, leaf)); 2];
+            let count = match other {
+                Some(other) => first_over(other, centre).map_or(0, |leaf| 1 + crowding(other, leaf, centre)),
+                None => crowding(own, leaf, centre),
+            };
+            count.min(MAX_CROWDING / choices as u32)
+        }));
     }
     starts.push(0);
     starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
     Ok(())
 }
 
-/// About how many other leaves cover this one's centre, from those 1, 2, 4, … places along the tree.
-fn crowding(tree: &Tree<6>, leaf: usize) -> u32 {
-    let centre = [lattice::centre(leaf_box(tree, leaf)); 2];
+fn first_over(tree: &Tree<6>, point: Aabb) -> Option<usize> {
+    let mut at = 0;
+    for _ in 0..CROWDING_STEPS {
+        let node = tree.nodes[..2 * tree.leaves.len()].get(at)?;
+        at = match aabb::overlap(point, [node.lo, node.hi]) {
+            true if at % 2 == 1 => return Some(at / 2),
+            true => node.link as usize,
+            false => node.escape as usize,
+        };
+    }
+    None
+}
+
+/// About how many other leaves cover a point in this one, from those 1, 2, 4, … places along the tree.
+fn crowding(tree: &Tree<6>, leaf: usize, centre: Aabb) -> u32 {
     let covers = |other: usize| other < tree.leaves.len() && aabb::overlap(centre, leaf_box(tree, other));
     let at_stride = |stride: usize| {
         stride as u32 * (u32::from(covers(leaf + stride)) + u32::from(covers(leaf.wrapping_sub(stride))))

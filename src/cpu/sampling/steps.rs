@@ -54,7 +54,7 @@ impl Context<'_> {
             FeatureKind::Edge => {
                 (kind, ids) = (ContactKind::VertexFace, [end(), tables.wings(other)[option as usize % 2]]);
             }
-            FeatureKind::Face => {
+            FeatureKind::Face | FeatureKind::Box => {
                 let edge = tables.sides(own)[option as usize];
                 let wings = if edge == NO_FEATURE { [NO_FEATURE; 2] } else { tables.wings(edge) };
                 ids[side] = wings[usize::from(wings[0] == own)];

@@ -145,7 +145,7 @@ impl Context<'_> {
                 let is_segment = self.job.input.tables.is_segment(part.id);
                 to_other_kinds | (u32::from(is_segment) * ALL_SPOKES)
             }
-            FeatureKind::Face => 0b111,
+            FeatureKind::Face | FeatureKind::Box => 0b111,
         }
     }
 

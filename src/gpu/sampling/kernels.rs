@@ -50,7 +50,7 @@ impl SampleKernel {
 pub(in crate::gpu) fn constants() -> String {
     [
         declare!("u32": TICKET_LEAVES, TICKET_STEPS, HOT_TRIES, THINNED_TOGETHER, BID_STEP_BITS, BID_ROUND_SHIFT),
-        declare!("u32": MAX_CROWDING, EVEN_SHARES, PICK, THIN, NARROW, PROBE, ROUND),
+        declare!("u32": MAX_CROWDING, CROWDING_STEPS, EVEN_SHARES, PICK, THIN, NARROW, PROBE, ROUND),
         declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT, MAX_PAIR_WEIGHT),
         declare!("u32": NO_FEATURE, SPOKES, ALONG_BITS, PROXY_BITS),
         declare!("i32": WHOLE, MAX_RATIO),

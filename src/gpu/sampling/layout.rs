@@ -50,6 +50,8 @@ pub(in crate::gpu) struct Side {
     /// Of the query set, and of the target set.
     pub feature: u32,
     pub world_starts: u32,
+    pub looks_across: u32,
+    pub unused: [u32; 3],
 }
 
 /// Where a frame stands between two rounds.

@@ -293,6 +293,8 @@ impl SampleSpec<'_> {
             reversed: side.reversed.into(),
             feature: self.job.sets[side.walk.queries].class.feature() as u32,
             world_starts: self.job.sets[side.walk.targets].world_starts,
+            looks_across: self.job.looks_across(&side).into(),
+            unused: [0; 3],
         };
         self.job.sides().into_iter().map(describe).collect()
     }

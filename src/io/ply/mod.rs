@@ -5,7 +5,7 @@ mod records;
 
 use std::io::{self, Write};
 
-use super::columns::{Columns, NAMES};
+use super::columns::{Columns, NAMES, Schema};
 use super::error::{Fault, push};
 use super::faces::Faces;
 use super::scalar::narrow;
@@ -73,7 +73,7 @@ fn read_vertices(data: &mut Data<'_>, element: &Element) -> Result<BodyData, Fau
         .properties
         .iter()
         .map(|property| if property.length.is_none() { &*property.name } else { "" });
-    let columns = Columns::named(&names.collect::<Vec<_>>())?;
+    let columns = Columns::named(Schema::Particles, &names.collect::<Vec<_>>())?;
     let columns = columns.ok_or_else(|| Fault::new("element vertex lacks the properties x, y and z"))?;
     let mut body = columns.empty_body();
     data.read(element, |record| columns.push_row(&mut body, |place, name| narrow(record[place][0], name)))?;

@@ -67,10 +67,11 @@ pub(crate) fn review(job: &Job, sampling: &Sampling, found: &mut Found) -> Resul
     keep_hits(job, probes, trials)?;
     let count = found.keys.len() as u64;
     let most = if probes.is_empty() { all_pairs(job) } else { missed.high().ceil() as u64 };
+    let in_all = |missed: u64| count.saturating_add(missed).min(all_pairs(job));
     found.estimate = Some(Estimate {
-        contacts: count.saturating_add(missed.total.round() as u64),
-        low: count.saturating_add(missed.low() as u64),
-        high: count.saturating_add(most.max(1)),
+        contacts: in_all(missed.total.round() as u64),
+        low: in_all(missed.low() as u64),
+        high: in_all(most).max(count + 1),
         is_exact: false,
     });
     Ok(())
@@ -87,7 +88,8 @@ fn keep_hits(job: &Job, probes: &[Trial], trials: &mut Vec<Trial>) -> Result<()>
 
 fn all_pairs(job: &Job) -> u64 {
     let count = |set: usize| u64::from(job.sets[set].count);
-    job.walks.iter().map(|walk| count(walk.queries) * count(walk.targets)).sum()
+    let pairs = |a: usize, b: usize| if a == b { count(a) * (count(a) - 1) / 2 } else { count(a) * count(b) };
+    job.walks.iter().map(|walk| pairs(walk.queries, walk.targets)).sum()
 }
 
 /// A sum over independent tickets, each of whose hits counts for one over its chance.

@@ -97,8 +97,9 @@ impl Sampler {
             let factor = (time.as_secs_f64() / elapsed.as_secs_f64().max(1e-9)).clamp(0.5, 2.0);
             // A budget that an exact frame left unspent says nothing of the time, so it does not run far ahead.
             let held = if is_exact { self.budget.min(2 * pair_tests) } else { self.budget };
-            let base = if factor < 1.0 { pair_tests } else { held };
-            self.budget = ((base as f64 * factor) as u64).max(LEAST_TIMED_BUDGET);
+            let (base, least) =
+                if factor < 1.0 { (pair_tests, LEAST_TIMED_BUDGET) } else { (held, self.budget) };
+            self.budget = ((base as f64 * factor) as u64).max(least);
         }
     }
 }
@@ -121,6 +122,7 @@ mod tests {
         assert!(settled(6, u64::MAX).abs_diff(10_000) < 100);
         assert!(settled(105, u64::MAX).abs_diff(1_000_000) < 1000);
         assert_eq!(settled(1, u64::MAX), LEAST_TIMED_BUDGET);
-        assert_eq!(settled(105, 5000), 20_000);
+        assert_eq!(settled(105, 100_000), 400_000);
+        assert_eq!(settled(105, 0), Sampler::timed(Duration::from_millis(105)).budget());
     }
 }

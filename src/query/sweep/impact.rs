@@ -22,10 +22,13 @@ pub enum ImpactStatus {
     Touching = 1,
     /// It is clear up to its time, where the steps ran out or stalled.
     Unresolved = 2,
+    /// It is followed as [`Detection::Speculative`](crate::Detection::Speculative) has it, and may close its gap
+    /// from its time on. Its geometry is that of the start.
+    Speculative = 3,
 }
 
 impl ImpactStatus {
-    pub(crate) const ALL: [Self; 3] = [Self::Hit, Self::Touching, Self::Unresolved];
+    pub(crate) const ALL: [Self; 4] = [Self::Hit, Self::Touching, Self::Unresolved, Self::Speculative];
 
     /// The name that files use, such as `hit`.
     pub fn name(self) -> &'static str {
@@ -33,6 +36,7 @@ impl ImpactStatus {
             Self::Hit => "hit",
             Self::Touching => "touching",
             Self::Unresolved => "unresolved",
+            Self::Speculative => "speculative",
         }
     }
 }
@@ -59,14 +63,20 @@ impl Impact {
         Self { time, safe_step, state: status as u32 | flags }
     }
 
+    /// The time that the pair's geometry is for.
+    #[inline(always)]
+    pub(crate) fn described_at(&self) -> f32 {
+        if self.status() == ImpactStatus::Speculative { 0.0 } else { self.time }
+    }
+
     /// The time of impact, from 0 at the start to 1 at the end. It is never later than the true one.
     pub fn time(&self) -> f32 {
         self.time
     }
 
-    /// Whether the pair hits, touches from the start, or could not be resolved.
+    /// Whether the pair hits, touches from the start, may hit, or could not be resolved.
     pub fn status(&self) -> ImpactStatus {
-        ImpactStatus::ALL[(self.state & STATUS_BITS).min(2) as usize]
+        ImpactStatus::ALL[(self.state & STATUS_BITS) as usize]
     }
 
     /// The fraction of the motion that this pair allows: its time of impact or, if it starts within the

@@ -11,6 +11,7 @@ pub(crate) const MAX_RESTING_FRACTION: f32 = 0.9;
 pub struct SweepQuery {
     pub(crate) contacts: ContactQuery,
     pub(crate) sweep: Sweep,
+    pub(crate) max_turn: f32,
 }
 
 impl SweepQuery {
@@ -18,7 +19,14 @@ impl SweepQuery {
     pub fn new() -> Self {
         Self {
             contacts: ContactQuery::new(),
-            sweep: Sweep { purpose: Purpose::Impacts, steps: 128, resting_fraction: 0.1 },
+            sweep: Sweep {
+                purpose: Purpose::Impacts,
+                steps: 128,
+                resting_fraction: 0.1,
+                least_distance: 0.0,
+                has_modes: false,
+            },
+            max_turn: 0.1,
         }
     }
 
@@ -37,6 +45,12 @@ impl SweepQuery {
     /// range from 1 to 1,024; default 128.
     pub fn max_steps(self, steps: u32) -> Self {
         Self { sweep: Sweep { steps: steps.clamp(1, MAX_SWEEP_STEPS), ..self.sweep }, ..self }
+    }
+
+    /// The most radians that a body [turns](crate::Scene::set_rigid_motion) in one linear piece of its arc.
+    /// A point at `r` from the axis is thickened by up to `r` × this² / 8. Default 0.1.
+    pub fn max_turn(self, max_turn: f32) -> Self {
+        Self { max_turn, ..self }
     }
 
     /// As [`ContactQuery::geometry`].
@@ -82,6 +96,11 @@ impl SpeculativeQuery {
     /// The gap at which a pair counts as closed, which may not be negative. Default 0.
     pub fn margin(self, margin: f32) -> Self {
         Self { sweep: self.sweep.margin(margin), ..self }
+    }
+
+    /// As [`SweepQuery::max_turn`].
+    pub fn max_turn(self, max_turn: f32) -> Self {
+        Self { sweep: self.sweep.max_turn(max_turn), ..self }
     }
 
     /// Whether to leave out the pairs that a sweep shows to pass by. Default `false`.

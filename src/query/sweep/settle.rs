@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::UNSETTLED;
 use crate::geometry::{features, referee};
-use crate::job::sweep::{Purpose, Sweep};
+use crate::job::sweep::{AS_SPECULATIVE, Purpose, Sweep};
 use crate::job::{Found, Job};
 use crate::{ContactGeometry, ContactKey, Impact, ImpactStatus, Result, memory};
 
@@ -46,10 +46,19 @@ pub(crate) fn settle(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
 }
 
 fn rule(job: &Job, sweep: Sweep, key: ContactKey) -> (Impact, Option<ContactGeometry>) {
-    let path = job.path(key);
-    let impact = referee::sweep(key.kind(), &path, job.referee(key), sweep.resting_fraction).unwrap_or(CLEAR);
+    let (path, mode) = job.path(key, sweep);
+    let in_mode = |impact: Impact| match mode {
+        AS_SPECULATIVE if impact.time > 0.0 => Impact { state: ImpactStatus::Speculative as u32, ..impact },
+        _ => impact,
+    };
+    let impact =
+        referee::sweep(key.kind(), &path, job.referee(key), sweep.resting_fraction).map_or(CLEAR, in_mode);
     let describe = || {
-        features::describe(key.kind(), &path.pair_at(impact.time.into()), job.gap_limit(Some(&impact)).into())
+        features::describe(
+            key.kind(),
+            &path.pair_at(impact.described_at().into()),
+            job.gap_limit(Some(&impact)).into(),
+        )
     };
     let is_described = job.output.geometry && job.describes_impacts();
     (impact, is_described.then(|| bytemuck::cast(describe().map(|value| value as f32))))

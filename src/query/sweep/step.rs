@@ -72,7 +72,7 @@ impl Contacts {
             stats: stats.clone(),
             ..Found::default()
         };
-        let pairs = Self { found, numbering: self.numbering.clone(), ..*self };
+        let pairs = Self { found, numbering: self.numbering.clone(), solids: self.solids.clone(), ..*self };
         SafeStep { fraction, limiting: kept.iter().position(|&place| Some(place) == first), pairs }
     }
 }

@@ -1,5 +1,6 @@
 //! `--verify`: whether two backends gave the same contacts.
 
+pub mod cast;
 mod pair;
 mod sweep;
 

@@ -1,0 +1,188 @@
+// Reads the trees and the seekers. Appends their hits, and work items for what is left undone.
+// One invocation takes one seeker through every tree, or through the subtree that an item names, the nearer
+// child first. Once its budget is spent, each subtree that it has put off becomes an item.
+
+@group(0) @binding(0) var<uniform> params: NearestParams;
+@group(0) @binding(1) var<uniform> forest: Forest;
+@group(0) @binding(2) var<storage> nodes: array<Node>;
+@group(0) @binding(3) var<storage> ids: array<u32>;
+@group(0) @binding(4) var<storage> vertices: array<Sphere>;
+@group(0) @binding(5) var<storage> tables: array<u32>;
+@group(0) @binding(6) var<storage> seekers: array<Seeker>;
+@group(0) @binding(7) var<storage, read_write> status: Status;
+@group(0) @binding(8) var<storage, read_write> items: array<Subtree>;
+@group(0) @binding(9) var<storage, read_write> hits: array<PackedHit>;
+
+// One subtree is put off on each level, of which a tree has at most 96.
+const STACK = 98u;
+// Turns of all loops. With those of one more leaf, eight invocations stay within what lavapipe 22 allows.
+const TURN_BUDGET = 1024u;
+const UNREACHED = 3e38;
+
+var<private> seeker: Seeker;
+var<private> core: Convex;
+var<private> bounds: Aabb;
+var<private> number: u32;
+// How far it still looks. Below zero once it wants no more.
+var<private> limit: f32;
+var<private> best: PackedHit;
+var<private> has_best: bool;
+// A node, and the bits of the distance at which it is entered.
+var<private> put_off: array<vec2<u32>, STACK>;
+var<private> depth: u32;
+
+// A lower bound on the distance of any hit within a node.
+fn entry(node: Node) -> f32 {
+    let below = node.lo - bounds.hi;
+    let above = node.hi - bounds.lo;
+    if !ARE_CAST {
+        return length(max(max(below, -above), vec3(0.0))) * (1.0 - CONE);
+    }
+    let is_back = seeker.way.xyz < vec3(0.0);
+    let speed = abs(seeker.way.xyz);
+    // Along an axis that it hardly moves on, the cone spreads both ways.
+    let is_slow = speed < vec3(2.0 * CONE);
+    let enter = select(below, -above, is_back) / (speed + CONE);
+    let leave = select(above, -below, is_back) / select(speed - CONE, vec3(-CONE), is_slow);
+    let first = max(enter, select(vec3(0.0), leave, is_slow));
+    let last = select(leave, vec3(UNREACHED), is_slow);
+    let entered = max(max(first.x, first.y), max(first.z, 0.0));
+    return select(UNREACHED, entered, all(vec3(entered) <= last));
+}
+
+fn append(hit: PackedHit) {
+    let place = atomicAdd(&status.appended[PAIRS], 1u);
+    if place < params.capacities[PAIRS] {
+        hits[place] = hit;
+    }
+}
+
+fn test_element(feature: u32, id: u32) {
+    var layer = params.at.layer;
+    if layer == 0u {
+        layer = label_of(body_of(feature, id)).layer;
+    }
+    if (layer & seeker.mask) == 0u || (feature == EDGE && !is_segment(id)) {
+        return;
+    }
+    pair_tests++;
+    let shape = convex_of(feature, id);
+    let radii = vec2(seeker.radius, vertices[vertices_of(feature, id).x].w);
+    let direction = select(vec3(0.0), seeker.way.xyz, ARE_CAST);
+    var found = Passage(true, Met());
+    if ARE_CAST && feature == FACE && seeker.kind == VERTEX && all(radii == vec2(0.0)) {
+        found = passage(seeker.origin, direction, shape, limit);
+    }
+    if found.is_edge_on {
+        found.met = meet(core, direction, shape, radii, limit);
+    }
+    if found.met.is_met {
+        let point = found.met.point;
+        let normal = found.met.normal;
+        keep(PackedHit(
+            params.first_seeker + number,
+            (feature << FEATURE_BITS) | id,
+            found.met.distance,
+            array(point.x, point.y, point.z),
+            array(normal.x, normal.y, normal.z),
+        ));
+    }
+}
+
+fn keep(hit: PackedHit) {
+    if params.wanted == WANTS_ALL {
+        append(hit);
+    } else if !has_best || hit.distance < best.distance || (hit.distance == best.distance && hit.feature < best.feature) {
+        best = hit;
+        has_best = true;
+        limit = select(min(limit, max(hit.distance, 0.0) * (1.0 + TIE_SLACK)), -1.0, params.wanted == WANTS_ANY);
+    }
+}
+
+fn push(node: u32, entered: f32) {
+    put_off[depth] = vec2(node, bitcast<u32>(entered));
+    depth += u32(entered <= limit);
+}
+
+// `world` is the run of leaves that the seeker may meet.
+fn open_branch(tree: Bases, branch: u32, world: vec2<u32>) {
+    let link = nodes[tree.nodes + branch].link;
+    let left = nodes[tree.nodes + link];
+    let split = left.escape / 2u;
+    var entries = vec2(entry(left), entry(nodes[tree.nodes + left.escape]));
+    // The right child of a tree's only leaf is the end, which no world reaches.
+    entries = select(entries, vec2(UNREACHED), vec2(split <= world.x, split >= world.y));
+    let is_swapped = entries.x <= entries.y;
+    let children = select(vec2(link, left.escape), vec2(left.escape, link), is_swapped);
+    entries = select(entries, entries.yx, is_swapped);
+    push(children.x, entries.x);
+    push(children.y, entries.y);
+}
+
+fn walk(place: u32, root: u32) -> u32 {
+    let searched = params.searched[place];
+    let world = leaves_in_world(searched.base, searched.world_starts, seeker.world);
+    push(root, select(UNREACHED, entry(nodes[searched.base.nodes + root]), world.x < world.y));
+    var steps = 0u;
+    while depth > 0u && turns < TURN_BUDGET {
+        depth--;
+        turns++;
+        let node = put_off[depth].x;
+        if bitcast<f32>(put_off[depth].y) > limit {
+            continue;
+        }
+        steps++;
+        if (node & 1u) == 0u {
+            open_branch(searched.base, node, world);
+            continue;
+        }
+        let span = searched.base.ids + leaf_span(searched.base, node / 2u);
+        for (var element = span.x; element < span.y && limit >= 0.0; element++) {
+            test_element(searched.feature, ids[element]);
+            turns++;
+        }
+    }
+    for (; depth > 0u; depth--) {
+        if bitcast<f32>(put_off[depth - 1u].y) <= limit {
+            let item = atomicAdd(&status.work[0], 1u);
+            if item < params.work_capacity {
+                items[item] = Subtree(number, place, put_off[depth - 1u].x, limit);
+            }
+        }
+    }
+    if depth > 0u {
+        atomicOr(&status.flags, UNFINISHED);
+    }
+    return steps;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let index = invocation_index(group, lane);
+    var steps = 0u;
+    if index < params.count {
+        var item = Subtree(params.first + index, 0u, 0u, UNREACHED);
+        if params.resumes == 1u {
+            item = items[params.work_capacity + index];
+        }
+        number = item.seeker;
+        seeker = seekers[number];
+        limit = min(item.limit, seeker.reach);
+        core = simplex(seeker.kind, seeker.origin, seeker.other, seeker.other);
+        bounds = Aabb(min(seeker.origin, seeker.other), max(seeker.origin, seeker.other));
+        if !ARE_CAST && seeker.kind == BOX {
+            core = solid(seeker.origin, seeker.way, seeker.other);
+            let extents = mat3x3(abs(core.spans[0]), abs(core.spans[1]), abs(core.spans[2])) * core.half;
+            bounds = grow(Aabb(core.centre - extents, core.centre + extents), extent(core.half) * SOLID_ALLOWANCE);
+        }
+        bounds = grow(bounds, seeker.radius * BOX_GROWTH + SMALLEST_FRAME);
+
+        for (var place = item.place; place < select(params.sets, item.place + 1u, params.resumes == 1u); place++) {
+            steps += walk(place, item.node);
+        }
+        if has_best {
+            append(best);
+        }
+    }
+    report_work(lane, steps);
+}

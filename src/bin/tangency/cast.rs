@@ -1,0 +1,150 @@
+//! `tangency cast`: what rays hit.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use tangency::io::read_rays;
+use tangency::{
+    Backend, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy,
+};
+
+use crate::failure::Failure;
+use crate::options::{Running, length};
+use crate::report::{self, Work, counted};
+use crate::task::Input;
+use crate::timing::{Times, Timing};
+use crate::verify;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy); each file is a body, numbered from 0
+    #[arg(value_name = "BODY", required = true)]
+    bodies: Vec<PathBuf>,
+
+    /// A .csv or .npy table with the columns ox,oy,oz,dx,dy,dz
+    #[arg(long, value_name = "FILE")]
+    rays: PathBuf,
+
+    /// Report every hit of each ray, by distance, and not only the first
+    #[arg(long)]
+    all: bool,
+
+    /// How far a ray goes [default: without end]
+    #[arg(long, value_name = "D", value_parser = length, allow_hyphen_values = true)]
+    reach: Option<f32>,
+
+    /// The radius for bodies whose file gives none; for a mesh, half its thickness
+    #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
+    radius: f32,
+
+    /// With --all, stop with an error if there are more hits than this [default: 100000000]
+    #[arg(long, value_name = "N", requires = "all")]
+    max_contacts: Option<u64>,
+
+    #[command(flatten)]
+    running: Running,
+
+    #[command(flatten)]
+    timing: Timing,
+}
+
+struct Caster<'a> {
+    args: &'a Args,
+    inputs: &'a [Input],
+    scene: Scene,
+    ids: Vec<BodyId>,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let out = args.running.output_file(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
+    let inputs = &args.bodies.iter().map(|path| read(path, args.radius)).collect::<Result<Vec<_>, _>>()?;
+    let mut rays = read_rays(&args.rays)?;
+    rays.iter_mut().for_each(|ray| *ray = ray.reach(args.reach.unwrap_or(f32::INFINITY)));
+
+    let (engine, other) = args.running.engines()?;
+    let mut caster = Caster::new(&engine, args, inputs)?;
+    let (hits, times) = args.timing.measure(|earlier| {
+        drop(earlier);
+        caster.run(&rays)
+    })?;
+    let mut verdict = Ok(());
+    if let Some(other) = &other {
+        let mut second = Caster::new(other, args, inputs)?;
+        let (theirs, _) = second.run(&rays)?;
+        verdict = verify::cast::compare(
+            inputs,
+            &rays,
+            args.all,
+            [(&mut caster.scene, &hits), (&mut second.scene, &theirs)],
+        );
+    }
+    if let Some(out) = out {
+        out.write_hits(&hits)?;
+    }
+
+    let verified_on = other.as_ref().filter(|_| verdict.is_ok());
+    let work = Work {
+        engine: &engine,
+        inputs,
+        rows: ("hits", hits.len()),
+        stats: hits.stats(),
+        times: &times,
+        verified_on,
+    };
+    report::to_stdout(&if args.running.json {
+        let mut object = work.json();
+        object["rays"] = rays.len().into();
+        object.to_string()
+    } else {
+        work.text(vec![format!("cast      {}", counted(rays.len(), "ray", "rays"))])
+    })?;
+    verdict
+}
+
+fn read(path: &std::path::Path, radius: f32) -> Result<Input, Failure> {
+    let input = Input::read(path, radius, Filter::new())?;
+    if input.is_points() {
+        return Err(Failure::input(
+            "the particles have no radius: add a radius column, or give --radius".into(),
+        )
+        .in_file(path));
+    }
+    if input.data.kind() == BodyKind::Strands && input.radius == 0.0 {
+        report::to_stderr(
+            "note",
+            &format!("{} holds strands of no thickness: give --radius", path.display()),
+        );
+    }
+    Ok(input)
+}
+
+impl<'a> Caster<'a> {
+    fn new(engine: &Engine, args: &'a Args, inputs: &'a [Input]) -> Result<Self, Failure> {
+        let mut scene = engine.scene();
+        scene.set_update_policy(UpdatePolicy::Rebuild);
+        let ids = inputs.iter().map(|input| input.add_to(&mut scene)).collect::<Result<_, _>>()?;
+        if engine.backend() == Backend::Gpu {
+            // Compiling the kernels is start-up, and not to be timed.
+            scene.cast(&[Cast::ray([0.0; 3], [1.0; 3])], &HitQuery::any())?;
+        }
+        Ok(Self { args, inputs, scene, ids })
+    }
+
+    fn run(&mut self, rays: &[Cast]) -> Result<(Hits, Times), Failure> {
+        let start = Instant::now();
+        for (&id, input) in self.ids.iter().zip(self.inputs) {
+            self.scene.set_positions(id, input.data.positions())?;
+        }
+        let (loading, query) =
+            (start.elapsed(), if self.args.all { HitQuery::all() } else { HitQuery::first() });
+        let hits = self.scene.cast(rays, &self.args.max_contacts.into_iter().fold(query, HitQuery::max_hits));
+        let hits = hits.map_err(|error| match error.element() {
+            Some(Element::Query { .. }) => {
+                Failure::input(error.to_string().replacen("query", "ray", 1)).in_file(&self.args.rays)
+            }
+            _ => error.into(),
+        })?;
+        let times = Times::new(hits.stats(), loading, start.elapsed());
+        Ok((hits, times))
+    }
+}

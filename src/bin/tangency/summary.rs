@@ -1,0 +1,111 @@
+//! What is printed of one frame's contacts, crossings or impacts.
+
+use serde_json::{Value, json};
+use tangency::{Contact, Contacts, Engine, ImpactStatus};
+
+use crate::report::{Work, milliseconds, name_pair};
+use crate::task::{Input, Task};
+use crate::timing::Times;
+
+pub struct Summary<'a> {
+    pub task: Task<'a>,
+    pub engine: &'a Engine,
+    pub inputs: &'a [Input],
+    pub contacts: &'a Contacts,
+    pub times: &'a Times,
+    /// The engine that was found to agree.
+    pub verified_on: Option<&'a Engine>,
+}
+
+impl Summary<'_> {
+    fn work(&self) -> Work<'_> {
+        let Self { task, engine, inputs, contacts, times, verified_on } = *self;
+        Work {
+            engine,
+            inputs,
+            rows: (task.rows(), contacts.len()),
+            stats: contacts.stats(),
+            times,
+            verified_on,
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let mut object = self.work().json();
+        if let Some(estimate) = self.contacts.estimate() {
+            object["estimate"] = json!({
+                "contacts": estimate.contacts(),
+                "low": estimate.low(),
+                "high": estimate.high(),
+                "exact": estimate.is_exact(),
+            });
+        }
+        if let Some(step) = self.contacts.safe_step() {
+            let describe = |pair: Contact| {
+                let (a, b) = (pair.a(), pair.b());
+                json!({ "kind": pair.kind().name(), "body_a": a.body().index(), "a": a.index(), "body_b": b.body().index(), "b": b.index() })
+            };
+            object["safe_step"] = f64::from(step.fraction()).into();
+            object["limiting_pair"] = step.limiting_pair().map(describe).into();
+            object["stuck"] = step.stuck_pairs().count().into();
+            object["status"] =
+                self.statuses().map(|(status, count)| (status.name(), count)).into_iter().collect();
+        }
+        object
+    }
+
+    /// What `batch` prints for one frame.
+    pub fn of_frame(&self, frame: u32) -> String {
+        let file = self.inputs[0].path.display().to_string();
+        if self.task.shared.running.json {
+            let mut object = self.json();
+            (object["frame"], object["file"]) = (frame.into(), file.into());
+            return object.to_string();
+        }
+        let (count, time) = (self.contacts.len(), milliseconds(self.times.total));
+        let heading = if frame == 0 { self.work().backend_line() + "\n" } else { String::new() };
+        let verified = if self.verified_on.is_some() { ", verified" } else { "" };
+        let (rows, estimate) =
+            (self.task.rows(), self.estimate().map_or(String::new(), |text| format!("; {text}")));
+        format!("{heading}frame {frame:<3} {count} {rows} in {time:.2} ms{verified} ({file}){estimate}")
+    }
+
+    pub fn text(&self) -> String {
+        let sampled = self.estimate().map(|text| format!("sampled   {text}"));
+        self.work().text(self.sweep_lines().into_iter().chain(sampled).collect())
+    }
+
+    fn statuses(&self) -> [(ImpactStatus, usize); 3] {
+        let impacts = self.contacts.impacts().unwrap_or_default();
+        [ImpactStatus::Hit, ImpactStatus::Touching, ImpactStatus::Unresolved]
+            .map(|status| (status, impacts.iter().filter(|impact| impact.status() == status).count()))
+    }
+
+    fn sweep_lines(&self) -> Vec<String> {
+        let Some(step) = self.contacts.safe_step() else {
+            return Vec::new();
+        };
+        let statuses = self.statuses().map(|(status, count)| format!("{count} {status}")).join(", ");
+        let limit =
+            step.limiting_pair().map_or(String::new(), |pair| format!(", limited by {}", name_pair(&pair)));
+        let mut lines =
+            vec![format!("status    {statuses}"), format!("safe step {}{limit}", step.fraction())];
+        if let Some(first) = step.stuck_pairs().next() {
+            let count = step.stuck_pairs().count();
+            lines.push(format!(
+                "stuck     {count} start at distance zero and limit no step, first {}",
+                name_pair(&first)
+            ));
+        }
+        lines
+    }
+
+    fn estimate(&self) -> Option<String> {
+        let estimate = self.contacts.estimate()?;
+        if estimate.is_exact() {
+            return Some("exact, since the whole answer fits in the budget".into());
+        }
+        let (contacts, low, high) = (estimate.contacts(), estimate.low(), estimate.high());
+        Some(format!("about {contacts} in all, and from {low} to {high} at 95%"))
+    }
+}

@@ -1,0 +1,103 @@
+//! Whether two backends' rays agree, but for grazes.
+//!
+//! A hit that only one has is a graze if, on that backend, a ray beside it by the tolerance misses the feature.
+
+use tangency::glam::Vec3;
+use tangency::{Cast, Hit, HitQuery, Hits, Scene};
+
+use super::FEATURE_TOLERANCE;
+use crate::failure::Failure;
+use crate::task::Input;
+
+const SHIFTS: usize = 8;
+
+pub fn compare(
+    inputs: &[Input],
+    rays: &[Cast],
+    is_all: bool,
+    sides: [(&mut Scene, &Hits); 2],
+) -> Result<(), Failure> {
+    let results = [sides[0].1, sides[1].1];
+    for ((scene, ours), theirs) in sides.into_iter().zip(results.into_iter().rev()) {
+        let is_matched = |hit: &Hit| {
+            let slant = Vec3::from(hit.normal()).dot(direction(&rays[hit.query()])).abs();
+            theirs.of(hit.query()).any(|other| {
+                let later = (other.distance() - hit.distance()) * slant;
+                // An earlier first hit is for the other side to answer for.
+                later <= 2.0 * tolerance(inputs, hit) && (!is_all || later >= -2.0 * tolerance(inputs, hit))
+            })
+        };
+        let doubts: Vec<_> = ours.iter().filter(|hit| !is_matched(hit)).collect();
+        let beside = doubts.iter().flat_map(|hit| shifted(&rays[hit.query()], hit, tolerance(inputs, hit)));
+        let again = scene.cast(&beside.collect::<Vec<_>>(), &HitQuery::all())?;
+        let is_squarely_hit = |&(doubt, hit): &(usize, &Hit)| {
+            (SHIFTS * doubt..SHIFTS * (doubt + 1))
+                .all(|ray| again.of(ray).any(|other| other.feature() == hit.feature()))
+        };
+        if let Some((_, hit)) = doubts.iter().enumerate().find(is_squarely_hit) {
+            let (ray, feature) = (hit.query(), hit.feature());
+            return Err(Failure::check(format!(
+                "the backends differ by more than a graze: only one has ray {ray} hit element {} of {} at {:?}",
+                feature.index(),
+                feature.body(),
+                hit.distance()
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn direction(ray: &Cast) -> Vec3 {
+    Vec3::from(ray.direction()).as_dvec3().normalize().as_vec3()
+}
+
+fn tolerance(inputs: &[Input], hit: &Hit) -> f32 {
+    let feature = hit.feature();
+    let size = |&vertex: &u32| {
+        let ([position, _], radius) = inputs[feature.body().index()].vertex(vertex);
+        Vec3::from(position).distance(hit.point().into()) + radius
+    };
+    FEATURE_TOLERANCE as f32 * (hit.distance() + feature.vertices().iter().map(size).fold(0.0, f32::max))
+}
+
+fn shifted(ray: &Cast, hit: &Hit, tolerance: f32) -> [Cast; SHIFTS] {
+    let (origin, (across, other)) = (Vec3::from(ray.origin()), direction(ray).any_orthonormal_pair());
+    // A smaller shift would be rounded away.
+    let shift = 2.0 * tolerance.max(origin.abs().max_element() * f32::EPSILON);
+    std::array::from_fn(|turn| {
+        let (sine, cosine) = (turn as f32 * std::f32::consts::TAU / SHIFTS as f32).sin_cos();
+        Cast::ray((origin + (across * cosine + other * sine) * shift).into(), ray.direction())
+            .reach(2.0 * hit.distance())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use tangency::{Engine, Filter};
+
+    use super::*;
+
+    #[test]
+    fn a_lost_hit_is_a_difference_unless_it_grazes() {
+        let inputs = [Input::read(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample.csv").as_ref(),
+            0.0,
+            Filter::new(),
+        )
+        .unwrap()];
+        let [mut ours, mut theirs] = [(); 2].map(|()| Engine::cpu().scene());
+        inputs[0].add_to(&mut ours).unwrap();
+        let top = |vertex| {
+            Some(inputs[0].vertex(vertex)).map(|([at, _], radius)| Vec3::from(at) + Vec3::Y * radius)
+        };
+        let top = (0..8).filter_map(top).max_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
+        let mut agrees = |depth: f32| {
+            let rays = [Cast::ray((top - Vec3::new(50.0, depth, 0.0)).into(), [1.0, 0.0, 0.0])];
+            let [some, none] =
+                [&mut ours, &mut theirs].map(|scene| scene.cast(&rays, &HitQuery::first()).unwrap());
+            assert_eq!([some.len(), none.len()], [1, 0]);
+            compare(&inputs, &rays, false, [(&mut ours, &some), (&mut theirs, &none)]).is_ok()
+        };
+        assert_eq!([agrees(1e-5), agrees(0.1)], [true, false]);
+    }
+}

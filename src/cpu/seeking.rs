@@ -1,0 +1,103 @@
+//! Tests the elements that the nearest-first walk brings a seeker to, and keeps the hits that are wanted.
+
+use bytemuck::Zeroable;
+use glam::{Vec3A, Vec4};
+
+use super::narrowphase::Counts;
+use crate::geometry::cast::{self, Met, Passage, Ray, TIE_SLACK};
+use crate::geometry::real::widen;
+use crate::job::probing::{PackedHit, Probing, Seeker, Wanted};
+use crate::job::{Input, Job};
+use crate::{FeatureKind, Result, memory};
+
+pub(super) struct Seeking<'a> {
+    input: &'a Input,
+    probing: &'a Probing,
+    number: u32,
+    seeker: Seeker,
+    ray: Option<Ray>,
+    /// How far the seeker still looks. Below zero once it wants no more.
+    pub limit: f32,
+    /// The seeker's own are the last, from `first` on.
+    hits: Vec<PackedHit>,
+    first: usize,
+    pub counts: Counts,
+}
+
+impl<'a> Seeking<'a> {
+    pub fn new(job: &'a Job, probing: &'a Probing) -> Self {
+        let (seeker, hits, counts) = (Seeker::zeroed(), Vec::new(), Counts::default());
+        Self { input: &job.input, probing, number: 0, seeker, ray: None, limit: 0.0, hits, first: 0, counts }
+    }
+
+    pub fn start(&mut self, number: u32, seeker: &Seeker) {
+        (self.number, self.seeker, self.limit, self.first) = (number, *seeker, seeker.reach, self.hits.len());
+        self.ray =
+            (self.probing.are_cast && seeker.is_thin()).then(|| Ray::new(seeker.origin, seeker.direction()));
+    }
+
+    pub fn test(&mut self, kind: FeatureKind, id: u32) -> Result<()> {
+        let tables = &self.input.tables;
+        let layer = if tables.at.layer == 0 { tables.body(kind, id).1.layer } else { tables.at.layer };
+        if layer & self.seeker.mask == 0 || kind == FeatureKind::Edge && !tables.is_segment(id) {
+            return Ok(());
+        }
+        self.counts.pair_tests += 1;
+        let Some(Met { distance, point, normal }) = self.meet(kind, id) else {
+            return Ok(());
+        };
+        let hit = PackedHit {
+            query: self.number,
+            feature: PackedHit::name(kind, id),
+            distance: distance as f32,
+            point: point.as_vec3().into(),
+            normal: normal.as_vec3().into(),
+        };
+        self.limit = match self.probing.wanted {
+            Wanted::First => self.limit.min(hit.distance.max(0.0) * (1.0 + TIE_SLACK)),
+            Wanted::Any => -1.0,
+            Wanted::All => self.limit,
+        };
+        match self.hits.get_mut(self.first).filter(|_| self.probing.wanted != Wanted::All) {
+            Some(best) => *best = std::cmp::min_by_key(*best, hit, PackedHit::rank),
+            None => memory::extend(&mut self.hits, [hit].into_iter())?,
+        }
+        Ok(())
+    }
+
+    fn meet(&self, kind: FeatureKind, id: u32) -> Option<Met> {
+        if let Some(ray) = self.ray.as_ref().filter(|_| kind == FeatureKind::Face) {
+            let corners = self
+                .input
+                .tables
+                .vertices(kind, id)
+                .map(|vertex| Vec4::from(self.input.vertices[vertex as usize]));
+            match (corners[0].w == 0.0).then(|| ray.passage(corners.map(Vec3A::from_vec4), self.limit)) {
+                Some(Passage::Misses) => return None,
+                Some(Passage::Meets(met)) => return Some(met),
+                Some(Passage::EdgeOn) | None => {}
+            }
+        }
+        let (seeker, feature) =
+            ((self.seeker.convex(), self.seeker.radius.into()), self.input.convex(kind, id));
+        if self.probing.are_cast {
+            return cast::cast(
+                &seeker,
+                widen(self.seeker.direction()).normalize(),
+                &feature,
+                self.limit.into(),
+            );
+        }
+        cast::near(&seeker, &feature, self.limit.into())
+    }
+
+    /// Sorts the seeker's hits, and returns how many they are.
+    pub fn finish(&mut self) -> usize {
+        self.hits[self.first..].sort_unstable_by_key(PackedHit::rank);
+        self.hits.len() - self.first
+    }
+
+    pub fn into_found(self) -> (Vec<PackedHit>, Counts) {
+        (self.hits, self.counts)
+    }
+}

@@ -1,0 +1,65 @@
+//! What the host decides of a job's pairs in `f64`, for both backends.
+
+use super::Job;
+use crate::geometry::convex::{CONVEX_TIE, Placed};
+use crate::geometry::real::widen;
+use crate::geometry::{referee, solid};
+use crate::{ContactGeometry, ContactKey, ContactKind, FeatureKind};
+
+impl Job {
+    /// Decides a pair that `f32` could not.
+    pub fn referee(&self, key: ContactKey) -> bool {
+        let corners = self.input.corners(key);
+        match key.kind() {
+            _ if self.output.bounds_only => self.bounds_meet(key),
+            ContactKind::VertexVertex => {
+                referee::spheres_touch(corners[0], corners[2], self.margin, self.input.period.as_ref())
+            }
+            ContactKind::VertexBox | ContactKind::BoxBox => self.bounds_meet(key) && self.touches_solid(key),
+            ContactKind::EdgeFace => referee::edge_meets_face(corners),
+            kind => referee::features_touch(kind, corners, self.margin),
+        }
+    }
+
+    /// Of a contact with a box.
+    pub fn solid_geometry(&self, key: ContactKey) -> ContactGeometry {
+        let (pair, radii) = self.placed(key);
+        let found = pair.separation(f64::INFINITY).expect("no axis shows that much");
+        ContactGeometry {
+            normal: found.normal.as_vec3().into(),
+            gap: ((found.distance * pair.unit - radii) as f32).min(self.margin),
+            along: solid::surface_coordinates(&pair.b, found.point),
+        }
+    }
+
+    /// Whether both features' bounds touch the query's region.
+    pub fn is_in_region(&self, key: ContactKey) -> bool {
+        let [lower, upper] = self.region().map(widen);
+        features(key).into_iter().all(|(kind, id)| {
+            let ([lo, hi], radius) = self.input.bounds(kind, id);
+            (lo - upper).max(lower - hi).max_element() <= radius
+        })
+    }
+
+    fn bounds_meet(&self, key: ContactKey) -> bool {
+        let [([a_lo, a_hi], a_radius), ([b_lo, b_hi], b_radius)] =
+            features(key).map(|(kind, id)| self.input.bounds(kind, id));
+        (b_lo - a_hi).max(a_lo - b_hi).max_element() <= a_radius + b_radius + f64::from(self.margin)
+    }
+
+    fn touches_solid(&self, key: ContactKey) -> bool {
+        let (pair, radii) = self.placed(key);
+        let reach = (radii + f64::from(self.margin)) / pair.unit + CONVEX_TIE;
+        pair.separation(reach).is_some_and(|found| found.distance <= reach)
+    }
+
+    fn placed(&self, key: ContactKey) -> (Placed, f64) {
+        let [(a, a_radius), (b, b_radius)] = features(key).map(|(kind, id)| self.input.convex(kind, id));
+        (Placed::new(&a, &b, 0.0), a_radius + b_radius)
+    }
+}
+
+fn features(key: ContactKey) -> [(FeatureKind, u32); 2] {
+    let [a, b] = key.kind().features();
+    [(a, key.a()), (b, key.b())]
+}

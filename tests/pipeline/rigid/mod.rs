@@ -1,0 +1,6 @@
+//! Solid boxes, poses, and bodies that turn.
+
+mod boxes;
+mod modes;
+mod poses;
+mod turning;
