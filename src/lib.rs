@@ -1,7 +1,8 @@
 //! Collision detection for large particle and cloth scenes, with the same contacts on any GPU and on the CPU.
 //!
 //! An [`Engine`] picks the backend, a [`Scene`] holds the bodies, and a [`ContactQuery`] gives
-//! [`Contacts`]. The [`Broadphase`] pairs the caller's own boxes.
+//! [`Contacts`]. A scene also answers [sweeps](Scene::sweep) and [casts](Scene::cast), and
+//! [moves characters](Scene::move_characters). The [`Broadphase`] pairs the caller's own boxes.
 //!
 //! ```
 //! use tangency::{ContactQuery, Engine, Particles};
@@ -67,4 +68,7 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/sampling.md")]
 #[doc = include_str!("../docs/sweeps.md")]
+#[doc = include_str!("../docs/rigid-bodies.md")]
+#[doc = include_str!("../docs/casts.md")]
+#[doc = include_str!("../docs/characters.md")]
 struct Manual;
