@@ -80,7 +80,7 @@ fn test_element(feature: u32, id: u32) {
         let point = found.met.point;
         let normal = found.met.normal;
         keep(PackedHit(
-            params.first_seeker + number,
+            seeker.query,
             (feature << FEATURE_BITS) | id,
             found.met.distance,
             array(point.x, point.y, point.z),

@@ -147,11 +147,10 @@ struct NearestParams {
     sets: u32,
     solids: u32,
     wanted: u32,
-    first_seeker: u32,
     first: u32,
     count: u32,
     resumes: u32,
-    work_capacity: u32,
+    @size(8) work_capacity: u32,
 }
 
 struct Subtree {
@@ -170,6 +169,7 @@ struct Seeker {
     mask: u32,
     world: u32,
     kind: u32,
+    query: u32,
 }
 
 struct PackedHit {

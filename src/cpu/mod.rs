@@ -35,6 +35,7 @@ use narrowphase::{Counts, Search, Total};
 use nearest::Searched;
 use pairings::{Overlaps, SpherePairs};
 use shapes::{Boxes, Shape, Spheres};
+pub(crate) use sort::sort_into;
 use tree::{BuildScratch, Tree};
 use walk::Parts;
 
@@ -141,10 +142,15 @@ impl Workspace {
     ) -> Result<Counts> {
         let (spheres, boxes) = (&mut self.spheres, &mut self.boxes[job.bounding().forest()]);
         let is_spheres = |set: usize| job.sets[set].shape() == job::Shape::Spheres;
-        probing
-            .sets
-            .iter()
-            .for_each(|&set| if is_spheres(set) { spheres[set].widen() } else { boxes[set].widen() });
+        let casts = if probing.are_cast { probing.seekers.len() } else { 0 };
+        for &set in &probing.sets {
+            let members = &Members::new(&job.input, &job.sets[set]);
+            if is_spheres(set) {
+                spheres[set].widen(members, casts)?
+            } else {
+                boxes[set].widen(members, casts)?
+            }
+        }
         let tree = |&set: &usize| {
             if is_spheres(set) { Searched::Spheres(&spheres[set]) } else { Searched::Boxes(&boxes[set]) }
         };

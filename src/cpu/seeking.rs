@@ -13,9 +13,9 @@ use crate::{FeatureKind, Result, memory};
 pub(super) struct Seeking<'a> {
     input: &'a Input,
     probing: &'a Probing,
-    number: u32,
     seeker: Seeker,
-    ray: Option<Ray>,
+    /// If it is cast and has no size.
+    pub ray: Option<Ray>,
     /// How far the seeker still looks. Below zero once it wants no more.
     pub limit: f32,
     /// The seeker's own are the last, from `first` on.
@@ -27,34 +27,38 @@ pub(super) struct Seeking<'a> {
 impl<'a> Seeking<'a> {
     pub fn new(job: &'a Job, probing: &'a Probing) -> Self {
         let (seeker, hits, counts) = (Seeker::zeroed(), Vec::new(), Counts::default());
-        Self { input: &job.input, probing, number: 0, seeker, ray: None, limit: 0.0, hits, first: 0, counts }
+        Self { input: &job.input, probing, seeker, ray: None, limit: 0.0, hits, first: 0, counts }
     }
 
-    pub fn start(&mut self, number: u32, seeker: &Seeker) {
-        (self.number, self.seeker, self.limit, self.first) = (number, *seeker, seeker.reach, self.hits.len());
+    pub fn start(&mut self, seeker: &Seeker) {
+        (self.seeker, self.limit, self.first) = (*seeker, seeker.reach, self.hits.len());
         self.ray =
             (self.probing.are_cast && seeker.is_thin()).then(|| Ray::new(seeker.origin, seeker.direction()));
     }
 
-    pub fn test(&mut self, kind: FeatureKind, id: u32) -> Result<()> {
+    /// `corners` are those of a triangle of no thickness, if they are at hand.
+    pub fn test(&mut self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>) -> Result<()> {
         let tables = &self.input.tables;
         let layer = if tables.at.layer == 0 { tables.body(kind, id).1.layer } else { tables.at.layer };
-        if layer & self.seeker.mask == 0 || kind == FeatureKind::Edge && !tables.is_segment(id) {
+        if self.limit < 0.0
+            || layer & self.seeker.mask == 0
+            || kind == FeatureKind::Edge && !tables.is_segment(id)
+        {
             return Ok(());
         }
         self.counts.pair_tests += 1;
-        let Some(Met { distance, point, normal }) = self.meet(kind, id) else {
+        let Some(Met { distance, point, normal }) = self.meet(kind, id, corners) else {
             return Ok(());
         };
         let hit = PackedHit {
-            query: self.number,
+            query: self.seeker.query,
             feature: PackedHit::name(kind, id),
             distance: distance as f32,
             point: point.as_vec3().into(),
             normal: normal.as_vec3().into(),
         };
         self.limit = match self.probing.wanted {
-            Wanted::First => self.limit.min(hit.distance.max(0.0) * (1.0 + TIE_SLACK)),
+            Wanted::First => self.limit.min(hit.distance.max(0.0).abs() * (1.0 + TIE_SLACK)),
             Wanted::Any => -1.0,
             Wanted::All => self.limit,
         };
@@ -65,14 +69,9 @@ impl<'a> Seeking<'a> {
         Ok(())
     }
 
-    fn meet(&self, kind: FeatureKind, id: u32) -> Option<Met> {
+    fn meet(&self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>) -> Option<Met> {
         if let Some(ray) = self.ray.as_ref().filter(|_| kind == FeatureKind::Face) {
-            let corners = self
-                .input
-                .tables
-                .vertices(kind, id)
-                .map(|vertex| Vec4::from(self.input.vertices[vertex as usize]));
-            match (corners[0].w == 0.0).then(|| ray.passage(corners.map(Vec3A::from_vec4), self.limit)) {
+            match corners.or_else(|| self.thin_corners(id)).map(|corners| ray.passage(corners, self.limit)) {
                 Some(Passage::Misses) => return None,
                 Some(Passage::Meets(met)) => return Some(met),
                 Some(Passage::EdgeOn) | None => {}
@@ -89,6 +88,15 @@ impl<'a> Seeking<'a> {
             );
         }
         cast::near(&seeker, &feature, self.limit.into())
+    }
+
+    fn thin_corners(&self, face: u32) -> Option<[Vec3A; 3]> {
+        let corners = self
+            .input
+            .tables
+            .vertices(FeatureKind::Face, face)
+            .map(|vertex| Vec4::from(self.input.vertices[vertex as usize]));
+        (corners[0].w == 0.0).then(|| corners.map(Vec3A::from_vec4))
     }
 
     /// Sorts the seeker's hits, and returns how many they are.

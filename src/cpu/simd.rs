@@ -1,4 +1,4 @@
-//! Chooses an instruction set at run time.
+//! Chooses an instruction set at run time, and reads masks.
 
 /// As `fearless_simd::dispatch`, but with SSE4.2 taken as SSE2. Few processors have it without AVX2, and
 /// each copy of the geometry is slow to compile.
@@ -25,3 +25,13 @@ macro_rules! dispatch {
 pub(super) use dispatch;
 #[cfg(not(target_arch = "x86_64"))]
 pub(super) use fearless_simd::dispatch;
+
+/// The lanes of a mask, from the lowest.
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

@@ -17,7 +17,7 @@ const MAX_DIGITS: usize = 1 << MAX_DIGIT_BITS;
 const MAX_SPLIT_TASKS: usize = 64;
 
 /// Sorts the items of all `parts` into `sorted` by `rank`, whose values differ only in the low `bits`.
-pub(super) fn sort_into<T, R>(parts: &[&[T]], sorted: &mut [T], bits: u32, rank: &R) -> Result<()>
+pub(crate) fn sort_into<T, R>(parts: &[&[T]], sorted: &mut [T], bits: u32, rank: &R) -> Result<()>
 where
     T: Copy + Send + Sync + Zeroable,
     R: Fn(&T) -> u64 + Sync,

@@ -7,7 +7,7 @@ use fearless_simd::{Level, f32x16, mask32x16, prelude::*, u32x16};
 use super::features::{admit, gather, with_constant_kind};
 use super::narrowphase::{Counts, LANES};
 use super::queue::QUEUE;
-use super::simd::dispatch;
+use super::simd::{dispatch, set_bits};
 use crate::geometry::real::Vector;
 use crate::geometry::sweep::{Bounds, Path};
 use crate::job::Job;
@@ -75,11 +75,6 @@ pub(super) fn sift(
         }
     }
     (kept, Counts { pair_tests: admitted as u64, ..Counts::default() })
-}
-
-fn set_bits(bits: u32) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
 }
 
 pub(super) fn judge(

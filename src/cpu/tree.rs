@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::fit::{self, LeafBoxes};
 use super::keys::{self, Keyed};
 use super::leaves::{Cuts, Leaf};
-use super::wide::{self, WideNode};
+use super::wide::Wide;
 use super::{BLOCK, Members, Shape, bounds, sort, topology};
 use crate::job::sampling::SAMPLED_LEAF_SIZE;
-use crate::job::{History, SPOILT_GROWTH, Update, Upkeep};
+use crate::job::{Class, History, SPOILT_GROWTH, Update, Upkeep};
 use crate::memory::resize_for_overwrite;
 use crate::structure::{Grid, MAX_LEAF_SIZE, Node, leaf_node, node_count};
 use crate::{Result, Stage, Stats, UpdatePolicy};
@@ -23,8 +23,8 @@ pub(super) struct Tree<const W: usize> {
     pub leaves: Vec<Leaf<W>>,
     /// In sorted order.
     pub ids: Vec<u32>,
-    /// Made when a seeker needs them, and cleared by any update.
-    pub wide: Vec<WideNode>,
+    /// Made when a seeker needs it, and cleared by any update.
+    pub wide: Wide,
     /// Of the branches, when they were built.
     sizes: Vec<f32>,
     history: History,
@@ -121,10 +121,13 @@ impl<const W: usize> Tree<W> {
         fit::load_leaves::<W, S>(level, members, &self.ids, &mut self.leaves, &mut self.nodes, boxes)
     }
 
-    pub fn widen(&mut self) {
-        if self.wide.is_empty() {
-            wide::gather(&self.nodes, &mut self.wide);
+    /// Readies it for seekers, of which so many are cast.
+    pub fn widen(&mut self, members: &Members<'_>, casts: usize) -> Result<()> {
+        self.wide.gather(&self.nodes);
+        if members.set.class == Class::Faces && casts >= self.leaves.len() {
+            self.wide.load_triangles(members, &self.nodes, &self.ids)?;
         }
+        Ok(())
     }
 
     /// A bit for each lane of a leaf that holds an element of its own.

@@ -1,9 +1,73 @@
-//! Gathers a tree's branches into nodes of up to sixteen children, which a seeker tests at once.
+//! A tree as seekers walk it: its branches gathered into nodes of up to sixteen children, which they test at once.
 
 use bytemuck::Zeroable;
+use glam::Vec3A;
+use rayon::prelude::*;
 
+use super::Members;
+use super::leaves::Leaf;
 use super::narrowphase::LANES;
-use crate::structure::Node;
+use crate::job::NO_FEATURE;
+use crate::structure::{Node, leaf_node};
+use crate::{FeatureKind, Result, memory};
+
+#[derive(Default)]
+pub(super) struct Wide {
+    /// The root comes last.
+    pub nodes: Vec<WideNode>,
+    /// Each leaf's corners, if it has had rays enough to pay for them and no triangle is thick. Spare lanes have no id.
+    pub triangles: Vec<Leaf<9>>,
+}
+
+impl Wide {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.triangles.clear();
+    }
+
+    pub fn gather(&mut self, nodes: &[Node]) {
+        if self.nodes.is_empty() {
+            let mut gatherer = Gatherer { nodes, wide: &mut self.nodes, open: Vec::new() };
+            // A tree of one leaf has a root with no right child.
+            let root = usize::from(nodes[1].escape == nodes[0].escape);
+            gatherer.subtree(root, 0);
+            gatherer.close(0..gatherer.open.len(), root);
+        }
+    }
+
+    /// `ids` are the tree's, in sorted order.
+    pub fn load_triangles(&mut self, members: &Members<'_>, nodes: &[Node], ids: &[u32]) -> Result<()> {
+        if !self.triangles.is_empty() {
+            return Ok(());
+        }
+        memory::resize_for_overwrite(&mut self.triangles, nodes.len() / 2 - 1)?;
+        let are_thin = self.triangles.par_iter_mut().enumerate().with_min_len(256).all(|(place, leaf)| {
+            let [first, end] = [place, place + 1].map(|leaf| nodes[leaf_node(leaf)].link as usize);
+            leaf.ids = [NO_FEATURE; LANES];
+            ids[first..end].iter().enumerate().all(|(lane, &id)| {
+                let corners = members
+                    .tables
+                    .vertices(FeatureKind::Face, id)
+                    .map(|vertex| members.vertices[vertex as usize]);
+                (0..9).for_each(|column| leaf.columns[column][lane] = corners[column / 3][column % 3]);
+                leaf.ids[lane] = id;
+                corners[0][3] == 0.0
+            })
+        });
+        if !are_thin {
+            self.triangles.clear();
+        }
+        Ok(())
+    }
+}
+
+impl Leaf<9> {
+    #[inline(always)]
+    pub fn corners(&self, lane: usize) -> [Vec3A; 3] {
+        let [ax, ay, az, bx, by, bz, cx, cy, cz] = self.element(lane);
+        [Vec3A::new(ax, ay, az), Vec3A::new(bx, by, bz), Vec3A::new(cx, cy, cz)]
+    }
+}
 
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Zeroable)]
@@ -22,15 +86,6 @@ struct Child {
     node: usize,
     name: u32,
     first: u32,
-}
-
-/// The root comes last.
-pub(super) fn gather(nodes: &[Node], wide: &mut Vec<WideNode>) {
-    let mut gatherer = Gatherer { nodes, wide, open: Vec::new() };
-    // A tree of one leaf has a root with no right child.
-    let root = usize::from(nodes[1].escape == nodes[0].escape);
-    gatherer.subtree(root, 0);
-    gatherer.close(0..gatherer.open.len(), root);
 }
 
 struct Gatherer<'a> {

@@ -3,6 +3,8 @@
 use glam::{DVec3, Vec3A, Vec3Swizzles};
 
 use super::convex::{CONVEX_TIE, Convex, Placed, Separation};
+use super::features::SMALLEST_FRAME;
+use super::real::{Real, Vector};
 use crate::FeatureKind;
 
 /// A ray meets a triangle that it passes within this share of its furthest corner's distance. Moving a
@@ -49,11 +51,41 @@ impl Ray {
         Self { origin: origin.into(), axes: [across, other, direction.into()] }
     }
 
+    /// False only where [`passage`](Self::passage) would miss.
+    #[inline(always)]
+    pub fn may_meet<T: Real>(&self, corners: [Vector<T>; 3], reach: f32) -> T::Mask {
+        let zero = corners[0].x.constant(0.0);
+        let [mut seen, mut axes] = [corners; 2];
+        for (wide, axis) in axes.iter_mut().zip(self.axes) {
+            *wide = Vector::new(zero.constant(axis.x), zero.constant(axis.y), zero.constant(axis.z));
+        }
+        let origin = Vector::new(
+            zero.constant(self.origin.x),
+            zero.constant(self.origin.y),
+            zero.constant(self.origin.z),
+        );
+        for corner in &mut seen {
+            let offset = *corner - origin;
+            *corner = Vector::new(offset.dot(axes[0]), offset.dot(axes[1]), offset.dot(axes[2]));
+        }
+        let ([a, b, c], tiny) = (seen, zero.constant(SMALLEST_FRAME));
+        let slack = a.extent().most(b.extent()).most(c.extent()) * zero.constant(4.0 * RAY_SLACK) + tiny;
+        let (mut is_left, mut is_right) = (tiny.below(zero), tiny.below(zero));
+        for (from, side) in [(a, b - a), (b, c - b), (c, a - c)] {
+            let (area, slack) =
+                (from.x * side.y - from.y * side.x, (side.x.size() + side.y.size()) * slack + tiny);
+            (is_left, is_right) = (is_left | slack.below(area), is_right | area.below(-slack));
+        }
+        let (nearest, furthest) = (a.z.least(b.z).least(c.z), a.z.most(b.z).most(c.z));
+        !(is_left & is_right) & (-slack).at_most(furthest) & nearest.at_most(zero.constant(reach) + slack)
+    }
+
     /// Through a triangle of no thickness.
+    #[inline]
     pub fn passage(&self, corners: [Vec3A; 3], reach: f32) -> Passage {
         let offsets = corners.map(|corner| corner - self.origin);
         let extent = offsets[0].abs().max(offsets[1].abs()).max(offsets[2].abs()).max_element();
-        let scale = 1.0 / extent.max(super::features::SMALLEST_FRAME);
+        let scale = 1.0 / extent.max(SMALLEST_FRAME);
         let [x, y] =
             [0, 1].map(|axis| Vec3A::from(offsets.map(|offset| (offset * scale).dot(self.axes[axis]))));
         let (side_x, side_y) = (x.zxy() - x.yzx(), y.zxy() - y.yzx());

@@ -150,13 +150,12 @@ pub(super) struct NearestParams {
     pub sets: u32,
     pub solids: u32,
     pub wanted: u32,
-    /// The number of the first seeker on the device.
-    pub first_seeker: u32,
     /// The seekers to take or, if it `resumes`, the count of the items that follow the room for new ones.
     pub first: u32,
     pub count: u32,
     pub resumes: u32,
     pub work_capacity: u32,
+    pub unused: u32,
 }
 
 /// What a seeker has yet to look in, and how far.

@@ -59,7 +59,7 @@ impl Batch {
 impl Query<'_> {
     pub(super) async fn probe(&mut self, probing: &Probing) -> Result<()> {
         let at_once = MAX_BATCH.min(binding_limit(&self.device.limits) as usize / size_of::<Seeker>());
-        for (first, seekers) in (0..).step_by(at_once).zip(probing.seekers.chunks(at_once)) {
+        for seekers in probing.seekers.chunks(at_once) {
             let (Self { device, workspace, found, .. }, start) = (&mut *self, Instant::now());
             device.guarded(|| {
                 let buffer = &mut workspace.core.nearest.seekers;
@@ -69,31 +69,21 @@ impl Query<'_> {
             found.stats.add_time(Stage::Upload, start.elapsed());
             let mut waiting = vec![Batch::Seekers(0..seekers.len())];
             while let Some(batch) = waiting.pop() {
-                waiting.extend(self.run_batch(probing, first, batch, at_once).await?);
+                waiting.extend(self.run_batch(probing, batch, at_once).await?);
             }
         }
         Ok(())
     }
 
     /// Returns the batches that are left to do in its place, of at most `at_once` each.
-    async fn run_batch(
-        &mut self,
-        probing: &Probing,
-        first_seeker: u32,
-        batch: Batch,
-        at_once: usize,
-    ) -> Result<Vec<Batch>> {
+    async fn run_batch(&mut self, probing: &Probing, batch: Batch, at_once: usize) -> Result<Vec<Batch>> {
         let (job, count, bytes) = (self.job, batch.len() as u32, binding_limit(&self.device.limits));
         let most =
             [size_of::<PackedHit>(), 2 * size_of::<Subtree>()].map(|size| (bytes / size as u64) as u32);
         let [hits, work] = self.workspace.core.nearest.needed;
         let room = [hits.max(count + 1024).min(most[0]), work.max(1024).min(most[1])];
-        let values = NearestParams {
-            first_seeker,
-            capacities: [room[0], 0],
-            work_capacity: room[1],
-            ..job_values(job, probing)
-        };
+        let values =
+            NearestParams { capacities: [room[0], 0], work_capacity: room[1], ..job_values(job, probing) };
         let (encoder, specs) = self.record(|recorder, core, forest, trees| {
             let values = NearestParams { searched: searched(job, probing, trees), ..values };
             record(recorder, core, forest, values, probing, &batch);

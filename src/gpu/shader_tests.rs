@@ -174,10 +174,10 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Ticket { chance, pairs, multiplier, side, leaf, first }
         Searched { base, feature, world_starts }
         NearestParams {
-            at, searched, capacities, stop_above, sets, solids, wanted, first_seeker, first, count, resumes, work_capacity
+            at, searched, capacities, stop_above, sets, solids, wanted, first, count, resumes, work_capacity
         }
         Subtree { seeker, place, node, limit }
-        Seeker { origin, radius, way, other, reach, mask, world, kind }
+        Seeker { origin, radius, way, other, reach, mask, world, kind, query }
         PackedHit { query, feature, distance, point, normal }
         Impact { time, safe_step, state }
         WorkItem { query, begin, end }

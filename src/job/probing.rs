@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::DVec3;
+use glam::Vec3A;
 
 use crate::FeatureKind;
 use crate::geometry::convex::Convex;
@@ -27,7 +27,8 @@ pub(crate) struct Seeker {
     pub world: u32,
     /// The [`FeatureKind`] that its core is shaped as.
     pub kind: u32,
-    pub unused: u32,
+    /// Its place among those given.
+    pub query: u32,
 }
 
 impl Seeker {
@@ -47,14 +48,15 @@ impl Seeker {
         }
     }
 
-    /// With its radius.
-    pub fn bounds(&self) -> [DVec3; 2] {
-        let ([origin, other], radius) = ([self.origin, self.other].map(widen), f64::from(self.radius));
+    /// With its radius, up to rounding.
+    #[inline(always)]
+    pub fn bounds(&self) -> [Vec3A; 2] {
+        let (origin, other) = (Vec3A::from(self.origin), Vec3A::from(self.other));
         if self.kind == FeatureKind::Box as u32 {
-            let extent = axes(self.way).abs() * other + radius;
+            let extent = (axes(self.way).abs() * widen(self.other)).as_vec3a() + self.radius;
             return [origin - extent, origin + extent];
         }
-        [origin.min(other) - radius, origin.max(other) + radius]
+        [origin.min(other) - self.radius, origin.max(other) + self.radius]
     }
 }
 
@@ -96,6 +98,7 @@ pub(crate) enum Wanted {
 /// A backend gives each seeker at least the hits that are wanted, in any order.
 #[derive(Clone)]
 pub(crate) struct Probing {
+    /// In an order that keeps neighbours together.
     pub seekers: Arc<Vec<Seeker>>,
     /// Those that they look in. None is empty.
     pub sets: Vec<usize>,

@@ -15,6 +15,7 @@ mod queries;
 mod rigid;
 mod rings;
 mod sampling;
+mod seekers;
 mod tabulate;
 mod topology;
 mod turning;

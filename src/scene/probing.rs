@@ -1,14 +1,13 @@
 //! Casts, closest points and overlaps.
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use rayon::prelude::*;
-
-use super::{COPY_BLOCK, Scene};
+use super::{Scene, seekers};
 use crate::job::probing::{Probing, Seeker};
 use crate::job::{Input, Job};
 use crate::runner::{Launch, Runner};
-use crate::{Cast, Error, HitQuery, Hits, Pending, Probe, Result, memory};
+use crate::{Cast, Error, HitQuery, Hits, Pending, Probe, Result, Stage};
 
 impl Scene {
     /// Finds what each ray, sphere or capsule meets on its way. A mesh is met from either side, and no ray
@@ -18,12 +17,12 @@ impl Scene {
     /// If a cast has no direction or an invalid number, there are more hits than the query's limit, the
     /// scene is periodic, or the device fails.
     pub fn cast(&mut self, casts: &[Cast], query: &HitQuery) -> Result<Hits> {
-        self.seek(casts, Cast::checked, true, query, Runner::run_now).wait()
+        self.seek(casts, Cast::seeker, true, query, Runner::run_now).wait()
     }
 
     /// Starts [`cast`](Self::cast) without waiting for it.
     pub fn start_cast(&mut self, casts: &[Cast], query: &HitQuery) -> Pending<Hits> {
-        self.seek(casts, Cast::checked, true, query, Runner::start)
+        self.seek(casts, Cast::seeker, true, query, Runner::start)
     }
 
     /// Finds the nearest point of the scene to each probe or, if it overlaps any, that of the deepest feature.
@@ -55,56 +54,46 @@ impl Scene {
     fn seek<T: Sync>(
         &mut self,
         given: &[T],
-        check: impl Fn(&T, usize) -> Result<Seeker> + Sync,
+        seeker: impl Fn(&T) -> Seeker + Sync,
         are_cast: bool,
         query: &HitQuery,
         launch: Launch,
     ) -> Pending<Hits> {
-        let job = self.load_seekers(given, check).and_then(|()| self.probing_job(are_cast, query));
+        let start = Instant::now();
+        let job = self.load_seekers(given, seeker, are_cast).and_then(|()| self.probing_job(are_cast, query));
         let source = job.as_ref().ok().and_then(|Job { input, probing, .. }| {
             let input =
                 Input { vertices: input.vertices.clone(), tables: input.tables.clone(), ..Input::default() };
             Some((input, probing.clone()?))
         });
-        let numbering = self.numbering.clone();
-        launch(&mut self.runner, job).map(|found| Hits::new(found, numbering, source))
+        let (numbering, loading) = (self.numbering.clone(), start.elapsed());
+        launch(&mut self.runner, job).map(move |mut found| {
+            found.stats.add_time(Stage::Upload, loading);
+            Hits::new(found, numbering, source)
+        })
     }
 
     fn load_seekers<T: Sync>(
         &mut self,
         given: &[T],
-        check: impl Fn(&T, usize) -> Result<Seeker> + Sync,
+        seeker: impl Fn(&T) -> Seeker + Sync,
+        are_cast: bool,
     ) -> Result<()> {
         if self.wrapping.is_some() {
             return Err(Error::Unsupported { what: "a cast or probe in a periodic box" });
         }
-        if u32::try_from(given.len()).is_err() {
-            return Err(Error::TooLarge {
-                what: "queries",
-                needed: given.len() as u64,
-                limit: u32::MAX.into(),
-            });
-        }
         self.arrange()?;
         // A query in flight keeps the old ones.
-        let mut seekers = Arc::into_inner(std::mem::take(&mut self.seekers)).unwrap_or_default();
-        memory::resize_for_overwrite(&mut seekers, given.len())?;
-        let worlds = &self.arrangement.worlds;
-        let blocks = seekers.par_chunks_mut(COPY_BLOCK).zip(given.par_chunks(COPY_BLOCK)).enumerate();
-        let loaded = blocks.map(|(block, (seekers, given))| {
-            seekers.iter_mut().zip(given).zip(block * COPY_BLOCK..).try_for_each(
-                |((seeker, given), index)| {
-                    *seeker = check(given, index)?;
-                    (seeker.world, seeker.mask) = worlds
-                        .binary_search(&seeker.world)
-                        .map_or((0, 0), |world| (world as u32, seeker.mask));
-                    Ok(())
-                },
-            )
-        });
-        let loaded = loaded.find_first(Result::is_err).unwrap_or(Ok(()));
-        self.seekers = Arc::new(seekers);
-        loaded
+        let mut loaded = Arc::into_inner(std::mem::take(&mut self.seekers)).unwrap_or_default();
+        seekers::load(
+            &mut loaded,
+            given.len(),
+            |place| seeker(&given[place]),
+            are_cast,
+            &self.arrangement.worlds,
+        )?;
+        self.seekers = Arc::new(loaded);
+        Ok(())
     }
 
     fn probing_job(&mut self, are_cast: bool, &HitQuery { wanted, output }: &HitQuery) -> Result<Job> {
@@ -123,10 +112,10 @@ impl Scene {
     }
 }
 
-fn unlimited(probe: &Probe, index: usize) -> Result<Seeker> {
-    probe.checked(index, f32::INFINITY)
+fn unlimited(probe: &Probe) -> Seeker {
+    probe.seeker(f32::INFINITY)
 }
 
-fn touching(probe: &Probe, index: usize) -> Result<Seeker> {
-    probe.checked(index, 0.0)
+fn touching(probe: &Probe) -> Seeker {
+    probe.seeker(0.0)
 }

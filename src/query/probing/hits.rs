@@ -127,8 +127,10 @@ fn drop_repeats(hits: &mut Vec<PackedHit>, input: &Input, probing: &Probing, num
         (kind == FeatureKind::Face && corners[0][3] == 0.0)
             .then(|| (numbering.feature(kind, id).body(), corners))
     };
+    let mut places = vec![0; probing.seekers.len()];
+    (0..).zip(&*probing.seekers).for_each(|(place, seeker): (u32, _)| places[seeker.query as usize] = place);
     let is_repeat = |(place, hit): (usize, &PackedHit)| {
-        let seeker = &probing.seekers[hit.query as usize];
+        let seeker = &probing.seekers[places[hit.query as usize] as usize];
         let Some((body, corners)) = thin_face(hit).filter(|_| seeker.is_thin()) else {
             return false;
         };

@@ -1,13 +1,8 @@
 //! The shapes that look for features, and which of their hits are wanted.
 
-use crate::geometry::real::widen;
 use crate::job::Output;
 use crate::job::probing::{Seeker, Wanted};
-use crate::scene::validate::{self, AXES};
-use crate::{Element, Error, FeatureKind, MAX_COORDINATE, OrientedBox, Result};
-
-/// Beyond any two points in range.
-const UNLIMITED: f32 = 8.0 * MAX_COORDINATE;
+use crate::{FeatureKind, OrientedBox};
 
 /// A ray, or a sphere or capsule that moves along a line, for [`Scene::cast`](crate::Scene::cast).
 ///
@@ -35,7 +30,7 @@ fn seeker(kind: FeatureKind, [origin, other]: [[f32; 3]; 2], radius: f32, way: [
         mask: u32::MAX,
         world: 0,
         kind: kind as u32,
-        unused: 0,
+        query: 0,
     }
 }
 
@@ -80,13 +75,8 @@ impl Cast {
         self.0.direction()
     }
 
-    pub(crate) fn checked(&self, index: usize) -> Result<Seeker> {
-        let (element, direction) = (Element::Query { index }, widen(self.0.direction()));
-        let unit = direction / direction.length();
-        if !unit.is_finite() {
-            return Err(Error::InvalidDirection { element });
-        }
-        checked(Seeker { way: unit.as_vec3().extend(0.0).into(), ..self.0 }, element)
+    pub(crate) fn seeker(&self) -> Seeker {
+        self.0
     }
 }
 
@@ -130,22 +120,9 @@ impl Probe {
         Self { seeker: Seeker { world, ..self.seeker }, ..self }
     }
 
-    pub(crate) fn checked(&self, index: usize, usual_reach: f32) -> Result<Seeker> {
-        let (element, Seeker { origin, way, other, reach, kind, .. }) =
-            (Element::Query { index }, self.seeker);
-        if kind == FeatureKind::Box as u32 {
-            validate::oriented_box(element, &OrientedBox::new(origin, other).rotation(way))?;
-        }
-        checked(Seeker { reach: if self.has_reach { reach } else { usual_reach }, ..self.seeker }, element)
+    pub(crate) fn seeker(&self, usual_reach: f32) -> Seeker {
+        Seeker { reach: if self.has_reach { self.seeker.reach } else { usual_reach }, ..self.seeker }
     }
-}
-
-fn checked(seeker: Seeker, element: Element) -> Result<Seeker> {
-    validate::point(element, AXES, seeker.origin)?;
-    validate::point(element, AXES, seeker.other)?;
-    validate::length(element, "radius", seeker.radius)?;
-    validate::length(element, "reach", seeker.reach.clamp(f32::MIN, MAX_COORDINATE))?;
-    Ok(Seeker { reach: seeker.reach.min(UNLIMITED), ..seeker })
 }
 
 /// Which hits each [`Cast`] or [`Probe`] gives.
