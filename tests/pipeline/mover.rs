@@ -272,8 +272,11 @@ fn over_ten_thousand_random_moves_it_never_catches_on_a_flat_floor() {
     let random = &mut Rng::with_seed(9);
     let mut character = |number: usize| {
         let place = |random: &mut Rng| vector(random, 19.0).with_y(REST + (number % 2) as f32 / 2.0);
-        let start =
-            if number % 3 == 0 { place(random).round().with_y(place(random).y) } else { place(random) };
+        let start = if number.is_multiple_of(3) {
+            place(random).round().with_y(place(random).y)
+        } else {
+            place(random)
+        };
         let end = start.lerp(place(random), 10f32.powf(-4.0 * random.f32()));
         let motion = end - start - Vec3::Y * [0.0, 0.01, 30.0][random.usize(..3)];
         (Character::capsule(start.into(), RADIUS, (number % 2) as f32).motion(motion.into()), end)

@@ -93,7 +93,7 @@ impl Context<'_> {
         let (Sampling { seed, probe_tickets, heat, .. }, choices) = (self.sampling, self.choices());
         let count = self.sampling.tickets() - probe_tickets;
         let even = self.ticket_for(self.in_own_stretch(number, rank, count, choices));
-        if (number ^ seed[0]) % 2 == 0 || heat.is_empty() {
+        if (number ^ seed[0]).is_multiple_of(2) || heat.is_empty() {
             return even;
         }
         let anywhere = |attempt| self.ticket_for(random(*seed, PICK, number * HOT_TRIES + attempt) % choices);

@@ -73,7 +73,7 @@ fn assert_watertight(count: usize) {
         let ray = |number: usize| {
             let [a, b, _] = triangles[random.usize(..triangles.len())]
                 .map(|vertex| Vec3::from(vertices[vertex as usize]));
-            let origin = centre + vector(random, if number % 5 == 0 { 0.0 } else { 0.5 * scale });
+            let origin = centre + vector(random, if number.is_multiple_of(5) { 0.0 } else { 0.5 * scale });
             let direction =
                 [a - origin, (a - origin).lerp(b - origin, random.f32()), vector(random, 1.0)][number % 3];
             Cast::ray(origin.into(), direction.into())

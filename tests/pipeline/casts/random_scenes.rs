@@ -28,7 +28,7 @@ fn sight(query: usize) -> (u32, u32, impl Fn(&usize) -> bool) {
 
 fn random_casts(random: &mut Rng, count: usize) -> Vec<(Prop, Vec3, f32, Cast)> {
     let cast = |query: usize| {
-        let radius = if query % 3 == 0 { 0.0 } else { 0.3 * random.f32() };
+        let radius = if query.is_multiple_of(3) { 0.0 } else { 0.3 * random.f32() };
         let shape = Prop::random(random, 1 + query % 3 / 2, radius).shifted(vector(random, 1.5).as_dvec3());
         let shape = Prop::simplex(&shape.positions().into_iter().map(Vec3::from).collect::<Vec<_>>(), radius);
         let (direction, reach) =

@@ -47,8 +47,8 @@ proptest! {
         let positions = [0, TICKS as usize].map(|tick| frames[tick].pieces.iter().map(|piece| model.positions(piece)).collect::<Vec<_>>());
         for engine in engines() {
             let mut mirror = Mirror::new(&engine, &model);
-            for piece in 1..model.pieces.len() {
-                mirror.scene.set_motion(mirror.ids[piece], &positions[0][piece], &positions[1][piece]).unwrap();
+            for (piece, &body) in mirror.ids.iter().enumerate().skip(1) {
+                mirror.scene.set_motion(body, &positions[0][piece], &positions[1][piece]).unwrap();
             }
             let found = mirror.scene.sweep(&SweepQuery::new().margin(model.length(margin))).unwrap();
             assert!(found.keys().is_sorted_by(|a, b| a < b));
