@@ -38,7 +38,7 @@ def frames(binary: Path, *arguments: object) -> list[dict[str, Any]]:
 
 
 def query(binary: Path, *arguments: object) -> dict[str, Any]:
-    """Returns a run's JSON object, with its process's peak resident memory as `megabytes`."""
+    """Returns a run's last JSON object, with its process's peak resident memory as `megabytes`."""
     # A process starts with its parent's peak, so the binary gets this small file as its parent.
     return dict(json.loads(run(sys.executable, __file__, binary, *arguments, "--json")))
 
@@ -51,7 +51,7 @@ def main() -> None:
     output = run(*sys.argv[1:])
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-    print(json.dumps({**json.loads(output), "megabytes": peak / 1e6}))
+    print(json.dumps({**json.loads(output.splitlines()[-1]), "megabytes": peak / 1e6}))
 
 
 if __name__ == "__main__":

@@ -123,6 +123,21 @@ pub enum Error {
     #[non_exhaustive]
     TooManyContacts { limit: u64 },
 
+    /// A buffer cannot give a body's positions.
+    #[error("{body} cannot take its positions from this buffer: {reason}")]
+    #[non_exhaustive]
+    InvalidBuffer { body: BodyId, reason: &'static str },
+
+    /// A position in a buffer is not finite, or is beyond [`MAX_COORDINATE`].
+    #[error("{element}: its position in the buffer is not finite, or is beyond ±{MAX_COORDINATE:e}")]
+    #[non_exhaustive]
+    BadPosition { element: Element },
+
+    /// A recording lacked room for its contacts or its work.
+    #[error("the recording lacked room, with at least {contacts} contacts: call make_room, and record again")]
+    #[non_exhaustive]
+    NeedsRoom { contacts: u64 },
+
     /// No GPU, hardware or software, was found.
     #[error(
         "no GPU adapter found ({reason}); install your GPU's driver, or software Vulkan: \
@@ -166,6 +181,7 @@ impl Error {
             | Self::InvalidRotation { element }
             | Self::InvalidDirection { element }
             | Self::InvalidSetting { element, .. }
+            | Self::BadPosition { element }
             | Self::IndexOutOfRange { element, .. }
             | Self::InvertedBox { element, .. } => Some(*element),
             _ => None,

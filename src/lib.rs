@@ -57,8 +57,8 @@ pub use query::{
     SpeculativeQuery, Stage, Stats, SweepQuery, Tracker,
 };
 pub use scene::{
-    Body, BodyData, BodyId, BodyKind, Boxes, Detection, Filter, Mesh, OrientedBox, Particles, PeriodicBox,
-    Pose, RigidMotion, Scene, Strands,
+    Body, BodyData, BodyId, BodyKind, Boxes, CONTACTS_WGSL, Detection, Filter, Mesh, OrientedBox, Particles,
+    PeriodicBox, Pose, PositionBuffer, ResidentContacts, ResidentStatus, RigidMotion, Scene, Strands,
 };
 pub use {glam, wgpu};
 
@@ -66,6 +66,7 @@ pub use {glam, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/resident.md")]
 #[doc = include_str!("../docs/sampling.md")]
 #[doc = include_str!("../docs/sweeps.md")]
 #[doc = include_str!("../docs/rigid-bodies.md")]

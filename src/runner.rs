@@ -33,10 +33,14 @@ impl Runner {
 
     /// One on the same device, with trees of its own.
     pub fn sibling(&self) -> Self {
-        Self::new(match &self.workspaces {
+        Self::new(self.device())
+    }
+
+    pub fn device(&self) -> Option<Arc<gpu::Device>> {
+        match &self.workspaces {
             Workspaces::Cpu(_) => None,
             Workspaces::Gpu(device, _) => Some(Arc::clone(device)),
-        })
+        }
     }
 
     pub fn check_fits(&self, shape: Shape, what: &'static str, count: usize) -> Result<()> {

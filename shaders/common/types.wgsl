@@ -129,8 +129,7 @@ struct SearchParams {
     sweep_steps: u32,
     resting_fraction: f32,
     prunes: u32,
-    least_distance: f32,
-    @size(16) solids: u32,
+    solids: u32,
 }
 
 struct Searched {
@@ -180,6 +179,18 @@ struct PackedHit {
     normal: array<f32, 3>,
 }
 
+struct LoadParams {
+    first_word: u32,
+    stride: u32,
+    first_vertex: u32,
+    count: u32,
+}
+
+struct PublishParams {
+    capacity: u32,
+    trees: u32,
+}
+
 struct Status {
     nodes_visited: array<atomic<u32>, 2>,
     pair_tests: array<atomic<u32>, 2>,
@@ -195,6 +206,7 @@ struct Status {
     growth: array<atomic<u32>, MAX_SETS>,
     trials: atomic<u32>,
     pruned: atomic<u32>,
+    @size(8) bad_vertex: atomic<u32>,
 }
 
 struct Plan {

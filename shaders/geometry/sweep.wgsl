@@ -28,7 +28,7 @@ fn path_of(corners: Corners) -> Path {
 }
 
 fn path_between(start: Pair, moved: Pair, codes: vec2<f32>) -> Path {
-    let mode = pair_mode(vec2<u32>(codes));
+    let mode = pair_mode(vec2<u32>(max(codes, vec2(0.0))));
     var end = moved;
     if mode == AS_DISCRETE {
         end = start;
@@ -36,7 +36,7 @@ fn path_between(start: Pair, moved: Pair, codes: vec2<f32>) -> Path {
     let reach = start.radii + params.margin;
     let size = max(size_of(start), max(size_of(end), reach));
     let frame = frame_of_size(start, size);
-    let blur = min(max((extent(max(abs(start.a0), abs(end.a0))) + size) * BLUR, params.least_distance), 4.0 * size);
+    let blur = min(max((extent(max(abs(start.a0), abs(end.a0))) + size) * BLUR, -codes.x - codes.y), 4.0 * size);
     return Path(frame, frame_of_size(end, size), start.radii, reach * frame.scale, blur * frame.scale, mode == AS_SPECULATIVE);
 }
 

@@ -90,7 +90,7 @@ pub(super) fn judge(
     // Two vertices are a vertex and an edge of no length.
     dispatch!(level, simd => with_constant_kind!(kind => {
         let modes = u32x16::load_array_ref(simd, &modes);
-        let path = gather_path(simd, job, kind, corners, modes.simd_eq(AS_DISCRETE)).kept_apart(sweep.least_distance);
+        let path = gather_path(simd, job, kind, corners, modes.simd_eq(AS_DISCRETE));
         let approach = path.judge(kind, resting_fraction, modes.simd_eq(AS_SPECULATIVE), bounds);
         Outcomes {
             times: approach.time.into(),

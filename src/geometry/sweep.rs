@@ -64,6 +64,7 @@ pub(crate) struct Approach<T: Real> {
 }
 
 impl<T: Real> Path<T> {
+    /// In place of radii, `to` has its bodies' codes. Below zero, they raise the blur.
     #[inline(always)]
     pub fn new(from: &Pair<T>, to: &Pair<T>, margin: T) -> Self {
         let (mut start, mut end) = (relative(from), relative(to));
@@ -77,16 +78,9 @@ impl<T: Real> Path<T> {
         }
         // The other vertices lie within the size of the first.
         let largest = from.corners[0].extent().most(to.corners[0].extent()) + size;
-        let blur = (largest * size.constant(BLUR)).least(size * size.constant(4.0)) * scale;
+        let blur = (largest * size.constant(BLUR)).most(-to.radii).least(size * size.constant(4.0)) * scale;
         let reach = (from.radii + margin) * scale;
         Self { start, end, unit: size.octave(), radii: from.radii, reach, blur }
-    }
-
-    /// Raises the blur to `distance`.
-    #[inline(always)]
-    pub fn kept_apart(self, distance: f32) -> Self {
-        let distance = self.unit.constant(distance).least(self.unit * self.unit.constant(4.0));
-        Self { blur: self.blur.most(distance / self.unit), ..self }
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ pub(super) const STORAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
 /// A buffer that is replaced by a larger one when need be, and otherwise kept from frame to frame.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Growing(Option<wgpu::Buffer>);
 
 impl Growing {

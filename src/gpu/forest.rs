@@ -6,7 +6,7 @@ use super::buffer::Growing;
 use super::capacity::leaf_capacities;
 use super::layout::{Bases, GROWTH_UNIT, Status, Tree};
 use super::recorder::Recorder;
-use crate::job::{History, Job, MAX_SETS, Shape, Stamp, Update};
+use crate::job::{History, Job, MAX_SETS, Set, Shape, Stamp, Update};
 use crate::structure::{Node, node_count};
 use crate::{Result, Stats};
 
@@ -38,6 +38,12 @@ struct Record {
     place: (Bases, u32),
     /// The leaves of a build that did not fit, and the set that it was over.
     overflow: (u32, Stamp),
+}
+
+impl Record {
+    fn overflowed(&mut self, tree: &Tree, set: &Set) {
+        (self.history, self.overflow) = (History::default(), (tree.leaves_needed, set.formed));
+    }
 }
 
 impl Forest {
@@ -94,6 +100,26 @@ impl Forest {
         specs.collect()
     }
 
+    /// Takes it that the updates went well, where nothing is read back.
+    pub fn assume_sound(&mut self, job: &Job, specs: &[TreeSpec], stats: &mut Stats) {
+        for ((record, spec), set) in self.records.iter_mut().zip(specs).zip(&job.sets) {
+            match spec.update {
+                Update::Keep => {}
+                Update::Rebuild => record.history.rebuilt(set, stats),
+                Update::Lazy | Update::Refit => record.history.refitted(set, 1.0, stats),
+            }
+        }
+    }
+
+    /// Has each of the job's trees whose leaves did not fit built again, with room for them.
+    pub fn make_room(&mut self, job: &Job, trees: &[Tree]) {
+        for (number, tree) in
+            trees.iter().enumerate().filter(|&(number, tree)| job.walks_over(number) && tree.leaf_count == 0)
+        {
+            self.records[number].overflowed(tree, &job.sets[number]);
+        }
+    }
+
     /// Takes note of how the updates went, and returns whether every tree could be walked.
     pub fn review(
         &mut self,
@@ -109,8 +135,7 @@ impl Forest {
             match spec.update {
                 Update::Keep => {}
                 Update::Rebuild if tree.leaf_count == 0 => {
-                    (record.history, record.overflow) =
-                        (History::default(), (tree.leaves_needed, set.formed));
+                    record.overflowed(tree, set);
                     all_sound = false;
                 }
                 Update::Rebuild => record.history.rebuilt(set, stats),

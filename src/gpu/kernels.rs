@@ -22,7 +22,7 @@ use crate::query::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
 use crate::structure::{
     AXIS_BITS, DIGIT_BITS, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, MAX_SAMPLES, STRETCH_BITS,
 };
-use crate::{ContactKind, FeatureKind, ImpactStatus};
+use crate::{ContactKind, FeatureKind, ImpactStatus, MAX_COORDINATE};
 
 pub(super) const WORKGROUP: u32 = 64;
 /// For the kernels that run as few workgroups.
@@ -117,6 +117,8 @@ pub(super) enum Kernel {
     Features { kind: ContactKind, rings: bool, test: Test },
     Sweep { kind: ContactKind, rings: bool },
     Nearest { are_cast: bool },
+    Load,
+    Publish,
     Plan,
     OrderCount,
     OrderRefine,
@@ -212,6 +214,8 @@ impl Kernel {
                     "nearest"
                 ),
             ],
+            Self::Load => vec![wgsl!("load")],
+            Self::Publish => vec![wgsl!("contacts", "publish")],
             Self::Plan => vec![wgsl!("plan")],
             Self::OrderCount => vec![wgsl!("common/rows", "order_count")],
             Self::OrderRefine => vec![wgsl!("common/rows", "common/buckets", "order_refine")],
@@ -336,7 +340,7 @@ fn constants(workgroup: u32) -> String {
         declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
         declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT),
         declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, BLUR, SOLID_ALLOWANCE, NEVER),
-        declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE),
+        declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE, MAX_COORDINATE),
     ]
     .concat()
 }

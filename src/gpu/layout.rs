@@ -120,10 +120,8 @@ pub(super) struct SearchParams {
     pub sweep_steps: u32,
     pub resting_fraction: f32,
     pub prunes: u32,
-    pub least_distance: f32,
     /// Where in the input the solids start.
     pub solids: u32,
-    pub unused: [u32; 3],
 }
 
 /// Particles, segments, triangles and solids, fixed and moving.
@@ -169,6 +167,34 @@ pub(super) struct Subtree {
     pub limit: f32,
 }
 
+/// Where a body's positions lie in the caller's buffer, in words, and where they go.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct LoadParams {
+    pub first_word: u32,
+    pub stride: u32,
+    pub first_vertex: u32,
+    pub count: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct PublishParams {
+    pub capacity: u32,
+    /// A bit for each that was walked.
+    pub trees: u32,
+}
+
+/// The `TangencyStatus` of `shaders/contacts.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct Published {
+    pub workgroups: [u32; 3],
+    pub count: u32,
+    pub flags: u32,
+    pub needed: u32,
+}
+
 /// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -195,6 +221,9 @@ pub(super) struct Status {
     pub trials: u32,
     /// How many floats below 1 the earliest hit of a safe step lies, so that a cleared status has none.
     pub pruned: u32,
+    /// The complement of the first vertex that was loaded with a bad position, or 0.
+    pub bad_vertex: u32,
+    pub unused: u32,
 }
 
 impl Status {

@@ -1,7 +1,7 @@
 //! The pipeline's stages as WGSL kernels.
 //!
 //! The core (`forest`, `build`, `search`, `sampling`, `order`) only records into an encoder: it never waits, and never sees the
-//! host's positions. `query` and `nearest` wrap it with uploads, retries, paging and readback.
+//! host's positions. `resident` hands it to the caller, and `query` and `nearest` wrap it with uploads, retries, paging and readback.
 
 pub(crate) mod adapter;
 mod buffer;
@@ -18,6 +18,7 @@ mod poller;
 mod query;
 mod readback;
 mod recorder;
+pub(crate) mod resident;
 mod room;
 mod sampling;
 mod scan;

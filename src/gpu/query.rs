@@ -23,7 +23,7 @@ use crate::job::{FORESTS, Found, Job, check_limit};
 use crate::{Error, Result, Stage};
 
 /// A search stops at this many pairs whatever the limit, so that its count cannot wrap.
-const MAX_COUNTED_PAIRS: u64 = 1 << 30;
+pub(super) const MAX_COUNTED_PAIRS: u64 = 1 << 30;
 
 /// Trees and buffers that one query after another reuses.
 #[derive(Default)]
@@ -279,9 +279,7 @@ impl Query<'_> {
         }
         workspace.page_staging.deliver(device, parcels, stats).await?;
         if status.borderline > 0 {
-            found.retain_from(first, |_, key| {
-                (!key.is_borderline() || job.referee(key)).then_some(key.settled())
-            });
+            job.settle_borderline(found, first);
         }
         found.stats.add_time(Stage::Readback, start.elapsed());
         check_limit(found.keys.len() as u64, job.output.limit)

@@ -1,5 +1,7 @@
 //! Records stages into a command encoder, with their buffers, parameters and timestamps.
 
+use std::collections::HashMap;
+
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
@@ -11,6 +13,8 @@ use crate::{Error, Result, Stage, Stats};
 
 /// How many sets of parameters one buffer holds.
 const PARAMS_EACH: usize = 64;
+/// A shared slot with more sets than this starts again in new buffers.
+const MAX_KEPT: usize = 1 << 14;
 const MAX_PARAMS_SIZE: usize = 512;
 /// Four for each tree, and those of the search.
 const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 6;
@@ -24,6 +28,15 @@ pub(super) struct Slot {
     /// A start and an end for each of `timed`, once the recording has run.
     pub timestamps: Growing,
     pub timed: Vec<Stage>,
+    /// The place of each set of parameters, if none is ever written over.
+    kept: Option<HashMap<Vec<u8>, usize>>,
+}
+
+impl Slot {
+    /// One that any number of recordings can share, however they are submitted. It times nothing.
+    pub fn shared() -> Self {
+        Self { kept: Some(HashMap::new()), ..Self::default() }
+    }
 }
 
 pub(super) struct Recorder<'a> {
@@ -46,7 +59,10 @@ impl<'a> Recorder<'a> {
         record: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         slot.timed.clear();
-        if !device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+        if slot.kept.as_ref().is_some_and(|kept| kept.len() > MAX_KEPT) {
+            *slot = Slot::shared();
+        }
+        if slot.kept.is_some() || !device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             stats.kernels_untimed = true;
         } else if slot.queries.is_none() {
             let count = 2 * MAX_TIMED_STAGES as u32;
@@ -84,10 +100,16 @@ impl<'a> Recorder<'a> {
     pub fn params<P: Pod>(&mut self, params: P) -> Params {
         const { assert!(size_of::<P>() <= MAX_PARAMS_SIZE) };
         let stride = params_stride(self.device);
-        let (start, buffer_size) = (self.params.len().next_multiple_of(stride), PARAMS_EACH * stride);
-        self.params.resize(start, 0);
-        self.params.extend_from_slice(bytemuck::bytes_of(&params));
-        self.params.resize(start + stride, 0);
+        let (bytes, buffer_size) = (bytemuck::bytes_of(&params), PARAMS_EACH * stride);
+        let (mut start, mut is_new) = (self.params.len(), false);
+        if let Some(kept) = &mut self.slot.kept {
+            let next = kept.len() * stride;
+            start = *kept.entry(bytes.to_vec()).or_insert(next);
+            is_new = start == next;
+        } else {
+            self.params.extend_from_slice(bytes);
+            self.params.resize(start + stride, 0);
+        }
         if start / buffer_size == self.slot.params.len() {
             let mut buffer = Growing::default();
             buffer.fit(
@@ -99,6 +121,9 @@ impl<'a> Recorder<'a> {
             self.slot.params.push(buffer);
         }
         let buffer = self.slot.params[start / buffer_size].get().clone();
+        if is_new {
+            self.device.queue.write_buffer(&buffer, (start % buffer_size) as u64, bytes);
+        }
         // WGSL rounds a uniform struct's size up to 16 bytes.
         Params {
             buffer,
@@ -147,6 +172,12 @@ pub(super) trait Bind {
 impl Bind for Growing {
     fn resource(&self) -> wgpu::BindingResource<'_> {
         self.get().as_entire_binding()
+    }
+}
+
+impl Bind for wgpu::BufferBinding<'_> {
+    fn resource(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::Buffer(self.clone())
     }
 }
 

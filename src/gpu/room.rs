@@ -47,6 +47,16 @@ impl Room {
         }
     }
 
+    /// For searches that cannot be repeated: room for the candidates and work that so many contacts may take.
+    pub fn expect(&mut self, job: &Job, contacts: u32) {
+        self.capacity.work = self.capacity.work.max(contacts / 8);
+        for walk in &job.walks {
+            let guess = GUESSED_CANDIDATES * u64::from(job.sets[walk.queries].count);
+            let expected = &mut self.candidates[walk.queries][walk.targets];
+            *expected = (*expected).max(Some(guess.max(4 * u64::from(contacts))));
+        }
+    }
+
     pub fn allot(&self, job: &Job, page: &Page, limit: Capacity) -> Allotment {
         let elements = job.sets.iter().enumerate().filter(|&(set, _)| job.walks_over(set));
         let mut capacity =

@@ -226,7 +226,6 @@ fn job_values(job: &Job) -> SearchParams {
         gap_limit: job.gap_limit(None),
         ends: job.input.ends_at(),
         solids: job.input.solids_at(),
-        least_distance: job.sweep.map_or(0.0, |sweep| sweep.least_distance),
         sweep_steps: job.sweep.map_or(0, |sweep| sweep.steps),
         resting_fraction: job.sweep.map_or(0.0, |sweep| sweep.resting_fraction),
         prunes: job.sweep.is_some_and(|sweep| sweep.purpose == Purpose::SafeStep).into(),

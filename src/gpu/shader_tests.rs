@@ -7,7 +7,8 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::kernels::{Described, Kernel, Pairing, Source, Test};
 use super::layout::{
-    Bases, BuildParams, NearestParams, Plan, SearchParams, Searched, Status, Subtree, Tree, WorkItem,
+    Bases, BuildParams, LoadParams, NearestParams, Plan, PublishParams, SearchParams, Searched, Status,
+    Subtree, Tree, WorkItem,
 };
 use super::sampling::kernels::SampleKernel;
 use super::sampling::layout::{Progress, SampleParams, Side};
@@ -45,7 +46,7 @@ fn kernels() -> Vec<Kernel> {
     let described =
         [Described::Spheres, Described::PeriodicSpheres, Described::Proximity, Described::Crossings];
     kernels.extend(described.map(Geometry));
-    kernels.extend([SolidGeometry, Impacts, ImpactGeometry]);
+    kernels.extend([Load, Publish, SolidGeometry, Impacts, ImpactGeometry]);
     use SampleKernel as S;
     kernels.extend(
         [
@@ -153,11 +154,11 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             at, period, queries, targets, first_rows, region, capacities, stop_above, most_targets, margin, box_margin,
             element_margin, work_capacity, walk, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
-            resting_fraction, prunes, least_distance, solids
+            resting_fraction, prunes, solids
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
-            escaped, spoilt, growth, trials, pruned
+            escaped, spoilt, growth, trials, pruned, bad_vertex
         }
         Plan {
             work_groups, work_count, queue_groups, queue_count, pair_groups, pair_count, refine_groups, refined,
@@ -179,6 +180,8 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Subtree { seeker, place, node, limit }
         Seeker { origin, radius, way, other, reach, mask, world, kind, query }
         PackedHit { query, feature, distance, point, normal }
+        LoadParams { first_word, stride, first_vertex, count }
+        PublishParams { capacity, trees }
         Impact { time, safe_step, state }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, along }

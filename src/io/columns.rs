@@ -10,6 +10,8 @@ const RAY_NAMES: [&str; 6] = ["ox", "oy", "oz", "dx", "dy", "dz"];
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Schema {
     Particles,
+    /// Particles whose unnamed columns after z may be anything, such as colours.
+    Cloud,
     /// Each gives two positions: its origin, and its direction.
     Rays,
 }
@@ -40,6 +42,7 @@ pub(super) struct Columns {
 impl Columns {
     /// For a table without names.
     pub fn in_order(schema: Schema, count: usize) -> Result<Self, Fault> {
+        let count = if schema == Schema::Cloud { count.min(3) } else { count };
         if !(schema.required().len()..=schema.names().len()).contains(&count) {
             let wanted = if schema == Schema::Rays { "ox,oy,oz,dx,dy,dz" } else { "x,y,z or x,y,z,radius" };
             return Err(Fault::new(format!("{count} unnamed columns: give {wanted}, or name the columns")));
@@ -84,6 +87,10 @@ impl Columns {
         Ok(Some(Self { schema, places, radius_factor: if has_radius { 1.0 } else { 0.5 } }))
     }
 
+    pub fn place(&self, column: usize) -> usize {
+        self.places[column]
+    }
+
     pub fn reads(&self, place: usize) -> bool {
         self.places.contains(&place)
     }
@@ -92,13 +99,15 @@ impl Columns {
         BodyData { radii: (self.places.len() == NAMES.len()).then(Vec::new), ..BodyData::default() }
     }
 
-    /// Adds a row to `body`. `value` is given each column's place and name.
+    /// Adds a row to `body`. `value` is given each column's place and name, and its axis if it is of a position.
     pub fn push_row(
         &self,
         body: &mut BodyData,
-        mut value: impl FnMut(usize, &str) -> Result<f32, Fault>,
+        mut value: impl FnMut(usize, &str, Option<usize>) -> Result<f32, Fault>,
     ) -> Result<(), Fault> {
-        let mut column = |column: usize| value(self.places[column], self.schema.names()[column]);
+        let mut column = |column: usize| {
+            value(self.places[column], self.schema.names()[column], (column < 3).then_some(column))
+        };
         for first in (0..self.schema.required().len()).step_by(3) {
             push(&mut body.positions, [column(first)?, column(first + 1)?, column(first + 2)?])?;
         }
@@ -109,8 +118,8 @@ impl Columns {
     }
 }
 
-/// Splits a heading such as `X (mm)`.
+/// Splits a heading such as `X (mm)`. CloudCompare puts slashes before the first.
 fn name_and_unit(heading: &str) -> (String, &str) {
     let (name, unit) = heading.split_once(['(', '[']).unwrap_or((heading, ""));
-    (name.trim().to_lowercase(), unit.trim().trim_end_matches([')', ']']))
+    (name.trim().trim_start_matches("//").to_lowercase(), unit.trim().trim_end_matches([')', ']']))
 }

@@ -1,6 +1,8 @@
 //! The columns of a table of contacts.
 
-use super::table::{CellType, Columns, Row};
+use glam::DVec3;
+
+use super::table::{CellType, Columns, Row, position_type};
 use crate::query::Detail;
 use crate::{Contact, Contacts};
 
@@ -17,7 +19,11 @@ impl Contents {
     }
 }
 
-pub(super) fn columns(Contents { detail, has_impacts }: Contents, has_frames: bool) -> Columns {
+pub(super) fn columns(
+    Contents { detail, has_impacts }: Contents,
+    has_frames: bool,
+    origin: DVec3,
+) -> Columns {
     let mut columns = Columns::new();
     let mut add = |names: &'static str, cell| columns.extend(names.split(',').map(|name| (name, cell)));
     if has_frames {
@@ -26,7 +32,11 @@ pub(super) fn columns(Contents { detail, has_impacts }: Contents, has_frames: bo
     add("kind", CellType::Text);
     add("body_a,a,body_b,b", CellType::Integer);
     if detail != Detail::Nothing {
-        add(if detail == Detail::Crossing { "x,y,z" } else { "gap,nx,ny,nz" }, CellType::Float);
+        if detail == Detail::Crossing {
+            add("x,y,z", position_type(origin));
+        } else {
+            add("gap,nx,ny,nz", CellType::Float);
+        }
         add("a0,a1,a2,b0,b1,b2", CellType::Integer);
         add("wa0,wa1,wa2,wb0,wb1,wb2", CellType::Float);
     }
@@ -37,27 +47,29 @@ pub(super) fn columns(Contents { detail, has_impacts }: Contents, has_frames: bo
     columns
 }
 
-pub(super) fn fill(row: &mut Row, frame: Option<u32>, contact: &Contact) {
+pub(super) fn fill(row: &mut Row, frame: Option<u32>, contact: &Contact, origin: DVec3) {
     if let Some(frame) = frame {
         row.integer(frame as i32);
     }
-    row.text(contact.kind().name());
+    row.text(contact.kind().name(), contact.kind() as i32);
     for feature in [contact.a(), contact.b()] {
         row.integer(feature.body().index() as i32);
         row.integer(feature.index() as i32);
     }
     if let Some(weights) = contact.weights() {
-        fill_geometry(row, contact, weights);
+        fill_geometry(row, contact, weights, origin);
     }
     if let Some(impact) = contact.impact() {
         row.floats(&[impact.time()]);
-        row.text(impact.status().name());
+        row.text(impact.status().name(), impact.status() as i32);
     }
 }
 
-fn fill_geometry(row: &mut Row, contact: &Contact, weights: [[f32; 3]; 2]) {
-    row.floats(contact.gap().as_slice());
-    row.floats(contact.normal().or(contact.point()).as_slice().as_flattened());
+fn fill_geometry(row: &mut Row, contact: &Contact, weights: [[f32; 3]; 2], origin: DVec3) {
+    match contact.gap().zip(contact.normal()) {
+        Some((gap, [x, y, z])) => row.floats(&[gap, x, y, z]),
+        None => row.position(contact.point().unwrap_or_default(), origin),
+    }
     for feature in [contact.a(), contact.b()] {
         (0..3).for_each(|corner| {
             row.integer(feature.vertices().get(corner).map_or(-1, |&vertex| vertex as i32))

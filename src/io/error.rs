@@ -22,6 +22,12 @@ impl FileError {
         self.fault.line
     }
 
+    /// Whether the file has a periodic cell that cannot be honoured, and could be read
+    /// [without it](super::Reader::ignore_cell).
+    pub fn is_about_cell(&self) -> bool {
+        self.fault.is_about_cell
+    }
+
     /// Whether memory ran out, rather than the file being at fault.
     pub fn is_out_of_memory(&self) -> bool {
         self.fault.out_of_memory
@@ -46,11 +52,16 @@ pub(super) struct Fault {
     line: Option<usize>,
     message: String,
     out_of_memory: bool,
+    is_about_cell: bool,
 }
 
 impl Fault {
     pub fn new(message: impl fmt::Display) -> Self {
-        Self { line: None, message: message.to_string(), out_of_memory: false }
+        Self { line: None, message: message.to_string(), out_of_memory: false, is_about_cell: false }
+    }
+
+    pub fn about_cell(message: &str) -> Self {
+        Self { is_about_cell: true, ..Self::new(format!("{message}: ignore the cell to go on without it")) }
     }
 
     pub fn on_line(self, line: usize) -> Self {

@@ -2,13 +2,21 @@
 
 use std::io::{self, Write};
 
-use super::table::{CellType, Table, TableFormat};
-use crate::Hits;
+use glam::DVec3;
 
-pub(super) fn write(format: TableFormat, hits: &Hits, out: &mut impl Write) -> io::Result<()> {
-    let integers = ["ray", "body", "index"].map(|name| (name, CellType::Integer));
-    let floats = ["distance", "x", "y", "z", "nx", "ny", "nz"].map(|name| (name, CellType::Float));
-    let table = Table { format, columns: [&integers[..], &floats].concat(), plain: false };
+use super::table::{CellType, Table, TableFormat, position_type};
+use crate::Hits;
+use crate::geometry::real::widen;
+
+pub(super) fn write(format: TableFormat, hits: &Hits, origin: DVec3, out: &mut impl Write) -> io::Result<()> {
+    let groups = [
+        ("ray,body,index", CellType::Integer),
+        ("distance", CellType::Float),
+        ("x,y,z", position_type(origin)),
+        ("nx,ny,nz", CellType::Float),
+    ];
+    let columns = groups.into_iter().flat_map(|(names, cell)| names.split(',').map(move |name| (name, cell)));
+    let table = Table { format, columns: columns.collect(), plain: false };
     out.write_all(&table.header(hits.len() as u64)?)?;
     table.write_rows(out, hits.len(), |index, row| {
         let hit = hits.get(index).expect("a row for each hit");
@@ -16,6 +24,9 @@ pub(super) fn write(format: TableFormat, hits: &Hits, out: &mut impl Write) -> i
         row.integer(hit.feature().body().index() as i32);
         row.integer(hit.feature().index() as i32);
         row.floats(&[hit.distance()]);
-        row.floats([hit.point(), hit.normal()].as_flattened());
-    })
+        row.position(hit.point(), origin);
+        row.floats(&hit.normal());
+        row.place(|| origin + widen(hit.point()));
+    })?;
+    out.write_all(table.footer())
 }

@@ -1,81 +1,51 @@
-//! File readers and writers. A file's extension names its format: `.csv`, `.npy`, `.obj`, `.ply` or `.stl`.
+//! File readers and writers. A file's extension names its format.
+//!
+//! | Holds | Read from | Written as |
+//! |---|---|---|
+//! | Particles | `.csv`, `.npy`, `.ply`, `.xyz`, and LAMMPS's `.lammpstrj` or `.dump` | `.csv`, `.npy`, `.ply` |
+//! | Meshes, strands | `.obj`, `.ply`, `.stl` | The same |
+//! | Rays | `.csv`, `.npy` | |
+//! | Contacts, hits | | `.csv`, `.npy`, `.vtp` |
+//! | Pictures | | `.png` |
 
 mod columns;
 mod contact_table;
 mod error;
 mod faces;
-mod frames;
+mod frame_writer;
 mod hit_table;
 mod layout;
 mod npy;
 mod obj;
+mod origin;
+mod picture;
 mod ply;
+mod read;
 mod rows;
 mod scalar;
 mod stl;
 mod table;
 mod text;
 mod text_table;
+mod trajectory;
+mod vtp;
 mod write;
 
 use std::path::Path;
 
 pub use error::FileError;
-pub use frames::FrameWriter;
+pub use frame_writer::FrameWriter;
+pub use origin::far_origin;
+pub use picture::Picture;
+pub use read::{Frames, Reader, read_body};
 pub use write::OutputFile;
 
-use crate::{BodyData, Cast};
-use columns::Schema;
 use error::Fault;
 use table::TableFormat;
 
-/// Reads a table of particles with the columns `x,y,z` and optionally `radius`, or an OBJ, PLY or STL file.
-///
-/// Numbers are rounded to `f32`. Whether they are finite and in range is checked by
-/// [`Scene::add`](crate::Scene::add).
-///
-/// # Errors
-/// If the file cannot be read, or is malformed or ambiguous. The message gives the line if it can.
-pub fn read_body(path: impl AsRef<Path>) -> Result<BodyData, FileError> {
-    let path = path.as_ref();
-    let read = || {
-        let format = Format::of(path)?;
-        let bytes = std::fs::read(path)?;
-        match format {
-            Format::Table(TableFormat::Csv) => text_table::read(Schema::Particles, &bytes),
-            Format::Table(TableFormat::Npy) => npy::read(Schema::Particles, &bytes),
-            Format::Obj => obj::read(&bytes),
-            Format::Ply => ply::read(&bytes),
-            Format::Stl => stl::read(&bytes),
-        }
-    };
-    read().map_err(|fault| fault.in_file(path))
-}
-
-/// Reads a `.csv` or `.npy` table of rays, with the columns `ox,oy,oz,dx,dy,dz`.
-///
-/// # Errors
-/// As for [`read_body`].
-pub fn read_rays(path: impl AsRef<Path>) -> Result<Vec<Cast>, FileError> {
-    let path = path.as_ref();
-    let read = || {
-        let table = match Format::of(path) {
-            Ok(Format::Table(TableFormat::Csv)) => text_table::read(Schema::Rays, &std::fs::read(path)?)?,
-            Ok(Format::Table(TableFormat::Npy)) => npy::read(Schema::Rays, &std::fs::read(path)?)?,
-            _ => return Err(Fault::new("rays are a table: the name must end in .csv or .npy")),
-        };
-        let mut rays = Vec::new();
-        for &[origin, direction] in table.positions.as_chunks().0 {
-            error::push(&mut rays, Cast::ray(origin, direction))?;
-        }
-        Ok(rays)
-    };
-    read().map_err(|fault| fault.in_file(path))
-}
-
-/// Whether [`read_body`] knows the path's extension.
+/// Whether a body can be read from a file of this name.
 pub fn has_known_format(path: impl AsRef<Path>) -> bool {
-    Format::of(path.as_ref()).is_ok()
+    !matches!(Format::of(path.as_ref()), Err(_) | Ok(Format::Table(TableFormat::Vtp) | Format::Png))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +54,9 @@ enum Format {
     Obj,
     Ply,
     Stl,
+    Xyz,
+    Lammps,
+    Png,
 }
 
 impl Format {
@@ -91,17 +64,35 @@ impl Format {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("csv") => Ok(Self::Table(TableFormat::Csv)),
             Some("npy") => Ok(Self::Table(TableFormat::Npy)),
+            Some("vtp") => Ok(Self::Table(TableFormat::Vtp)),
             Some("obj") => Ok(Self::Obj),
             Some("ply") => Ok(Self::Ply),
             Some("stl") => Ok(Self::Stl),
-            _ => Err(Fault::new("unknown format: the name must end in .csv, .npy, .obj, .ply or .stl")),
+            Some("xyz" | "extxyz") => Ok(Self::Xyz),
+            Some("lammpstrj" | "lammpsdump" | "dump") => Ok(Self::Lammps),
+            Some("png") => Ok(Self::Png),
+            // LAMMPS's own examples name them dump.melt, dump.100 and so on.
+            _ if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"dump.")) => {
+                Ok(Self::Lammps)
+            }
+            _ => Err(Self::unknown()),
         }
+    }
+
+    fn unknown() -> Fault {
+        Fault::new(
+            "unknown format: the name must end in .csv, .npy, .obj, .ply, .stl, .xyz, .lammpstrj or .dump",
+        )
     }
 
     fn for_contacts(self) -> Result<TableFormat, Fault> {
         match self {
             Self::Table(format) => Ok(format),
-            _ => Err(Fault::new("results are a table: the name must end in .csv or .npy")),
+            _ => Err(Fault::new("results are a table: the name must end in .csv, .npy or .vtp")),
         }
+    }
+
+    fn for_picture(self) -> Result<(), Fault> {
+        matches!(self, Self::Png).then_some(()).ok_or_else(|| Fault::new("a picture's name must end in .png"))
     }
 }

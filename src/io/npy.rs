@@ -4,10 +4,11 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::Fault;
 use super::columns::{Columns, Schema};
-use super::scalar::{Kind, Scalar, narrow};
+use super::origin::Origin;
+use super::scalar::{Kind, Scalar};
 use crate::BodyData;
 
-pub(super) fn read(schema: Schema, file: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
     let (header, data) = split_header(file)?;
     let dtype = header.dtype();
     let item_size = dtype.num_bytes().ok_or_else(|| Fault::new("the array holds objects, not numbers"))?;
@@ -54,12 +55,12 @@ pub(super) fn read(schema: Schema, file: &[u8]) -> Result<BodyData, Fault> {
 
     let mut body = columns.empty_body();
     for row in 0..rows as usize {
-        columns.push_row(&mut body, |place, name| {
+        columns.push_row(&mut body, |place, name, axis| {
             let cells = cells[place].as_ref();
             let value = cells
                 .ok_or_else(|| Fault::new(format!("{name} is not of type f32, f64 or an integer")))?
                 .get(data, row);
-            narrow(value, name).map_err(|fault| {
+            origin.number(value, name, axis).map_err(|fault| {
                 fault
                     .within(format_args!("{} {row}", if schema == Schema::Rays { "ray" } else { "particle" }))
             })

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::error::{Fault, push};
 use super::faces::Faces;
+use super::origin::Origin;
 use super::text::{self, Numbers};
 use crate::BodyData;
 
@@ -17,7 +18,7 @@ struct Reader {
     highest: (u32, usize),
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     let text = text::decode(bytes);
     let (mut reader, mut continued) = (Reader::default(), String::new());
     for (number, line) in (1..).zip(text.lines().chain([""])) {
@@ -30,7 +31,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
             continue;
         }
         let statement = if continued.is_empty() { line } else { &(std::mem::take(&mut continued) + line) };
-        reader.read_statement(statement, number).map_err(|fault| fault.on_line(number))?;
+        reader.read_statement(origin, statement, number).map_err(|fault| fault.on_line(number))?;
     }
 
     let Reader { body, faces, highest: (highest, line), .. } = reader;
@@ -47,11 +48,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
 }
 
 impl Reader {
-    fn read_statement(&mut self, statement: &str, line: usize) -> Result<(), Fault> {
+    fn read_statement(&mut self, origin: &Origin, statement: &str, line: usize) -> Result<(), Fault> {
         // Files that were joined end to end keep their byte order marks.
         let mut words = statement.trim_start_matches('\u{feff}').split_whitespace();
         match words.next().unwrap_or_default() {
-            "v" | "V" => push(&mut self.body.positions, self.numbers.position(&mut words)?),
+            "v" | "V" => push(&mut self.body.positions, origin.position(&mut self.numbers, &mut words)?),
             "f" | "F" | "fo" => {
                 self.read_corners(words, line)?;
                 self.faces.push(&self.corners)

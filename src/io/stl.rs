@@ -5,8 +5,10 @@ use std::io::{self, Write};
 
 use glam::Vec3;
 
+use super::columns::NAMES;
 use super::error::{Fault, push};
 use super::faces::Faces;
+use super::origin::Origin;
 use super::text::{self, Numbers};
 use crate::BodyData;
 
@@ -14,13 +16,15 @@ const TITLE_SIZE: usize = 80;
 /// A normal, three corners and two spare bytes.
 const FACET_SIZE: usize = 50;
 
-pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     let mut welder = Welder::default();
     let binary = bytes.get(TITLE_SIZE..).and_then(<[u8]>::split_first_chunk);
     let binary = binary.map(|(count, facets)| (u32::from_le_bytes(*count) as usize, facets));
     match binary {
         // A binary file's title may start with "solid" too, so its size decides.
-        Some((count, facets)) if facets.len() / FACET_SIZE == count => read_binary(facets, &mut welder)?,
+        Some((count, facets)) if facets.len() / FACET_SIZE == count => {
+            read_binary(origin, facets, &mut welder)?
+        }
         _ => {
             let text = text::decode(bytes);
             if let Some((count, facets)) = binary.filter(|_| text.trim_end_matches('\0').contains('\0')) {
@@ -29,7 +33,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
                     facets.len()
                 )));
             }
-            read_text(&text, &mut welder)?;
+            read_text(origin, &text, &mut welder)?;
         }
     }
     if welder.positions.is_empty() {
@@ -38,22 +42,26 @@ pub(super) fn read(bytes: &[u8]) -> Result<BodyData, Fault> {
     welder.faces.add_to(BodyData { positions: welder.positions, ..BodyData::default() })
 }
 
-fn read_binary(facets: &[u8], welder: &mut Welder) -> Result<(), Fault> {
+fn read_binary(origin: &Origin, facets: &[u8], welder: &mut Welder) -> Result<(), Fault> {
     for facet in facets.chunks_exact(FACET_SIZE) {
         let [_, corners @ ..] = bytemuck::pod_read_unaligned::<[[[u8; 4]; 3]; 4]>(&facet[..48]);
-        corners.into_iter().try_for_each(|corner| welder.add_corner(corner.map(f32::from_le_bytes)))?;
+        for corner in corners {
+            let on =
+                |axis: usize| origin.number(f32::from_le_bytes(corner[axis]).into(), NAMES[axis], Some(axis));
+            welder.add_corner([on(0)?, on(1)?, on(2)?])?;
+        }
         welder.end_facet()?;
     }
     Ok(())
 }
 
-fn read_text(text: &str, welder: &mut Welder) -> Result<(), Fault> {
+fn read_text(origin: &Origin, text: &str, welder: &mut Welder) -> Result<(), Fault> {
     let (mut numbers, mut in_solid) = (Numbers::default(), false);
     let mut read_line = |line: &str| {
         let mut words = line.split_whitespace();
         while let Some(word) = words.next() {
             match word.to_ascii_lowercase().as_str() {
-                "vertex" => welder.add_corner(numbers.position(&mut words)?)?,
+                "vertex" => welder.add_corner(origin.position(&mut numbers, &mut words)?)?,
                 "endloop" => welder.end_facet()?,
                 "normal" => drop(words.nth(2)),
                 "facet" | "endfacet" | "outer" | "loop" if welder.corners.is_empty() => in_solid = true,

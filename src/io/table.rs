@@ -1,9 +1,12 @@
-//! Writes rows of cells as CSV or as a NumPy array.
+//! Writes rows of cells as CSV, as a NumPy array or for VTK.
 
 use std::io::{self, Write};
 
+use glam::DVec3;
 use npyz::{DType, Field, WriteOptions, WriterBuilder};
 use rayon::prelude::*;
+
+use super::vtp;
 
 /// The characters that a NumPy text cell has room for: those of `vertex-vertex`.
 const TEXT_WIDTH: usize = 13;
@@ -15,13 +18,15 @@ const TASKS_AT_ONCE: usize = 8;
 pub(super) enum TableFormat {
     Csv,
     Npy,
+    Vtp,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum CellType {
     Text,
     Integer,
     Float,
+    Double,
 }
 
 impl CellType {
@@ -30,9 +35,15 @@ impl CellType {
             Self::Text => format!("<U{TEXT_WIDTH}"),
             Self::Integer => "<i4".into(),
             Self::Float => "<f4".into(),
+            Self::Double => "<f8".into(),
         };
         DType::Plain(name.parse().expect("a NumPy type"))
     }
+}
+
+/// Positions that were moved back to a far origin need `f64`.
+pub(super) fn position_type(origin: DVec3) -> CellType {
+    if origin == DVec3::ZERO { CellType::Float } else { CellType::Double }
 }
 
 pub(super) type Columns = Vec<(&'static str, CellType)>;
@@ -47,6 +58,9 @@ pub(super) struct Table {
 impl Table {
     /// Its length is the same for any number of rows, so it can be written over once they are known.
     pub fn header(&self, rows: u64) -> io::Result<Vec<u8>> {
+        if let TableFormat::Vtp = self.format {
+            return Ok(vtp::HEADER.into());
+        }
         if let TableFormat::Csv = self.format {
             let names: Vec<_> = self.columns.iter().map(|&(name, _)| name).collect();
             return Ok((names.join(",") + "\n").into_bytes());
@@ -60,7 +74,11 @@ impl Table {
         Ok(header)
     }
 
-    /// `fill` is given a row's number, and adds its cells in the columns' order.
+    pub fn footer(&self) -> &'static [u8] {
+        if let TableFormat::Vtp = self.format { vtp::FOOTER.as_bytes() } else { &[] }
+    }
+
+    /// `fill` is given a row's number, and adds its cells in the columns' order, and then its place.
     pub fn write_rows(
         &self,
         out: &mut impl Write,
@@ -76,6 +94,13 @@ impl Table {
             row.bytes
         };
         let firsts: Vec<_> = (0..rows).step_by(TASK_ROWS).collect();
+        if let TableFormat::Vtp = self.format {
+            return vtp::write_piece(
+                out,
+                &self.columns,
+                &firsts.into_par_iter().map(encode).collect::<Vec<_>>().concat(),
+            );
+        }
         for firsts in firsts.chunks(TASKS_AT_ONCE) {
             let encoded: Vec<_> = firsts.par_iter().copied().map(encode).collect();
             encoded.iter().try_for_each(|bytes| out.write_all(bytes))?;
@@ -102,8 +127,10 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn text(&mut self, text: &str) {
+    /// VTK gets its number instead.
+    pub fn text(&mut self, text: &str, number: i32) {
         match self.format {
+            TableFormat::Vtp => self.integer(number),
             TableFormat::Csv => self.print(text),
             TableFormat::Npy => {
                 let padded = text.chars().chain(std::iter::repeat('\0')).take(TEXT_WIDTH);
@@ -115,7 +142,7 @@ impl Row {
     pub fn integer(&mut self, value: i32) {
         match self.format {
             TableFormat::Csv => self.print(value),
-            TableFormat::Npy => self.bytes.extend(value.to_le_bytes()),
+            _ => self.bytes.extend(value.to_le_bytes()),
         }
     }
 
@@ -124,8 +151,28 @@ impl Row {
             match self.format {
                 // The shortest digits that read back as the same f32, with an exponent if that helps.
                 TableFormat::Csv => self.print(format_args!("{value:?}")),
-                TableFormat::Npy => self.bytes.extend(value.to_le_bytes()),
+                _ => self.bytes.extend(value.to_le_bytes()),
             }
+        }
+    }
+
+    /// Three cells of the type that [`position_type`] gives.
+    pub fn position(&mut self, position: [f32; 3], origin: DVec3) {
+        if origin == DVec3::ZERO {
+            return self.floats(&position);
+        }
+        for (value, origin) in position.into_iter().zip(origin.to_array()) {
+            match self.format {
+                TableFormat::Csv => self.print(format_args!("{:?}", origin + f64::from(value))),
+                _ => self.bytes.extend((origin + f64::from(value)).to_le_bytes()),
+            }
+        }
+    }
+
+    /// Where the row is drawn, which only VTK wants.
+    pub fn place(&mut self, place: impl FnOnce() -> DVec3) {
+        if let TableFormat::Vtp = self.format {
+            self.bytes.extend(place().to_array().map(f64::to_le_bytes).as_flattened());
         }
     }
 

@@ -55,12 +55,6 @@ impl Numbers {
         Ok(value)
     }
 
-    /// Takes three words.
-    pub fn position<'a>(&mut self, words: &mut impl Iterator<Item = &'a str>) -> Result<[f32; 3], Fault> {
-        let mut next = |name| self.parse(words.next().unwrap_or_default(), name);
-        Ok([next("x")?, next("y")?, next("z")?])
-    }
-
     /// Whether there were commas, and each of them could as well have separated thousands.
     pub fn commas_are_ambiguous(&self) -> bool {
         self.saw_comma && !self.saw_certain_comma

@@ -3,11 +3,12 @@
 use super::Fault;
 use super::columns::Schema;
 use super::layout::Layout;
+use super::origin::Origin;
 use super::rows::{Row, for_each_row};
 use super::text::{self, Numbers};
 use crate::BodyData;
 
-pub(super) fn read(schema: Schema, bytes: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(schema: Schema, origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     let text = text::decode(bytes);
     let Layout { separator, columns, width, rows_start } = Layout::find(schema, &text)?;
     let mut body = columns.empty_body();
@@ -28,7 +29,9 @@ pub(super) fn read(schema: Schema, bytes: &[u8]) -> Result<BodyData, Fault> {
         if fields.len() > width {
             return Err(Fault::new(format!("{} values in a table of {width} columns", fields.len())));
         }
-        columns.push_row(&mut body, |place, name| numbers.parse(fields.get(place).unwrap_or(&""), name))?;
+        columns.push_row(&mut body, |place, name, axis| {
+            origin.text(&mut numbers, fields.get(place).unwrap_or(&""), name, axis)
+        })?;
         if row.cells < width {
             return Err(Fault::new(format!("only {} values in a table of {width} columns", row.cells)));
         }

@@ -1,20 +1,23 @@
 //! Files to write, which appear only once they are whole.
 
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use glam::DVec3;
 use tempfile::NamedTempFile;
 
 use super::columns::NAMES;
 use super::table::{CellType, Table, TableFormat};
-use super::{Fault, FileError, Format, FrameWriter, hit_table, obj, ply, stl};
-use crate::{BodyData, Contacts, Hits};
+use super::{Fault, FileError, Format, FrameWriter, Picture, hit_table, obj, ply, stl};
+use crate::{BodyData, Contacts, Hits, Scene};
 
 /// A file to write. It appears under its name only once it is whole.
 #[derive(Debug)]
 pub struct OutputFile {
     pub(super) path: PathBuf,
     pub(super) format: Format,
+    pub(super) origin: DVec3,
 }
 
 impl OutputFile {
@@ -25,7 +28,7 @@ impl OutputFile {
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let check = || {
-            let file = Self { path: path.to_owned(), format: Format::of(path)? };
+            let file = Self { path: path.to_owned(), format: Format::of(path)?, origin: DVec3::ZERO };
             file.draft()?;
             Ok(file)
         };
@@ -35,21 +38,47 @@ impl OutputFile {
     /// As [`new`](Self::new), for a file that is to hold contacts or hits.
     ///
     /// # Errors
-    /// Also if it is neither `.csv` nor `.npy`.
+    /// Also if it is not `.csv`, `.npy` or `.vtp`.
     pub fn for_contacts(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         Format::of(path).unwrap_or(Format::Obj).for_contacts().map_err(|fault| fault.in_file(path))?;
         Self::new(path)
     }
 
-    /// Writes a row for each contact or crossing, with its geometry if it has any.
+    /// As [`new`](Self::new), for a picture.
     ///
     /// # Errors
-    /// If the file is neither `.csv` nor `.npy`, or writing fails. An earlier file of that name is
+    /// Also if it is not `.png`.
+    pub fn for_picture(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Format::of(path).unwrap_or(Format::Obj).for_picture().map_err(|fault| fault.in_file(path))?;
+        Self::new(path)
+    }
+
+    /// Adds this to the positions in contacts and hits, to undo a [`Reader::origin`](super::Reader::origin).
+    /// They are then written as `f64`.
+    #[must_use]
+    pub fn origin(self, origin: [f64; 3]) -> Self {
+        Self { origin: origin.into(), ..self }
+    }
+
+    /// Writes a picture.
+    ///
+    /// # Errors
+    /// If the file is not `.png`, or writing fails.
+    pub fn write_picture(self, picture: &Picture<'_>) -> Result<(), FileError> {
+        self.write_with(|out| self.format.for_picture().and_then(|()| Ok(picture.write(out)?)))
+    }
+
+    /// Writes a row for each contact or crossing, with its geometry if it has any. The scene that they are of
+    /// gives a `.vtp` file their places.
+    ///
+    /// # Errors
+    /// If the file is not `.csv`, `.npy` or `.vtp`, or writing fails. An earlier file of that name is
     /// then left as it was.
-    pub fn write_contacts(self, contacts: &Contacts) -> Result<(), FileError> {
+    pub fn write_contacts(self, scene: &Scene, contacts: &Contacts) -> Result<(), FileError> {
         let mut writer = FrameWriter::new(self, false)?;
-        writer.write(0, contacts)?;
+        writer.write(0, scene, contacts)?;
         writer.finish()
     }
 
@@ -58,12 +87,7 @@ impl OutputFile {
     /// # Errors
     /// As for [`write_contacts`](Self::write_contacts).
     pub fn write_hits(self, hits: &Hits) -> Result<(), FileError> {
-        let write = || {
-            let (format, mut draft) = (self.format.for_contacts()?, self.draft()?);
-            hit_table::write(format, hits, draft.as_file_mut())?;
-            self.publish(draft)
-        };
-        write().map_err(|fault| fault.in_file(&self.path))
+        self.write_with(|out| Ok(hit_table::write(self.format.for_contacts()?, hits, self.origin, out)?))
     }
 
     /// Starts a table for the contacts of many frames.
@@ -80,25 +104,31 @@ impl OutputFile {
     /// # Errors
     /// If the format cannot hold the body, or writing fails.
     pub fn write_body(self, body: &BodyData) -> Result<(), FileError> {
+        let (has_triangles, has_segments) = (!body.triangles.is_empty(), !body.segments.is_empty());
+        self.write_with(|out| match self.format {
+            Format::Table(TableFormat::Vtp) | Format::Xyz | Format::Lammps | Format::Png => {
+                Err(Fault::new("a body is written as .csv, .npy, .obj, .ply or .stl"))
+            }
+            Format::Table(format) if !has_triangles && !has_segments => {
+                Ok(write_particles(format, body, out)?)
+            }
+            Format::Obj if body.radii.is_none() => Ok(obj::write(body, out)?),
+            Format::Stl if has_triangles && !has_segments && body.radii.is_none() => {
+                Ok(stl::write(body, out)?)
+            }
+            Format::Ply => Ok(ply::write(body, out)?),
+            _ => Err(Fault::new("this format would lose the body's faces, edges or radii: use .ply")),
+        })
+    }
+
+    fn write_with(
+        &self,
+        fill: impl FnOnce(&mut BufWriter<&mut File>) -> Result<(), Fault>,
+    ) -> Result<(), FileError> {
         let write = || {
             let mut draft = self.draft()?;
             let mut out = BufWriter::new(draft.as_file_mut());
-            let (has_triangles, has_segments) = (!body.triangles.is_empty(), !body.segments.is_empty());
-            match self.format {
-                Format::Table(format) if !has_triangles && !has_segments => {
-                    write_particles(format, body, &mut out)?
-                }
-                Format::Obj if body.radii.is_none() => obj::write(body, &mut out)?,
-                Format::Stl if has_triangles && !has_segments && body.radii.is_none() => {
-                    stl::write(body, &mut out)?
-                }
-                Format::Ply => ply::write(body, &mut out)?,
-                _ => {
-                    return Err(Fault::new(
-                        "this format would lose the body's faces, edges or radii: use .ply",
-                    ));
-                }
-            }
+            fill(&mut out)?;
             out.into_inner().map_err(std::io::Error::from)?;
             self.publish(draft)
         };
@@ -128,7 +158,7 @@ impl OutputFile {
         }
         let folder = destination.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
         // Made by hand for the usual permissions: a temporary file's are private.
-        let create = |path: &Path| std::fs::File::create_new(path);
+        let create = |path: &Path| File::create_new(path);
         let draft =
             tempfile::Builder::new().prefix(".tangency-").suffix(".partial").make_in(folder, create)?;
         if let Ok(earlier) = destination.metadata() {

@@ -19,7 +19,7 @@ pub(crate) struct Input {
     /// Every body's vertices with their radii. Empty for the broadphase, which has `boxes` instead.
     pub vertices: Arc<Vec<Sphere>>,
     /// For a sweep, where each vertex ends, with its body's [code](super::sweep::pair_mode) in place of the
-    /// radius. It changes only when its start does.
+    /// radius. A negative one stands for 0, and adds its size to what a resting pair is kept apart by. It changes only when its start does.
     pub ends: Arc<Vec<Sphere>>,
     pub solids: Arc<Vec<Solid>>,
     pub solids_moved: Stamp,

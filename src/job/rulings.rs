@@ -1,6 +1,6 @@
 //! What the host decides of a job's pairs in `f64`, for both backends.
 
-use super::Job;
+use super::{Found, Job};
 use crate::geometry::convex::{CONVEX_TIE, Placed};
 use crate::geometry::real::widen;
 use crate::geometry::{referee, solid};
@@ -21,6 +21,13 @@ impl Job {
         }
     }
 
+    /// Drops the flagged pairs from `first` on that the referee rejects.
+    pub fn settle_borderline(&self, found: &mut Found, first: usize) {
+        found.retain_from(first, |_, key| {
+            (!key.is_borderline() || self.referee(key)).then_some(key.settled())
+        });
+    }
+
     /// Of a contact with a box.
     pub fn solid_geometry(&self, key: ContactKey) -> ContactGeometry {
         let (pair, radii) = self.placed(key);
@@ -30,6 +37,11 @@ impl Job {
             gap: ((found.distance * pair.unit - radii) as f32).min(self.margin),
             along: solid::surface_coordinates(&pair.b, found.point),
         }
+    }
+
+    /// Whether a pair with a box touches even without its radii.
+    pub fn cores_meet(&self, key: ContactKey) -> bool {
+        self.placed(key).0.separation(CONVEX_TIE).is_some_and(|found| found.distance <= CONVEX_TIE)
     }
 
     /// Whether both features' bounds touch the query's region.

@@ -1,6 +1,7 @@
 //! What a job does about the bodies' motion. docs/sweeps.md describes the method.
 
 use super::{Bounding, Job};
+use crate::geometry::features::Pair;
 use crate::geometry::referee;
 use crate::geometry::sweep::Path;
 use crate::{ContactKey, Impact, ImpactStatus};
@@ -40,8 +41,6 @@ pub(crate) struct Sweep {
     /// From 1 to [`MAX_SWEEP_STEPS`].
     pub steps: u32,
     pub resting_fraction: f32,
-    /// What a resting pair is kept apart by, if that is more than its blur.
-    pub least_distance: f32,
     /// If not, every pair is swept.
     pub has_modes: bool,
 }
@@ -76,12 +75,12 @@ impl Job {
     }
 
     /// A pair's motion in `f64`, and its mode.
-    pub fn path(&self, key: ContactKey, sweep: Sweep) -> (Path<f64>, u32) {
+    pub fn path(&self, key: ContactKey) -> (Path<f64>, u32) {
         let corners = self.input.tables.corners(key.kind(), key.a(), key.b());
         let [from, to] = [&self.input.vertices, &self.input.ends]
             .map(|vertices| referee::widened(corners.map(|vertex| vertices[vertex as usize])));
         let mode = self.mode(corners);
-        let to = if mode == AS_DISCRETE { from } else { to };
-        (Path::new(&from, &to, self.margin.into()).kept_apart(sweep.least_distance), mode)
+        let to = if mode == AS_DISCRETE { Pair { radii: 0.0, ..from } } else { to };
+        (Path::new(&from, &to, self.margin.into()), mode)
     }
 }

@@ -52,9 +52,16 @@ impl Walker<'_> {
         let top = self.first_hit(Cast::ray(origin.as_vec3().into(), self.down()), 2.0 * above).await;
         match top.filter(|top| top.distance() > 0.0).map(|top| widen(top.normal())) {
             Some(top) if self.is_walkable(top) && top.dot(normal) > ALIKE => Some(Footing::Face),
-            top => (self.is_walkable(normal) || top.is_some_and(|top| self.is_walkable(top)))
-                .then_some(Footing::Edge),
+            Some(top) if self.is_walkable(top) => Some(Footing::Edge),
+            _ => (self.is_walkable(normal) || self.is_crest(hit).await).then_some(Footing::Edge),
         }
+    }
+
+    /// Whether nothing beyond a hit rises more steeply than it could walk, as behind a plank or a ridge.
+    async fn is_crest(&self, hit: &Hit) -> bool {
+        let way = self.up * self.max_slope.tan() - self.level(widen(hit.normal())).normalize();
+        let origin = widen(hit.point()) + self.up * (self.skin / 4.0);
+        self.first_hit(Cast::ray(origin.as_vec3().into(), way.as_vec3().into()), self.radius).await.is_none()
     }
 
     /// The ground at most `drop` below `from`.

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::clearance::{SHELLS, TIGHT_SHELLS};
 use super::ground::{Footing, Ground};
 use super::{Placement, Walker};
+use crate::Hit;
 use crate::geometry::real::widen;
 
 /// Bounds on the work of one move. What is left of its motion when they run out is dropped.
@@ -13,6 +14,13 @@ const STRIDES: u32 = 64;
 const DEFLECTIONS: u32 = 8;
 /// It looks for the ground after each radius, or after this share of a longer move.
 const LONGEST_STRIDE: f64 = 1.0 / 16.0;
+
+enum Flight {
+    /// With the motion that was then left.
+    Lands(Ground, DVec3),
+    /// Perhaps held up between faces, each of which is too steep by itself.
+    Ends(Option<Hit>),
+}
 
 impl Walker<'_> {
     pub(super) async fn travel(mut self) -> Placement {
@@ -31,11 +39,12 @@ impl Walker<'_> {
             if ground.is_some() {
                 break;
             }
-            let (landing, rest) = self.fly(across + self.up * rise).await;
-            if landing.is_none() {
-                break;
+            match self.fly(across + self.up * rise).await {
+                Flight::Lands(landing, rest) => {
+                    (ground, across, rise) = (Some(landing), self.level(rest), 0.0)
+                }
+                Flight::Ends(held) => return self.placement(held),
             }
-            (ground, across, rise) = (landing, self.level(rest), 0.0);
         }
         self.placement(ground.map(|ground| ground.hit))
     }
@@ -59,7 +68,8 @@ impl Walker<'_> {
             let covered = self.level(reached - self.position);
             (self.position, *rest) = (reached, *rest - covered);
             if !self.is_negligible(covered) {
-                ground = self.ground_below(reached, self.drop_after(covered), SHELLS).await?;
+                let below = self.ground_below(reached, self.drop_after(covered), SHELLS).await;
+                ground = below.filter(|below| self.leads_down_to(&ground, below))?;
                 (self.position, plane) = (ground.position, self.plane(&ground));
             }
             let Some(hit) = hit else {
@@ -87,7 +97,15 @@ impl Walker<'_> {
         Some(ground)
     }
 
-    /// How far down it follows the ground.
+    /// Whether the second ground is at most a step below where the slope of either would lead.
+    fn leads_down_to(&self, from: &Ground, to: &Ground) -> bool {
+        let way = widen(to.hit.point()) - widen(from.hit.point());
+        let slope = |ground| self.level(self.plane(ground)).length() / self.plane(ground).dot(self.up);
+        -way.dot(self.up)
+            <= self.step_height + self.skin + self.level(way).length() * slope(from).max(slope(to))
+    }
+
+    /// How far down it looks for the ground.
     fn drop_after(&self, covered: DVec3) -> f64 {
         self.step_height + 2.0 * covered.length() * self.max_slope.tan() + 2.0 * self.skin
     }
@@ -118,9 +136,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Returns the ground that it landed on, and the motion that was then left.
-    async fn fly(&mut self, mut rest: DVec3) -> (Option<Ground>, DVec3) {
-        let (wish, mut planes) = (rest, Vec::new());
+    async fn fly(&mut self, mut rest: DVec3) -> Flight {
+        let (wish, mut planes, mut faces, mut held) = (rest, Vec::new(), Vec::new(), None);
         for _ in 0..DEFLECTIONS {
             if self.is_negligible(rest) || rest.dot(wish) <= 0.0 {
                 break;
@@ -133,19 +150,22 @@ impl Walker<'_> {
             let (normal, footing) = (widen(hit.normal()), self.footing(&hit).await);
             match footing {
                 Some(footing) if wish.dot(self.up) <= 0.0 => {
-                    return (Some(Ground { hit, footing, position: reached }), rest);
+                    return Flight::Lands(Ground { hit, footing, position: reached }, rest);
                 }
                 Some(_) => {}
                 None => self.obstacle = Some(hit),
             }
             planes.push(normal);
+            faces.push(normal);
+            let is_held = wish.dot(self.up) < 0.0 && slide(-self.up, &faces).length() <= self.max_slope.sin();
+            held = is_held.then_some(hit).filter(|_| normal.dot(self.up) > 0.0).or(held.filter(|_| is_held));
             // A slope that is too steep lends it no height.
             if footing.is_none() && slide(rest, &planes).dot(self.up) > rest.dot(self.up).max(0.0) {
                 planes.extend(self.level(normal).try_normalize());
             }
             rest = slide(rest, &planes);
         }
-        (None, rest)
+        Flight::Ends(held)
     }
 }
 

@@ -30,8 +30,12 @@ impl<T: Send + 'static> Pending<T> {
         Self(Box::pin(std::future::ready(result)))
     }
 
+    pub(crate) fn and_then<U>(self, finish: impl FnOnce(T) -> Result<U> + Send + 'static) -> Pending<U> {
+        Pending(Box::pin(async move { self.await.and_then(finish) }))
+    }
+
     pub(crate) fn map<U>(self, finish: impl FnOnce(T) -> U + Send + 'static) -> Pending<U> {
-        Pending(Box::pin(async move { self.await.map(finish) }))
+        self.and_then(|value| Ok(finish(value)))
     }
 }
 

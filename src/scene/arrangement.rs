@@ -47,6 +47,7 @@ const OF_BOXES_AS_MESHES: &[Rule] = &[
 ];
 
 pub(crate) const PROXIMITY: &Rules = &[OF_SIMPLICES, OF_SOLIDS];
+pub(crate) const SOLIDS: &Rules = &[OF_SOLIDS];
 pub(crate) const SWEEPS: &Rules = &[OF_SIMPLICES, OF_BOXES_AS_MESHES];
 pub(crate) const CROSSINGS: &Rules = &[&[
     (Class::Edges, Class::Faces, ContactKind::EdgeFace),
@@ -133,6 +134,11 @@ impl Arrangement {
     pub fn sets(&self, states: &[BodyState]) -> Vec<Set> {
         let moved = |runs: &[Run]| runs.iter().map(|run| states[run.body].moved).max().unwrap_or_default();
         self.sets.iter().zip(&self.runs).map(|(&set, runs)| Set { moved: moved(runs), ..set }).collect()
+    }
+
+    /// For each set, whether the body at this place has a share of it.
+    pub fn holds(&self, place: usize) -> impl Iterator<Item = bool> {
+        self.runs.iter().map(move |runs| runs.binary_search_by_key(&place, |run| run.body).is_ok())
     }
 
     /// The sets that casts and probes look in.

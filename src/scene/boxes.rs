@@ -23,6 +23,8 @@ const TRIANGLES: [[u32; 3]; 12] = [
     [4, 7, 6],
 ];
 pub(super) const CORNERS: usize = 8;
+/// How many features of each kind a box has.
+pub(super) const FEATURES: [usize; 4] = [CORNERS, 18, TRIANGLES.len(), 1];
 
 /// A solid box, which may be flat.
 ///
@@ -45,6 +47,21 @@ impl OrientedBox {
     /// Turns it about its centre by the quaternion `[x, y, z, w]`, which need not be of unit length.
     pub fn rotation(self, rotation: [f32; 4]) -> Self {
         Self { rotation, ..self }
+    }
+
+    /// As it was given.
+    pub fn centre(&self) -> [f32; 3] {
+        self.centre
+    }
+
+    /// Along its own axes.
+    pub fn half_extents(&self) -> [f32; 3] {
+        self.half_extents
+    }
+
+    /// Its rotation, as it was given.
+    pub fn quaternion(&self) -> [f32; 4] {
+        self.rotation
     }
 
     pub(crate) fn turn(&self) -> DQuat {

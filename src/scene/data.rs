@@ -1,6 +1,6 @@
 //! A body that owns its arrays.
 
-use crate::{Body, BodyKind, Mesh, Particles, Strands};
+use crate::{Body, BodyKind, Mesh, Particles, PeriodicBox, Strands};
 
 /// A body's arrays, as [read from a file](crate::io::read_body) or [generated](crate::generate).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +11,9 @@ pub struct BodyData {
     pub(crate) triangles: Vec<[u32; 3]>,
     /// The faces' corners and where each ends, if any had to be cut into triangles.
     pub(crate) polygons: Option<(Vec<u32>, Vec<usize>)>,
+    pub(crate) ids: Option<Vec<u64>>,
+    pub(crate) periodic: Option<PeriodicBox>,
+    pub(crate) gained_digits: bool,
 }
 
 impl BodyData {
@@ -45,6 +48,26 @@ impl BodyData {
         (self.positions.len(), &self.segments, &self.polygons)
             == (other.positions.len(), &other.segments, &other.polygons)
             && (self.polygons.is_some() || self.triangles == other.triangles)
+    }
+
+    /// Whether any face had more than three corners, and was cut into triangles to suit its shape.
+    pub fn has_cut_faces(&self) -> bool {
+        self.polygons.is_some()
+    }
+
+    /// The number that the file gives each particle, if it does. A LAMMPS dump may list them in a new order in each frame.
+    pub fn ids(&self) -> Option<&[u64]> {
+        self.ids.as_deref()
+    }
+
+    /// The file's periodic cell, for [`Scene::set_periodic`](crate::Scene::set_periodic).
+    pub fn periodic_box(&self) -> Option<PeriodicBox> {
+        self.periodic
+    }
+
+    /// Whether a [`Reader::origin`](crate::io::Reader::origin) kept digits of the file's that `f32` would have lost.
+    pub fn gained_digits(&self) -> bool {
+        self.gained_digits
     }
 
     /// The segments of strands, or those that a mesh has beside its triangles.

@@ -8,14 +8,17 @@ mod data;
 mod filter;
 mod motion;
 mod numbering;
+mod overlapping;
 mod periodic;
 mod pose;
 mod probing;
 mod queries;
+mod resident;
 mod rigid;
 mod rings;
 mod sampling;
 mod seekers;
+mod sketch;
 mod tabulate;
 mod topology;
 mod turning;
@@ -40,6 +43,7 @@ pub(crate) use numbering::Numbering;
 pub use periodic::PeriodicBox;
 use periodic::Wrapping;
 pub use pose::{Pose, RigidMotion};
+pub use resident::{CONTACTS_WGSL, PositionBuffer, ResidentContacts, ResidentStatus};
 use rigid::RestShape;
 use rings::Rings;
 use topology::Topology;
@@ -94,7 +98,9 @@ struct BodyState {
     moved: Stamp,
     ends: Ends,
     /// The code that its ends hold.
-    code: Option<u32>,
+    code: Option<f32>,
+    /// Only in the pieces of a turn: its share of what its resting pairs are kept apart by.
+    clearance: Option<f32>,
     /// Kept from its first pose on, until it is given other positions.
     rest_shape: Option<Arc<RestShape>>,
     /// Its motion, if that is along an arc.
@@ -109,6 +115,7 @@ impl BodyState {
             moved: Stamp::now(),
             ends: Ends::at_rest(),
             code: None,
+            clearance: None,
             rest_shape: None,
             turn: None,
         }

@@ -85,11 +85,18 @@ impl Scene {
     }
 
     fn sweep_with(&mut self, query: &SweepQuery, launch: Launch) -> Pending<Contacts> {
+        let overlapping = self.overlapping(query, launch);
+        // A pair that is dropped afterwards must not have pruned the others.
+        let is_whole = overlapping.is_some() && query.sweep.purpose == Purpose::SafeStep;
+        let query = &if is_whole { query.for_purpose(Purpose::Impacts) } else { query.clone() };
         let job = self.swept_job(query);
         let arcs = job.as_ref().ok().and_then(|job| self.arcs(query, job));
         let mut found = launch(&mut self.runner, job);
         if let Some(arcs) = arcs {
             found = Pending::start(async move { arcs.follow(found.await?, launch).await });
+        }
+        if let Some(overlapping) = overlapping {
+            found = Pending::start(async move { overlapping.take_in(found.await?).await });
         }
         let unpack = self.unpacker(query.contacts.output, Detail::Geometry);
         let is_swept = !matches!(query.sweep.purpose, Purpose::Speculation { .. });
@@ -164,6 +171,7 @@ impl Scene {
     fn ready_ends(&mut self, place: usize) -> Result<()> {
         let state = &mut self.states[place];
         let code = state.filter.code() | if state.turn.is_some() { IS_TURNING } else { 0 };
+        let code = state.clearance.map_or(code as f32, |clearance| -clearance);
         if state.code.is_some_and(|earlier| earlier != code) {
             state.moved = Stamp::now();
         }
@@ -173,7 +181,7 @@ impl Scene {
             let vertices = Arc::clone(&self.vertices);
             for (end, start) in self.ends_mut()?[numbers.clone()].iter_mut().zip(&vertices[numbers]) {
                 let [x, y, z, _] = if ready == Ends::Given { *end } else { *start };
-                *end = [x, y, z, code as f32];
+                *end = [x, y, z, code];
             }
             (self.states[place].ends, self.states[place].code) = (ready, Some(code));
         }

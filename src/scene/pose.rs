@@ -34,8 +34,22 @@ impl Pose {
         self.rotation((axis * (sine / axis.length())).extend(cosine).to_array())
     }
 
+    /// Where the body's origin is.
+    pub fn position(&self) -> [f64; 3] {
+        self.position.into()
+    }
+
+    /// The turn, as a unit quaternion `[x, y, z, w]`.
+    pub fn quaternion(&self) -> [f64; 4] {
+        self.rotation.into()
+    }
+
     pub(super) fn apply(&self, point: DVec3) -> DVec3 {
         self.rotation * point + self.position
+    }
+
+    pub(super) fn undo(&self, point: DVec3) -> DVec3 {
+        self.rotation.conjugate() * (point - self.position)
     }
 }
 

@@ -65,7 +65,7 @@ impl Scene {
         self.runner.recycle(contacts.found);
     }
 
-    fn contact_job(&mut self, &ContactQuery { margin, output }: &ContactQuery) -> Result<Job> {
+    pub(super) fn contact_job(&mut self, &ContactQuery { margin, output }: &ContactQuery) -> Result<Job> {
         output.region.map_or(Ok(()), validate::region)?;
         if !output.bounds_only {
             return self.job(PROXIMITY, margin, output);

@@ -144,8 +144,6 @@ impl Arcs {
             found.keys.iter().copied().zip(0..).filter(|&(key, _)| turns(key)).collect();
         let mut query = self.query.for_purpose(Purpose::Impacts).max_steps(self.query.sweep.steps.max(128));
         query.contacts.output = Output { ordered: false, ..self.whole.output };
-        query.sweep.least_distance =
-            rounded_up(4.0 * self.bodies.iter().map(|body| body.growth).fold(0.0, f64::max));
 
         for piece in 0..self.count {
             let is_limited = |impact: &Impact| f64::from(impact.safe_step) < self.time(piece, 0.0);
@@ -184,6 +182,7 @@ impl Arcs {
             scene.numbering.bodies()[place].numbers(FeatureKind::Vertex),
         );
         let (starts, ends) = (&self.whole.input.vertices[numbers.clone()], &self.whole.input.ends[numbers]);
+        scene.states[place].clearance = Some(rounded_up(2.0 * growth));
         let [from, to] = match way {
             Way::AtRest(moved) => {
                 if std::mem::replace(&mut copied[place], *moved) != *moved {

@@ -5,6 +5,8 @@ mod batch;
 mod cast;
 mod detect;
 mod meshes;
+mod outputs;
+mod particle_files;
 mod sampling;
 mod support;
 mod sweep;

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use tangency::glam::Vec3;
-use tangency::io::read_body;
+use tangency::io::{Reader, read_body};
 use tangency::{BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery, Engine, Sampler};
 
 #[path = "../pipeline/sweep/cases.rs"]
@@ -67,6 +67,8 @@ fn files_from_other_programs_hold_what_they_should() {
         ("cube_binary.ply", Some(8), 12),
         ("cube_binary_header_with_RN_newline.ply", Some(8), 12),
         ("points_bin.ply", Some(5), 0),
+        ("points_agisoft.xyz", Some(100), 0),
+        ("methane.xyz", Some(5), 0),
         ("unit_cube.STL", Some(8), 12),
         ("Spider_binary.stl", None, 1368),
         ("triangle_with_two_solids.stl", Some(6), 2),
@@ -90,6 +92,26 @@ fn files_from_other_programs_hold_what_they_should() {
         .map(|triangle| triangle.map(|corner| Vec3::from(concave.positions()[corner as usize])));
     let area: f32 = corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
     assert!(concave.positions().len() == 64 && (area - 0.2455).abs() < 1e-4, "{area}");
+}
+
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn trajectories_from_other_programs_hold_what_they_should() {
+    let frames = |reader: Reader, name| reader.frames(path(name)).unwrap().collect::<Result<Vec<_>, _>>();
+    let counts = |frames: &[BodyData]| frames.iter().map(|frame| frame.positions().len()).collect::<Vec<_>>();
+    assert!(frames(Reader::new(), "formats/extended.xyz").unwrap_err().is_about_cell());
+    assert_eq!(
+        counts(&frames(Reader::new().ignore_cell(true), "formats/extended.xyz").unwrap()),
+        [192, 62, 8]
+    );
+    let salt = frames(Reader::new(), "formats/nacl.lammpstrj").unwrap();
+    assert_eq!(counts(&salt), [512; 6]);
+
+    // In rock salt each ion has six neighbours, and those at the faces need the periodic box.
+    let mut scene = Engine::cpu().scene();
+    scene.set_periodic(salt[0].periodic_box()).unwrap();
+    scene.add(salt[0].body(0.0)).unwrap();
+    assert_eq!(scene.contacts(&ContactQuery::new().margin(3.4)).unwrap().len(), 512 * 3);
 }
 
 fn cloth_ball(engine: &Engine) -> Still {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::{meshes, read, tables};
+use crate::{meshes, read, tables, trajectories};
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let mut samples = vec![
@@ -14,6 +14,11 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("mesh.ply", meshes::binary_ply(true)),
         ("mesh.stl", meshes::text_stl().into()),
         ("mesh.stl", meshes::binary_stl()),
+        ("cloud.xyz", "1 2 3 255 0 0\n4 5 6 0 255 0\n".into()),
+        ("atoms.xyz", "2\nwater\nO 0 0 0.1\nH 0.7 0 0.6\n".into()),
+        ("atoms.xyz", trajectories::EXTENDED.into()),
+        ("atoms.dump", trajectories::DUMP.into()),
+        ("atoms.dump", trajectories::DUMP.replace("x y z", "xs ys zs").repeat(2).into()),
     ];
     samples.extend(tables::npy_forms().into_iter().map(|bytes| ("table.npy", bytes)));
     samples

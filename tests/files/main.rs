@@ -3,6 +3,7 @@
 mod damaged;
 mod meshes;
 mod tables;
+mod trajectories;
 mod writing;
 
 use tangency::BodyData;

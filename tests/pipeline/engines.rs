@@ -16,22 +16,29 @@ pub fn open_device(limits: wgpu::Limits, features: wgpu::Features) -> (wgpu::Dev
     pollster::block_on(adapter.request_device(&descriptor)).unwrap()
 }
 
-fn open_engine(limits: wgpu::Limits) -> Engine {
+pub struct Gpu {
+    pub engine: Engine,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+fn open_gpu(limits: wgpu::Limits) -> Gpu {
     let (device, queue) = open_device(limits, wgpu::Features::TIMESTAMP_QUERY);
-    Engine::from_wgpu(device, queue).unwrap()
+    Gpu { engine: Engine::from_wgpu(device.clone(), queue.clone()).unwrap(), device, queue }
 }
 
 /// The GPU backend under `Limits::default()`.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| open_gpu(wgpu::Limits::default()));
+
 pub fn gpu() -> Engine {
-    static ENGINE: LazyLock<Engine> = LazyLock::new(|| open_engine(wgpu::Limits::default()));
-    ENGINE.clone()
+    GPU.engine.clone()
 }
 
 /// The GPU backend with bindings of 256 KiB, which small scenes overflow: 16,384 spheres, 32,768
 /// pairs or 10,922 contacts with geometry.
 pub fn cramped_gpu() -> Engine {
     static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-        open_engine(wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() })
+        open_gpu(wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() }).engine
     });
     ENGINE.clone()
 }

@@ -17,6 +17,7 @@ mod pending;
 mod props;
 mod random_scenes;
 mod recall;
+mod resident;
 mod rigid;
 mod sampling;
 mod scenes;

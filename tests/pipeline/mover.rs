@@ -309,3 +309,47 @@ fn a_bad_character_is_an_error_that_names_it() {
         );
     }
 }
+
+#[test]
+fn it_steps_over_thin_and_pointed_things() {
+    let strip = |foot: f32| {
+        Prop::simplex(
+            &[Vec3::new(1.0 + foot, 0.0, 0.0), Vec3::new(1.0, 0.2, -9.0), Vec3::new(1.0, 0.2, 9.0)],
+            0.0,
+        )
+    };
+    for (engine, props) in engines().into_iter().flat_map(|engine| {
+        [vec![strip(0.0)], vec![strip(-0.1), strip(0.1)], vec![block(1.0, 1.001, 0.2)]]
+            .map(|props| (engine.clone(), props))
+    }) {
+        let mut scene = blocks(&engine, &[&props[..], &[block(-20.0, 20.0, 0.0)]].concat());
+        assert_near(
+            walk(&mut scene, sphere(0.0).step_height(0.3), [0.1, -0.01, 0.0], 20)[19].position(),
+            [2.0, REST, 0.0],
+            0.02,
+        );
+    }
+}
+
+#[test]
+fn it_falls_from_a_ledge_that_is_higher_than_a_step() {
+    let mut scene = blocks(&Engine::cpu(), &[block(-20.0, 0.0, 0.0), block(-20.0, 50.0, -0.6)]);
+    for (speed, moves) in [(0.15, 8), (0.4, 3), (40.0, 1)] {
+        let path = walk(&mut scene, sphere(-0.1).step_height(0.3), [speed, -1e-3, 0.0], moves);
+        assert!(path.iter().any(|placement| !placement.is_grounded()), "{speed}: {path:?}");
+    }
+}
+
+#[test]
+fn between_two_steep_faces_it_is_grounded() {
+    for engine in engines() {
+        let mut ditch = terrain(&engine, |x, _| 1.5 * x.abs());
+        let path = walk(&mut ditch, Character::sphere([0.3, 2.0, 0.0], RADIUS), [0.02, -0.5, 0.1], 8);
+        assert!(
+            path[5..].iter().all(Placement::is_grounded)
+                && !path[0].is_grounded()
+                && path[7].position()[2] > 0.7,
+            "{path:?}"
+        );
+    }
+}

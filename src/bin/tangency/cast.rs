@@ -1,14 +1,14 @@
 //! `tangency cast`: what rays hit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use tangency::io::read_rays;
 use tangency::{
-    Backend, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy,
+    Backend, BodyData, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy,
 };
 
 use crate::failure::Failure;
+use crate::loading::{self, Loader};
 use crate::options::{Running, length};
 use crate::report::{self, Work, counted};
 use crate::task::Input;
@@ -17,7 +17,7 @@ use crate::verify;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy); each file is a body, numbered from 0
+    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy, .xyz, .lammpstrj); each file is a body, numbered from 0
     #[arg(value_name = "BODY", required = true)]
     bodies: Vec<PathBuf>,
 
@@ -56,9 +56,17 @@ struct Caster<'a> {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let out = args.running.output_file(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
-    let inputs = &args.bodies.iter().map(|path| read(path, args.radius)).collect::<Result<Vec<_>, _>>()?;
-    let mut rays = read_rays(&args.rays)?;
+    let mut outputs = args.running.outputs(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
+    let paths: Vec<_> = args.bodies.iter().map(PathBuf::as_path).collect();
+    let (loader, bodies) = Loader::start(&paths, args.running.ignore_cell, true)?;
+    paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
+    let inputs = &paths
+        .iter()
+        .zip(bodies)
+        .map(|(path, data)| input(path, data, args.radius))
+        .collect::<Result<Vec<_>, _>>()?;
+    loading::cell(inputs, Some("rays"))?;
+    let mut rays = loader.reader.rays(&args.rays)?;
     rays.iter_mut().for_each(|ray| *ray = ray.reach(args.reach.unwrap_or(f32::INFINITY)));
 
     let (engine, other) = args.running.engines()?;
@@ -78,9 +86,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             [(&mut caster.scene, &hits), (&mut second.scene, &theirs)],
         );
     }
-    if let Some(out) = out {
-        out.write_hits(&hits)?;
+    if let Some(table) = outputs.take_table(&loader) {
+        table.write_hits(&hits)?;
     }
+    outputs.draw(&caster.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
 
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let work = Work {
@@ -101,8 +110,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     verdict
 }
 
-fn read(path: &std::path::Path, radius: f32) -> Result<Input, Failure> {
-    let input = Input::read(path, radius, Filter::new())?;
+fn input(path: &Path, data: BodyData, radius: f32) -> Result<Input, Failure> {
+    let input = Input::new(path, data, radius, Filter::new());
     if input.is_points() {
         return Err(Failure::input(
             "the particles have no radius: add a radius column, or give --radius".into(),

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use tangency::io::OutputFile;
-
 use crate::detector::Detector;
 use crate::failure::Failure;
+use crate::loading::Loader;
 use crate::options::Shared;
+use crate::outputs::Outputs;
 use crate::report;
 use crate::summary::Summary;
 use crate::task::{Goal, Input, Task};
@@ -15,7 +15,7 @@ use crate::verify;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy); each file is a body, numbered from 0
+    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy, .xyz, .lammpstrj); each file is a body, numbered from 0
     #[arg(value_name = "BODY", required = true)]
     bodies: Vec<PathBuf>,
 
@@ -32,15 +32,18 @@ pub fn run(args: &Args, goal: Goal<'_>) -> Result<(), Failure> {
     {
         return Err(Failure::input("--budget-ms adapts from run to run: add --repeat, or use batch".into()));
     }
-    let out = args.shared.output_file(&args.bodies)?;
-    run_once(task, &task.read_inputs(&args.bodies)?, out, &args.timing)
+    let outputs = args.shared.outputs(&args.bodies)?;
+    let (loader, inputs) = task.read_inputs(&args.bodies)?;
+    args.bodies.iter().try_for_each(|path| loader.note_later_frames(path))?;
+    run_once(task, &loader, &inputs, outputs, &args.timing)
 }
 
 /// Runs the task on one frame, and reports it.
 pub fn run_once(
     task: Task<'_>,
+    loader: &Loader,
     inputs: &[Input],
-    out: Option<OutputFile>,
+    mut outputs: Outputs,
     timing: &Timing,
 ) -> Result<(), Failure> {
     let (engine, other) = task.shared.running.engines()?;
@@ -52,14 +55,15 @@ pub fn run_once(
         }
         detector.run(inputs)
     })?;
+    if let Some(table) = outputs.take_table(loader) {
+        table.write_contacts(&detector.scene, &contacts)?;
+    }
+    outputs.draw(&detector.scene, |picture| picture.contacts(&contacts))?;
     drop(detector);
     let mut verdict = Ok(());
     if let Some(other) = &other {
         let (theirs, _) = Detector::new(other.clone(), task, inputs)?.run(inputs)?;
         verdict = verify::compare(task, inputs, [(&engine, &contacts), (other, &theirs)]);
-    }
-    if let Some(out) = out {
-        out.write_contacts(&contacts)?;
     }
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use tangency::{Backend, Body, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Sampler, Scene, Strands};
+use tangency::{
+    Backend, Body, BodyData, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Sampler, Scene, Strands,
+};
 
 use crate::failure::Failure;
 use crate::task::{Input, Task};
@@ -11,7 +13,7 @@ use crate::timing::Times;
 pub struct Detector<'a> {
     pub engine: Engine,
     task: Task<'a>,
-    scene: Scene,
+    pub scene: Scene,
     ids: Vec<BodyId>,
     sampler: Option<Sampler>,
 }
@@ -29,7 +31,7 @@ impl<'a> Detector<'a> {
 
     /// Starts afresh with these bodies.
     pub fn load(&mut self, inputs: &[Input]) -> Result<(), Failure> {
-        self.scene = self.task.scene(&self.engine)?;
+        self.scene = self.task.scene(&self.engine, inputs)?;
         self.ids = inputs.iter().map(|input| input.add_to(&mut self.scene)).collect::<Result<_, _>>()?;
         Ok(())
     }
@@ -53,10 +55,17 @@ impl<'a> Detector<'a> {
         Ok((contacts, times))
     }
 
-    /// Gives the first body the radii of `input`, if it has any.
-    pub fn resize(&mut self, input: &Input) -> Result<(), Failure> {
-        let set = |radii| self.scene.set_radii(self.ids[0], radii).map_err(|error| input.blame(error));
-        input.data.radii().map_or(Ok(()), set)
+    /// Readies the scene for a frame of the first body that may differ from the `earlier` one in more than its positions.
+    pub fn follow(&mut self, earlier: &BodyData, inputs: &[Input]) -> Result<(), Failure> {
+        let (input, data) = (&inputs[0], &inputs[0].data);
+        let sizing = |data: &BodyData| (data.radii().is_some(), data.radius());
+        if !data.has_topology_of(earlier) || sizing(data) != sizing(earlier) {
+            return self.load(inputs);
+        }
+        if let Some(radii) = data.radii().filter(|&radii| Some(radii) != earlier.radii()) {
+            self.scene.set_radii(self.ids[0], radii).map_err(|error| input.blame(error))?;
+        }
+        Ok(self.scene.set_periodic(self.task.periodic_box(inputs)?)?)
     }
 
     /// Makes the next run a first frame again. A budget by time keeps what it has learnt.
@@ -72,7 +81,7 @@ impl<'a> Detector<'a> {
     }
 
     /// Compiling is start-up, and not to be timed. Small bodies of the same kinds reach the same kernels.
-    fn compile_kernels(&self, inputs: &[Input]) -> tangency::Result<()> {
+    fn compile_kernels(&self, inputs: &[Input]) -> Result<(), Failure> {
         const VERTICES: [[f32; 3]; 60] = [[0.0; 3]; 60];
         let corners: Vec<_> = (0..VERTICES.len() as u32).collect();
         let mut kinds = Vec::new();
@@ -81,7 +90,7 @@ impl<'a> Detector<'a> {
                 kinds.push(kind);
             }
         }
-        let mut scene = self.task.scene(&self.engine)?;
+        let mut scene = self.task.scene(&self.engine, inputs)?;
         let add = |(kind, filter)| {
             let body: Body<'_> = match kind {
                 BodyKind::Mesh => Mesh::new(&VERTICES, corners.as_chunks().0).into(),

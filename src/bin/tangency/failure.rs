@@ -29,6 +29,10 @@ impl Failure {
         Self { message: format!("{name}{}", self.message.trim_start_matches(&name)), ..self }
     }
 
+    pub fn in_frame(self, frame: u32) -> Self {
+        Self { message: format!("frame {frame}: {}", self.message), ..self }
+    }
+
     pub fn with_hint(self, hint: &str) -> Self {
         Self { message: format!("{}; {hint}", self.message), ..self }
     }
@@ -41,13 +45,18 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let hint = if matches!(error, Error::TooManyContacts { .. }) { " with --max-contacts" } else { "" };
+        let hint = match error {
+            Error::TooManyContacts { .. } => " with --max-contacts",
+            Error::PeriodicBoxTooSmall { .. } => "; if it is a file's, --ignore-cell goes on without it",
+            _ => "",
+        };
         Self { status: if error.is_device_failure() { 3 } else { 2 }, message: format!("{error}{hint}") }
     }
 }
 
 impl From<FileError> for Failure {
     fn from(error: FileError) -> Self {
-        Self { status: if error.is_out_of_memory() { 3 } else { 2 }, message: error.to_string() }
+        let hint = if error.is_about_cell() { ", with --ignore-cell" } else { "" };
+        Self { status: if error.is_out_of_memory() { 3 } else { 2 }, message: format!("{error}{hint}") }
     }
 }

@@ -48,6 +48,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         Some(edge) => (format!("{count} triangles with edges of about {edge}"), "ply"),
         None => (format!("{count} particles"), "npy"),
     };
+    if count == 0 && generator.edge_length().is_some() {
+        return Err(Failure::input("a sheet needs a triangle or more".into()));
+    }
     let Some(frames) = args.frames else {
         OutputFile::new(&args.out)?.write_body(&generator.frame(0)?)?;
         return report::to_stdout(&format!("wrote {contents} to {out}"));

@@ -6,9 +6,10 @@ mod detect;
 mod detector;
 mod devices;
 mod failure;
-mod frames;
 mod generate;
+mod loading;
 mod options;
+mod outputs;
 mod report;
 mod summary;
 mod sweep;
@@ -48,7 +49,7 @@ enum Command {
     Sweep(sweep::Args),
     /// Find what rays hit
     Cast(cast::Args),
-    /// Find the contacts in each frame of one moving body
+    /// Find the contacts, crossings or collisions in each frame of one moving body
     Batch(batch::Args),
     /// Write a benchmark scene
     Generate(generate::Args),

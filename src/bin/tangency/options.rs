@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -8,6 +8,7 @@ use tangency::io::OutputFile;
 use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox, Sampler};
 
 use crate::failure::Failure;
+use crate::outputs::{Outputs, Up};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -47,9 +48,21 @@ pub struct Running {
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
     backend: BackendChoice,
 
-    /// Write the rows to a .csv or .npy file
+    /// Write the rows to a .csv or .npy file, or as points to a .vtp file for ParaView
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    /// Draw the scene, with what was found marked, to a .png file; batch draws its last frame
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
+
+    /// Which axis is up in the picture
+    #[arg(long, value_name = "AXIS", value_enum, default_value_t = Up::Y, requires = "picture")]
+    up: Up,
+
+    /// Pass over the periodic cell of an XYZ file or a LAMMPS dump
+    #[arg(long)]
+    pub ignore_cell: bool,
 
     /// Print one JSON object a frame in place of the summary
     #[arg(long)]
@@ -70,7 +83,7 @@ enum BackendChoice {
     Cpu,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Reach {
     /// The radius for bodies whose file gives none; for a mesh, half its thickness
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
@@ -121,6 +134,11 @@ enum Part {
 }
 
 impl Proximity {
+    /// Whether any flag but those of the reach is given.
+    pub fn is_particular(&self) -> bool {
+        self.merge || self.periodic.is_some() || self.sampler().is_some()
+    }
+
     /// A sampler with no history, if the flags ask for one.
     pub fn sampler(&self) -> Option<Sampler> {
         let sampler = self.budget.map(Sampler::new).or(self.budget_ms.map(Sampler::timed))?;
@@ -164,23 +182,24 @@ impl Shared {
         Filter::new().self_collision(!self.no_self).rings(self.rings)
     }
 
-    pub fn output_file(&self, inputs: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
-        self.running.output_file(&[inputs, &self.with].concat())
+    pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs, Failure> {
+        self.running.outputs(&[inputs, &self.with].concat())
     }
 }
 
 impl Running {
-    pub fn output_file(&self, inputs: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
-        let open = |path: &Path| {
-            let is_input = |existing: PathBuf| {
-                inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
-            };
-            if path.canonicalize().is_ok_and(is_input) {
-                return Err(Failure::input("--out would overwrite this input".into()).in_file(path));
-            }
-            Ok(OutputFile::for_contacts(path)?)
-        };
-        self.out.as_deref().map(open).transpose()
+    pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs, Failure> {
+        if let Some(path) = &self.out
+            && let Ok(existing) = path.canonicalize()
+            && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+        {
+            return Err(Failure::input("--out would overwrite this input".into()).in_file(path));
+        }
+        Ok(Outputs {
+            table: self.out.as_ref().map(OutputFile::for_contacts).transpose()?,
+            picture: self.picture.as_ref().map(OutputFile::for_picture).transpose()?,
+            up: self.up,
+        })
     }
 
     /// The engine that was asked for and, with `--verify`, the other backend's.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tangency::{Contact, Contacts, Engine, ImpactStatus};
 
+use crate::batch::Changes;
 use crate::report::{Work, milliseconds, name_pair};
 use crate::task::{Input, Task};
 use crate::timing::Times;
@@ -55,19 +56,29 @@ impl Summary<'_> {
     }
 
     /// What `batch` prints for one frame.
-    pub fn of_frame(&self, frame: u32) -> String {
+    pub fn of_frame(&self, frame: u32, is_first: bool, changes: Option<Changes>) -> String {
         let file = self.inputs[0].path.display().to_string();
         if self.task.shared.running.json {
             let mut object = self.json();
             (object["frame"], object["file"]) = (frame.into(), file.into());
+            if let Some(Changes { began, continued, ended }) = changes {
+                object["events"] = json!({ "began": began, "continued": continued, "ended": ended });
+            }
             return object.to_string();
         }
         let (count, time) = (self.contacts.len(), milliseconds(self.times.total));
-        let heading = if frame == 0 { self.work().backend_line() + "\n" } else { String::new() };
+        let heading = if is_first { self.work().backend_line() + "\n" } else { String::new() };
         let verified = if self.verified_on.is_some() { ", verified" } else { "" };
-        let (rows, estimate) =
-            (self.task.rows(), self.estimate().map_or(String::new(), |text| format!("; {text}")));
-        format!("{heading}frame {frame:<3} {count} {rows} in {time:.2} ms{verified} ({file}){estimate}")
+        let details = [
+            self.estimate(),
+            self.contacts.safe_step().map(|step| format!("safe step {}", step.fraction())),
+            changes.map(|Changes { began, ended, .. }| format!("{began} began, {ended} ended")),
+        ];
+        let details: String = details.into_iter().flatten().map(|detail| format!("; {detail}")).collect();
+        format!(
+            "{heading}frame {frame:<3} {count} {} in {time:.2} ms{verified} ({file}){details}",
+            self.task.rows()
+        )
     }
 
     pub fn text(&self) -> String {

@@ -10,9 +10,11 @@ use crate::options::{Reach, Shared};
 use crate::task::{Goal, Task};
 use crate::timing::Timing;
 
+const RESTING_FRACTION: f32 = 0.1;
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// The body at the start (.obj, .ply, .stl, .csv, .npy)
+    /// The body at the start (.obj, .ply, .stl, .csv, .npy, .xyz, .lammpstrj)
     from: PathBuf,
 
     /// The same body at the end; each vertex moves there in a straight line
@@ -41,7 +43,7 @@ pub struct Sweeping {
     #[arg(
         long,
         value_name = "F",
-        default_value_t = 0.1,
+        default_value_t = RESTING_FRACTION,
         conflicts_with = "speculative",
         allow_hyphen_values = true
     )]
@@ -57,6 +59,17 @@ pub struct Sweeping {
 }
 
 impl Sweeping {
+    /// With no other flag.
+    pub fn plain(reach: Reach) -> Self {
+        Self {
+            reach,
+            safe_step: false,
+            resting_fraction: RESTING_FRACTION,
+            speculative: false,
+            drop_ghosts: false,
+        }
+    }
+
     pub fn query(&self, scene: &mut Scene, geometry: bool, limit: Option<u64>) -> tangency::Result<Contacts> {
         if self.speculative {
             let query = SpeculativeQuery::new()
@@ -78,8 +91,10 @@ impl Sweeping {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let task = Task::new(&args.shared, Goal::Sweep(&args.sweeping));
     let paths = [args.from.clone(), args.to.clone()];
-    let out = args.shared.output_file(&paths)?;
-    let mut inputs = task.read_inputs(&paths[..1])?;
-    inputs[0].move_to(task.read_moving(&args.to)?)?;
-    detect::run_once(task, &inputs, out, &args.timing)
+    let outputs = args.shared.outputs(&paths)?;
+    let (loader, mut inputs) = task.read_inputs(&paths)?;
+    paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
+    let end = inputs.remove(1);
+    inputs[0].move_to(end)?;
+    detect::run_once(task, &loader, &inputs, outputs, &args.timing)
 }

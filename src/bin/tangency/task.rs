@@ -2,18 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use tangency::io::read_body;
 use tangency::{
-    BodyData, BodyId, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, Sampler, Scene,
-    UpdatePolicy,
+    BodyData, BodyId, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, PeriodicBox, Sampler,
+    Scene, UpdatePolicy,
 };
 
 use crate::failure::Failure;
+use crate::loading::{self, Loader};
 use crate::options::{Proximity, Reach, Shared};
 use crate::report;
 use crate::sweep::Sweeping;
 
 /// A body as its file and the flags give it.
+#[derive(Clone)]
 pub struct Input {
     pub path: PathBuf,
     pub data: BodyData,
@@ -26,9 +27,8 @@ pub struct Input {
 
 impl Input {
     /// `radius` is for a body whose file gives none.
-    pub fn read(path: &Path, radius: f32, filter: Filter) -> Result<Self, Failure> {
-        let data = read_body(path)?;
-        Ok(Self { path: path.to_owned(), radius: data.radius().unwrap_or(radius), data, filter, end: None })
+    pub fn new(path: &Path, data: BodyData, radius: f32, filter: Filter) -> Self {
+        Self { path: path.to_owned(), radius: data.radius().unwrap_or(radius), data, filter, end: None }
     }
 
     pub fn add_to(&self, scene: &mut Scene) -> Result<BodyId, Failure> {
@@ -122,15 +122,32 @@ impl<'a> Task<'a> {
         self.reach().map_or(0.0, |reach| reach.margin)
     }
 
-    /// Reads the moving bodies, and then the fixed ones.
-    pub fn read_inputs(&self, moving: &[PathBuf]) -> Result<Vec<Input>, Failure> {
-        let fixed = self.shared.with.iter().map(|path| self.read(path, Filter::new().fixed(true)));
-        let inputs: Vec<_> =
-            moving.iter().map(|path| self.read_moving(path)).chain(fixed).collect::<Result<_, _>>()?;
+    /// Reads the first frames of the moving bodies, and then of the fixed ones.
+    pub fn read_inputs(&self, moving: &[PathBuf]) -> Result<(Loader, Vec<Input>), Failure> {
+        let paths: Vec<_> = moving.iter().chain(&self.shared.with).map(PathBuf::as_path).collect();
+        // A box from the command line is in the files' coordinates, and takes the place of their own.
+        let has_box = self.proximity().is_some_and(|proximity| proximity.periodic.is_some());
+        let (loader, bodies) = Loader::start(&paths, self.shared.running.ignore_cell || has_box, !has_box)?;
+        let filters =
+            moving.iter().map(|_| self.shared.filter()).chain(std::iter::repeat(Filter::new().fixed(true)));
+        let inputs = paths
+            .iter()
+            .zip(bodies)
+            .zip(filters)
+            .map(|((path, data), filter)| self.input(path, data, filter));
+        let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
+        self.shared.with.iter().try_for_each(|path| loader.note_later_frames(path))?;
         if self.reach().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
             return Err(Failure::input(
                 "no body has a triangle to cross: use detect for particles and strands".into(),
             ));
+        }
+        if let Some(input) = inputs.iter().find(|input| input.data.periodic_box().is_some()) {
+            self.periodic_box(&inputs)?;
+            report::to_stderr(
+                "note",
+                &format!("{} gives a periodic cell, through which particles meet", input.path.display()),
+            );
         }
         for input in &inputs {
             if let Some(note) = self.note_on(input) {
@@ -140,15 +157,11 @@ impl<'a> Task<'a> {
         if self.shared.no_self && inputs.len() == 1 {
             report::to_stderr("note", "with --no-self and one body there is nothing to test");
         }
-        Ok(inputs)
+        Ok((loader, inputs))
     }
 
-    pub fn read_moving(&self, path: &Path) -> Result<Input, Failure> {
-        self.read(path, self.shared.filter())
-    }
-
-    fn read(&self, path: &Path, filter: Filter) -> Result<Input, Failure> {
-        let input = Input::read(path, self.reach().map_or(0.0, |reach| reach.radius), filter)?;
+    pub fn input(&self, path: &Path, data: BodyData, filter: Filter) -> Result<Input, Failure> {
+        let input = Input::new(path, data, self.reach().map_or(0.0, |reach| reach.radius), filter);
         if self.reach().is_some() && input.is_points() && self.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
@@ -172,10 +185,20 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// An empty scene.
-    pub fn scene(&self, engine: &Engine) -> tangency::Result<Scene> {
+    /// That of the flags, or else of the files.
+    pub fn periodic_box(&self, inputs: &[Input]) -> Result<Option<PeriodicBox>, Failure> {
+        let refusal = match self.goal {
+            Goal::Contacts(proximity) => proximity.sampler().map(|_| "sampling"),
+            Goal::Crossings => Some("crossings"),
+            Goal::Sweep(_) => Some("a sweep"),
+        };
+        Ok(self.proximity().and_then(|proximity| proximity.periodic).or(loading::cell(inputs, refusal)?))
+    }
+
+    /// An empty scene for these bodies.
+    pub fn scene(&self, engine: &Engine, inputs: &[Input]) -> Result<Scene, Failure> {
         let mut scene = engine.scene();
-        scene.set_periodic(self.proximity().and_then(|proximity| proximity.periodic))?;
+        scene.set_periodic(self.periodic_box(inputs)?)?;
         scene.set_update_policy(self.policy);
         scene.set_skin(self.skin)?;
         Ok(scene)

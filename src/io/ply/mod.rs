@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use super::columns::{Columns, NAMES, Schema};
 use super::error::{Fault, push};
 use super::faces::Faces;
-use super::scalar::narrow;
+use super::origin::Origin;
 use super::text;
 use crate::BodyData;
 use header::{Element, Encoding, Header};
@@ -16,13 +16,13 @@ use records::Data;
 
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
     let is_plain = file.trim_ascii_start().get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"pl"));
     let decoded = (!is_plain).then(|| text::decode(file));
     let (header, encoding, bytes) = Header::split(decoded.as_deref().map_or(file, str::as_bytes))?;
     let text = text::decode(if encoding == Encoding::Text { bytes } else { &[] });
     let mut data = match encoding {
-        Encoding::Text => Data::text(&text, header.lines),
+        Encoding::Text => Data::text(&text, header.lines, !origin.is_zero()),
         Encoding::Binary { big_endian } => Data::Binary { bytes, big_endian },
     };
 
@@ -32,7 +32,7 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
     let mut corners = Vec::new();
     for element in &header.elements {
         match element.name.as_str() {
-            "vertex" => body = read_vertices(&mut data, element)?,
+            "vertex" => body = read_vertices(origin, &mut data, element)?,
             _ if element.count == 0 => {}
             name @ ("face" | "tristrips") => {
                 let list = place(element, &CORNER_LISTS, true)?;
@@ -68,7 +68,7 @@ pub(super) fn read(file: &[u8]) -> Result<BodyData, Fault> {
     faces.add_to(BodyData { segments, ..body })
 }
 
-fn read_vertices(data: &mut Data<'_>, element: &Element) -> Result<BodyData, Fault> {
+fn read_vertices(origin: &Origin, data: &mut Data<'_>, element: &Element) -> Result<BodyData, Fault> {
     let names = element
         .properties
         .iter()
@@ -76,7 +76,9 @@ fn read_vertices(data: &mut Data<'_>, element: &Element) -> Result<BodyData, Fau
     let columns = Columns::named(Schema::Particles, &names.collect::<Vec<_>>())?;
     let columns = columns.ok_or_else(|| Fault::new("element vertex lacks the properties x, y and z"))?;
     let mut body = columns.empty_body();
-    data.read(element, |record| columns.push_row(&mut body, |place, name| narrow(record[place][0], name)))?;
+    data.read(element, |record| {
+        columns.push_row(&mut body, |place, name, axis| origin.number(record[place][0], name, axis))
+    })?;
     Ok(body)
 }
 

@@ -8,7 +8,7 @@ use crate::io::scalar::{Kind, Scalar};
 use crate::io::text;
 
 pub(super) enum Data<'a> {
-    Text { lines: Lines<'a>, words: SplitWhitespace<'a>, line: usize },
+    Text { lines: Lines<'a>, words: SplitWhitespace<'a>, line: usize, keeps_digits: bool },
     Binary { bytes: &'a [u8], big_endian: bool },
 }
 
@@ -16,8 +16,8 @@ pub(super) enum Data<'a> {
 pub(super) type Record = [Vec<f64>];
 
 impl<'a> Data<'a> {
-    pub fn text(text: &'a str, header_lines: usize) -> Self {
-        Self::Text { lines: text.lines(), words: "".split_whitespace(), line: header_lines }
+    pub fn text(text: &'a str, header_lines: usize, keeps_digits: bool) -> Self {
+        Self::Text { lines: text.lines(), words: "".split_whitespace(), line: header_lines, keeps_digits }
     }
 
     /// Passes each of an element's records to `visit`, and gives faults their place.
@@ -70,7 +70,7 @@ impl<'a> Data<'a> {
 
     /// Returns false at the end of a text.
     fn next_line(&mut self) -> bool {
-        let Self::Text { lines, words, line } = self else {
+        let Self::Text { lines, words, line, .. } = self else {
             return true;
         };
         let found = lines.inspect(|_| *line += 1).find(|line| !line.trim().is_empty());
@@ -85,10 +85,10 @@ impl<'a> Data<'a> {
                     bytes.split_off(..scalar.size).ok_or_else(|| Fault::new("the file is cut short"))?;
                 Ok(scalar.decode(value, *big_endian))
             }
-            Self::Text { words, .. } => {
+            Self::Text { words, keeps_digits, .. } => {
                 let word = words.next().unwrap_or_default();
-                // A float is rounded once, to its own type.
-                let single = (scalar.kind == Kind::Float && scalar.size == 4)
+                // A float is rounded once, to its own type, unless it is yet to be moved.
+                let single = (scalar.kind == Kind::Float && scalar.size == 4 && !*keeps_digits)
                     .then(|| text::parse::<f32>(word))
                     .flatten();
                 let value =

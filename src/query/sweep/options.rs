@@ -19,13 +19,7 @@ impl SweepQuery {
     pub fn new() -> Self {
         Self {
             contacts: ContactQuery::new(),
-            sweep: Sweep {
-                purpose: Purpose::Impacts,
-                steps: 128,
-                resting_fraction: 0.1,
-                least_distance: 0.0,
-                has_modes: false,
-            },
+            sweep: Sweep { purpose: Purpose::Impacts, steps: 128, resting_fraction: 0.1, has_modes: false },
             max_turn: 0.1,
         }
     }

@@ -46,7 +46,7 @@ pub(crate) fn settle(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
 }
 
 fn rule(job: &Job, sweep: Sweep, key: ContactKey) -> (Impact, Option<ContactGeometry>) {
-    let (path, mode) = job.path(key, sweep);
+    let (path, mode) = job.path(key);
     let in_mode = |impact: Impact| match mode {
         AS_SPECULATIVE if impact.time > 0.0 => Impact { state: ImpactStatus::Speculative as u32, ..impact },
         _ => impact,

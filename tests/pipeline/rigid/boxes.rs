@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use tangency::glam::{Quat, Vec3};
 use tangency::{
-    Boxes, Contact, ContactKind, ContactQuery, CrossingQuery, Engine, Error, Filter, OrientedBox, Sampler,
-    SweepQuery,
+    Boxes, Contact, ContactKind, ContactQuery, CrossingQuery, Engine, Error, Filter, OrientedBox, Pose,
+    RigidMotion, Sampler, SpeculativeQuery, SweepQuery,
 };
 
 use crate::props::*;
@@ -247,4 +247,29 @@ fn boxes_follow_filters_removal_and_paging() {
         contacts.iter().for_each(|contact| assert_geometry(&contact, &props));
     }
     assert!(all.len() > 11_000 && expected.len() > 1000);
+}
+
+#[test]
+fn a_sweep_reports_what_starts_within_a_box_as_stuck_with_its_depth() {
+    let floor = Prop::solid(Vec3::NEG_Y, Vec3::new(9.0, 1.0, 9.0), Quat::IDENTITY, 0.0);
+    let props = [
+        floor,
+        Prop::solid(Vec3::Y * 0.48, Vec3::splat(0.5), Quat::IDENTITY, 0.04),
+        Prop::simplex(&[Vec3::new(3.0, -0.5, 0.0)], 0.1),
+    ];
+    for engine in engines() {
+        let mut scene = scene_of_props(&engine, &props, |_| Filter::new());
+        let contacts: Vec<_> = scene.contacts(&ContactQuery::new()).unwrap().iter().collect();
+        let lift = RigidMotion::new(Pose::default(), [0.0, 3.0, 0.0], [0.0; 3]);
+        scene.set_rigid_motion(contacts[1].b().body(), lift).unwrap();
+        assert_eq!(
+            scene.speculative_contacts(&SpeculativeQuery::new()).unwrap().iter().collect::<Vec<_>>(),
+            contacts
+        );
+        let step = scene.start_safe_step(&SweepQuery::new()).wait().unwrap();
+        assert!(
+            step.fraction() == 1.0
+                && step.stuck_pairs().map(|pair| pair.gap()).eq(contacts.iter().map(Contact::gap))
+        );
+    }
 }

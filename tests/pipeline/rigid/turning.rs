@@ -73,6 +73,9 @@ fn a_turning_body_may_rest_on_a_floor_and_may_not_swing_through_it() {
         let floor = [[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]];
         scene.add(Mesh::new(&floor, &[[0, 1, 2]]).filter(Filter::new().fixed(true))).unwrap();
         let ball = scene.add(Particles::new(&[[1.0, 0.0, 0.1]]).radius(0.2)).unwrap();
+        // How far another body's arcs bulge is nothing to this pair.
+        let sail = scene.add(Particles::new(&[[500.0, 0.0, 0.0]]).filter(Filter::new().world(7))).unwrap();
+        scene.set_rigid_motion(sail, spinning(0.09)).unwrap();
         let mut sweep = |spin: [f32; 3]| {
             scene.set_rigid_motion(ball, RigidMotion::new(Pose::default(), [0.0; 3], spin)).unwrap();
             let (found, alone) =

@@ -79,12 +79,8 @@ mod tests {
 
     #[test]
     fn a_lost_hit_is_a_difference_unless_it_grazes() {
-        let inputs = [Input::read(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample.csv").as_ref(),
-            0.0,
-            Filter::new(),
-        )
-        .unwrap()];
+        let path = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample.csv"));
+        let inputs = [Input::new(path, tangency::io::read_body(path).unwrap(), 0.0, Filter::new())];
         let [mut ours, mut theirs] = [(); 2].map(|()| Engine::cpu().scene());
         inputs[0].add_to(&mut ours).unwrap();
         let top = |vertex| {

@@ -1,0 +1,98 @@
+//! `tangency batch`: a query on each frame of one moving body.
+
+mod events;
+mod files;
+mod reel;
+mod run;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use tangency::UpdatePolicy;
+
+use crate::failure::Failure;
+use crate::options::{Proximity, Shared, length};
+use crate::sweep::Sweeping;
+use crate::task::{Goal, Task};
+pub use events::Changes;
+use reel::Shard;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files of one frame or many, or a folder of them; numbered names are taken in order, 2 before 10
+    #[arg(value_name = "FRAME", required = true)]
+    frames: Vec<PathBuf>,
+
+    /// What to run on each frame
+    #[arg(long, value_enum, default_value_t = Query::Detect)]
+    query: Query,
+
+    #[command(flatten)]
+    proximity: Proximity,
+
+    #[command(flatten)]
+    shared: Shared,
+
+    /// Take only the I-th of N runs of frames, with I from 1
+    #[arg(long, value_name = "I/N", value_parser = Shard::parse)]
+    shard: Option<Shard>,
+
+    /// Count the contacts that began, went on and ended in each frame
+    #[arg(long)]
+    events: bool,
+
+    /// How the trees follow the motion; the contacts are the same either way
+    #[arg(long, value_enum, default_value_t = Update::Auto)]
+    update: Update,
+
+    /// Grow the trees' boxes by this much, and keep them until something leaves its own
+    #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
+    skin: f32,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Query {
+    /// Its contacts
+    Detect,
+    /// Its crossings
+    Intersect,
+    /// The collisions on the way to the next frame
+    Sweep,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Update {
+    /// Refit, and rebuild when the boxes have grown enough to slow the search
+    Auto,
+    /// Rebuild in every frame
+    Rebuild,
+    /// Never rebuild
+    Refit,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let (reach, sweeping) = (&args.proximity.reach, Sweeping::plain(args.proximity.reach.clone()));
+    let goal = match args.query {
+        Query::Detect => Goal::Contacts(&args.proximity),
+        _ if args.proximity.is_particular() => {
+            return Err(Failure::input(
+                "--merge, --periodic and sampling are only for --query detect".into(),
+            ));
+        }
+        Query::Intersect if reach.radius + reach.margin > 0.0 => {
+            return Err(Failure::input("--query intersect takes no --radius or --margin".into()));
+        }
+        Query::Intersect => Goal::Crossings,
+        Query::Sweep => Goal::Sweep(&sweeping),
+    };
+    let policy = match args.update {
+        Update::Auto => UpdatePolicy::Auto,
+        Update::Rebuild => UpdatePolicy::Rebuild,
+        Update::Refit => UpdatePolicy::Refit,
+    };
+    run::all(
+        args,
+        Task { policy, skin: args.skin, ..Task::new(&args.shared, goal) },
+        &files::list(&args.frames)?,
+    )
+}

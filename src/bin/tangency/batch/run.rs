@@ -1,0 +1,191 @@
+//! Takes a batch through its frames, holding only the present one and, for a sweep, the next.
+
+use std::io::IsTerminal;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tangency::io::{FrameWriter, OutputFile};
+use tangency::{BodyKind, Contacts};
+
+use super::events::Counter;
+use super::reel::Reel;
+use super::{Args, Query};
+use crate::detector::Detector;
+use crate::failure::Failure;
+use crate::report::{self, counted};
+use crate::summary::Summary;
+use crate::task::{Input, Task};
+use crate::verify;
+
+struct Run<'a> {
+    args: &'a Args,
+    task: Task<'a>,
+    reel: Reel<'a>,
+    inputs: Vec<Input>,
+    /// The frame that the last sweep ended in.
+    ahead: Option<Input>,
+    detector: Detector<'a>,
+    /// With `--verify`.
+    other: Option<Detector<'a>>,
+    table: Option<FrameWriter>,
+    events: Option<Counter>,
+    progress: ProgressBar,
+    last: Option<Contacts>,
+    /// The frames that were reported, their rows, and whether the backends agreed on them.
+    finished: usize,
+    found: usize,
+    verdict: Result<(), Failure>,
+}
+
+pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure> {
+    let mut outputs = args.shared.outputs(paths)?;
+    // Every shard reads the first frame, which settles the origin.
+    let (loader, inputs) = task.read_inputs(&paths[..1]).map_err(|failure| failure.in_frame(0))?;
+    let (engine, other) = args.shared.running.engines()?;
+    let shows_progress = std::io::stderr().is_terminal();
+    let count = || Reel::new(loader.reader, paths).count() - u32::from(args.query == Query::Sweep);
+    let frames = match args.shard {
+        Some(shard) => shard.share(count()),
+        None => 0..if shows_progress { count() } else { u32::MAX },
+    };
+    let mut run = Run {
+        args,
+        task,
+        reel: Reel::new(loader.reader, paths),
+        ahead: None,
+        detector: Detector::new(engine, task, &inputs)?,
+        other: other.map(|engine| Detector::new(engine, task, &inputs)).transpose()?,
+        inputs,
+        table: outputs.take_table(&loader).map(OutputFile::frames).transpose()?,
+        events: args.events.then(Counter::default),
+        progress: if shows_progress { progress_bar(frames.len()) } else { ProgressBar::hidden() },
+        last: None,
+        finished: 0,
+        found: 0,
+        verdict: Ok(()),
+    };
+    let outcome = run.frames(frames);
+    run.progress.finish_and_clear();
+    if let Err(failure) = outcome {
+        return Err(match run.table.filter(|_| run.finished > 0).map(FrameWriter::keep_part) {
+            Some(Ok(path)) => failure.with_hint(&format!(
+                "the rows of the {} before it are in {}",
+                counted(run.finished, "frame", "frames"),
+                path.display()
+            )),
+            Some(Err(_)) | None => failure,
+        });
+    }
+    if args.query == Query::Sweep && args.shard.is_none() && run.finished == 0 {
+        return Err(Failure::input("a sweep needs two frames or more".into()));
+    }
+
+    let Run { detector, table, last, finished, found, verdict, .. } = run;
+    // A shard with no frame has the columns of the others.
+    let last = last.map_or_else(|| task.query(&mut detector.engine.scene(), None), Ok)?;
+    if let Some(mut table) = table {
+        if finished == 0 {
+            table.write(0, &detector.scene, &last)?;
+        }
+        table.finish()?;
+    }
+    outputs.draw(&detector.scene, |picture| picture.contacts(&last))?;
+    if !args.shared.running.json {
+        report::to_stdout(&format!("{:9} {found} in {}", task.rows(), counted(finished, "frame", "frames")))?;
+    }
+    verdict.and(task.check_clear(found))
+}
+
+fn progress_bar(frames: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left").expect("a sound template");
+    ProgressBar::new(frames as u64).with_style(style)
+}
+
+impl Run<'_> {
+    fn frames(&mut self, frames: Range<u32>) -> Result<(), Failure> {
+        // Events need the frame before. Cut faces keep the triangles of the frame in which their topology came.
+        let first_run = frames.start.saturating_sub(self.events.is_some().into());
+        let first_read = if self.inputs[0].data.has_cut_faces() { 0 } else { first_run };
+        for frame in 0..if frames.is_empty() { 0 } else { frames.end } {
+            let mut step = || {
+                let is_there =
+                    if frame == 0 || frame < first_read { self.reel.skip() } else { self.advance()? };
+                Ok(is_there && (frame < first_run || self.query(frame, frames.contains(&frame))?))
+            };
+            // A sweep's bad frame is the one that it would end in.
+            let outcome: Result<bool, Failure> = step();
+            let at_fault = frame + u32::from(self.args.query == Query::Sweep && self.inputs[0].end.is_none());
+            if !outcome.map_err(|failure| failure.in_frame(at_fault))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<Option<Input>, Failure> {
+        let input = |(path, data)| self.task.input(path, data, self.args.shared.filter());
+        self.reel.read().transpose()?.map(input).transpose()
+    }
+
+    /// Returns whether there is another frame.
+    fn advance(&mut self) -> Result<bool, Failure> {
+        let Some(input) = self.ahead.take().map_or_else(|| self.read(), |ahead| Ok(Some(ahead)))? else {
+            return Ok(false);
+        };
+        let earlier = std::mem::replace(&mut self.inputs[0], input).data;
+        let Input { data, path, .. } = &self.inputs[0];
+        if data.kind() != BodyKind::Particles && !data.has_topology_of(&earlier) {
+            let note = format!("{} has other topology, so features are numbered anew", path.display());
+            self.progress.suspend(|| report::to_stderr("note", &note));
+        }
+        let mut detectors = [&mut self.detector].into_iter().chain(&mut self.other);
+        detectors.try_for_each(|detector| detector.follow(&earlier, &self.inputs)).map(|()| true)
+    }
+
+    /// Returns false if a sweep has no frame to end in.
+    fn query(&mut self, frame: u32, is_reported: bool) -> Result<bool, Failure> {
+        if self.args.query == Query::Sweep {
+            self.ahead = self.read()?;
+            match self.ahead.clone() {
+                Some(end) => self.inputs[0].move_to(end)?,
+                None => return Ok(false),
+            }
+        }
+        let Self { task, inputs, detector, other, .. } = self;
+        let in_file = |failure: Failure| failure.in_file(&inputs[0].path);
+        self.last.take().into_iter().for_each(|earlier| detector.recycle(earlier));
+        let (contacts, times) = detector.run(&inputs[..1]).map_err(in_file)?;
+        let changes = self.events.as_mut().map(|events| events.count(&contacts, inputs));
+        let mut agreement = Ok(());
+        if let Some(other) = other {
+            let (theirs, _) = other.run(&inputs[..1]).map_err(in_file)?;
+            agreement =
+                verify::compare(*task, inputs, [(&detector.engine, &contacts), (&other.engine, &theirs)]);
+        }
+        if is_reported {
+            if let Some(table) = &mut self.table {
+                table.write(frame, &detector.scene, &contacts)?;
+            }
+            let verified_on = other.as_ref().filter(|_| agreement.is_ok()).map(|other| &other.engine);
+            let summary = Summary {
+                task: *task,
+                engine: &detector.engine,
+                inputs,
+                contacts: &contacts,
+                times: &times,
+                verified_on,
+            };
+            (self.finished, self.found) = (self.finished + 1, self.found + contacts.len());
+            self.progress
+                .suspend(|| report::to_stdout(&summary.of_frame(frame, self.finished == 1, changes)))?;
+            self.progress.inc(1);
+            if self.verdict.is_ok() {
+                self.verdict = agreement.map_err(|failure| in_file(failure).in_frame(frame));
+            }
+        }
+        self.last = Some(contacts);
+        Ok(true)
+    }
+}

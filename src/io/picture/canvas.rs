@@ -1,0 +1,98 @@
+//! Shaded shapes on a depth buffer. Coordinates are in samples: x right, y down, z away.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+const BACKGROUND: Vec3 = Vec3::splat(0.98);
+/// How much of its colour a mark shows through what lies before it.
+const HIDDEN_MARK: f32 = 0.4;
+
+pub(super) struct Canvas {
+    width: usize,
+    height: usize,
+    colours: Vec<Vec3>,
+    depths: Vec<f32>,
+}
+
+impl Canvas {
+    pub fn new(width: usize, height: usize) -> Self {
+        Self {
+            width,
+            height,
+            colours: vec![BACKGROUND; width * height],
+            depths: vec![f32::INFINITY; width * height],
+        }
+    }
+
+    pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], colour: Vec3) {
+        let normal = (b - a).cross(c - a);
+        let colour = shaded(colour, normal.normalize_or_zero() * -normal.z.signum());
+        for (place, at) in self.samples(a.min(b).min(c).xy(), a.max(b).max(c).xy()) {
+            let weights = Vec3::from(
+                [(b, c), (c, a), (a, b)].map(|(from, to)| (from.xy() - at).perp_dot(to.xy() - at)),
+            ) / normal.z;
+            if weights.cmpge(Vec3::ZERO).all() {
+                self.paint(place, weights.dot(Vec3::new(a.z, b.z, c.z)), colour);
+            }
+        }
+    }
+
+    /// A sphere is one whose ends coincide.
+    pub fn capsule(&mut self, [a, b]: [Vec3; 2], radius: f32, colour: Vec3) {
+        for (place, at) in self.samples(a.min(b).xy() - radius, a.max(b).xy() + radius) {
+            let along = (at - a.xy()).dot((b - a).xy()) / (b - a).xy().length_squared().max(1e-6);
+            let centre = a.lerp(b, along.clamp(0.0, 1.0));
+            let aside = (at - centre.xy()) / radius;
+            if aside.length_squared() <= 1.0 {
+                let normal = aside.extend(-(1.0 - aside.length_squared()).sqrt());
+                self.paint(place, centre.z + normal.z * radius, shaded(colour, normal));
+            }
+        }
+    }
+
+    pub fn mark(&mut self, points: impl Iterator<Item = Vec3>, radius: f32, colour: Vec3) {
+        let mut strengths = vec![0.0f32; self.depths.len()];
+        for point in points {
+            let disc = self
+                .samples(point.xy() - radius, point.xy() + radius)
+                .filter(|(_, at)| at.distance(point.xy()) <= radius);
+            for (place, _) in disc {
+                let is_seen = point.z - 2.0 * radius <= self.depths[place];
+                strengths[place] = strengths[place].max(if is_seen { 1.0 } else { HIDDEN_MARK });
+            }
+        }
+        self.colours.iter_mut().zip(strengths).for_each(|(own, strength)| *own = own.lerp(colour, strength));
+    }
+
+    /// Bytes of red, green and blue, with each square of samples as one pixel.
+    pub fn reduced(&self, side: usize) -> Vec<u8> {
+        let pixel = |x: usize, y: usize| {
+            let sum: Vec3 =
+                (0..side * side).map(|at| self.colours[(y + at / side) * self.width + x + at % side]).sum();
+            (sum * (255.0 / (side * side) as f32)).round().as_u8vec3().to_array()
+        };
+        (0..self.height)
+            .step_by(side)
+            .flat_map(|y| (0..self.width).step_by(side).flat_map(move |x| pixel(x, y)))
+            .collect()
+    }
+
+    /// The place and centre of each sample between two corners.
+    fn samples(&self, lower: Vec2, upper: Vec2) -> impl Iterator<Item = (usize, Vec2)> + use<> {
+        let run = |from: f32, to: f32, count: usize| from.round() as usize..count.min(to.round() as usize);
+        let (width, columns) = (self.width, run(lower.x, upper.x, self.width));
+        run(lower.y, upper.y, self.height).flat_map(move |y| {
+            columns.clone().map(move |x| (y * width + x, Vec2::new(x as f32, y as f32) + 0.5))
+        })
+    }
+
+    fn paint(&mut self, place: usize, depth: f32, colour: Vec3) {
+        if depth < self.depths[place] {
+            (self.depths[place], self.colours[place]) = (depth, colour);
+        }
+    }
+}
+
+/// Lit from the upper left.
+fn shaded(colour: Vec3, normal: Vec3) -> Vec3 {
+    colour * (0.4 + 0.7 * normal.dot(Vec3::new(-0.3, -0.55, -0.78)).max(0.0))
+}

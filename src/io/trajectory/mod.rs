@@ -1,0 +1,168 @@
+//! Files with frame after frame of particles, read a line at a time. No count in them is trusted with memory.
+
+mod lammps;
+mod lines;
+mod xyz;
+
+use std::path::Path;
+
+use glam::{DMat3, DVec3};
+
+use super::columns::{Columns, NAMES};
+use super::error::push;
+use super::origin::Origin;
+use super::text::{self, Numbers};
+use super::{Fault, Format};
+use crate::{BodyData, PeriodicBox};
+use lines::Lines;
+
+pub(super) struct Trajectory {
+    lines: Lines,
+    read_header: fn(&mut Lines) -> Result<Header, Fault>,
+}
+
+/// What a frame says before its particles.
+struct Header {
+    count: u64,
+    columns: Columns,
+    /// How many fields a row has, if the file says.
+    width: Option<usize>,
+    /// The field with the particles' own numbers.
+    id: Option<usize>,
+    cell: Option<Cell>,
+    /// Whether positions are shares of the cell's sides.
+    is_scaled: bool,
+}
+
+struct Cell {
+    corner: DVec3,
+    sides: DMat3,
+    periodic: [bool; 3],
+    line: usize,
+}
+
+impl Trajectory {
+    /// `None` if the file is no such thing, as a plain XYZ table is not.
+    pub fn open(format: Format, path: &Path) -> Result<Option<Self>, Fault> {
+        let read_header = match format {
+            Format::Xyz => xyz::read_header,
+            Format::Lammps => lammps::read_header,
+            _ => return Ok(None),
+        };
+        let mut lines = Lines::open(path)?;
+        let first = lines.peek()?.ok_or_else(|| Fault::new("the file is empty"))?;
+        Ok((matches!(format, Format::Lammps) || xyz::count(first).is_some())
+            .then_some(Self { lines, read_header }))
+    }
+
+    pub fn skip(&mut self) -> Result<bool, Fault> {
+        let Some(header) = self.header()? else {
+            return Ok(false);
+        };
+        self.for_each_row(&header, |_| Ok(())).map(|()| true)
+    }
+
+    pub fn read(&mut self, origin: &Origin, ignores_cell: bool) -> Result<Option<BodyData>, Fault> {
+        let Some(header) = self.header()? else {
+            return Ok(None);
+        };
+        let cell = header.cell.as_ref().filter(|_| !ignores_cell);
+        let periodic = cell
+            .map(|cell| cell.periodic_box(origin).map_err(|fault| fault.on_line(cell.line)))
+            .transpose()?
+            .flatten();
+        let (mut body, mut numbers) = (
+            BodyData { periodic, ids: header.id.map(|_| Vec::new()), ..header.columns.empty_body() },
+            Numbers::default(),
+        );
+        self.for_each_row(&header, |row| header.push_row(&mut body, &xyz::words(row), origin, &mut numbers))?;
+        Ok(Some(body))
+    }
+
+    fn header(&mut self) -> Result<Option<Header>, Fault> {
+        if self.lines.peek()?.is_none() {
+            return Ok(None);
+        }
+        (self.read_header)(&mut self.lines).map(Some).map_err(|fault| fault.on_line(self.lines.number))
+    }
+
+    fn for_each_row(
+        &mut self,
+        header: &Header,
+        mut visit: impl FnMut(&str) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        for row in 0..header.count {
+            let short =
+                || Fault::new(format!("the frame promises {} particles, and ends after {row}", header.count));
+            let line = self.lines.next_filled()?.filter(|line| !line.starts_with("ITEM:")).ok_or_else(short);
+            line.and_then(&mut visit).map_err(|fault| fault.on_line(self.lines.number))?;
+        }
+        Ok(())
+    }
+}
+
+impl Header {
+    fn push_row(
+        &self,
+        body: &mut BodyData,
+        fields: &[&str],
+        origin: &Origin,
+        numbers: &mut Numbers,
+    ) -> Result<(), Fault> {
+        if let Some(width) = self.width.filter(|&width| width != fields.len()) {
+            return Err(Fault::new(format!("{} values in a frame of {width} columns", fields.len())));
+        }
+        let field = |place: usize| fields.get(place).copied().unwrap_or_default();
+        if let Some((place, ids)) = self.id.zip(body.ids.as_mut()) {
+            push(ids, field(place).parse().map_err(|_| text::not_a_number(field(place), "id"))?)?;
+        }
+        let Some(cell) = self.cell.as_ref().filter(|_| self.is_scaled) else {
+            return self
+                .columns
+                .push_row(body, |place, name, axis| origin.text(numbers, field(place), name, axis));
+        };
+        let share = |axis: usize| number(field(self.columns.place(axis)), NAMES[axis]);
+        let position = cell.corner + cell.sides * DVec3::new(share(0)?, share(1)?, share(2)?);
+        self.columns.push_row(body, |place, name, axis| match axis {
+            Some(axis) => origin.number(position[axis], name, Some(axis)),
+            None => numbers.parse(field(place), name),
+        })
+    }
+}
+
+impl Cell {
+    /// `None` if no axis is periodic.
+    fn periodic_box(&self, origin: &Origin) -> Result<Option<PeriodicBox>, Fault> {
+        let (mut lower, mut upper) = ([0.0; 3], [0.0; 3]);
+        for axis in (0..3).filter(|&axis| self.periodic[axis]) {
+            let (side, start) = (self.sides.col(axis), self.corner[axis]);
+            // Programs leave a cosine of a right angle in their cells.
+            if side.abs().element_sum() > side[axis].abs() * (1.0 + 1e-9) {
+                return Err(Fault::about_cell(
+                    "the periodic cell is slanted or turned, and only one along the axes is supported",
+                ));
+            }
+            let end = start + side[axis];
+            [lower[axis], upper[axis]] = [
+                origin.number(start.min(end), "the cell", Some(axis))?,
+                origin.number(start.max(end), "the cell", Some(axis))?,
+            ];
+            if !(upper[axis] - lower[axis]).is_normal() {
+                return Err(Fault::about_cell("the periodic cell has a side of no length"));
+            }
+        }
+        Ok(self.periodic.contains(&true).then(|| PeriodicBox::new(lower, upper).axes(self.periodic)))
+    }
+}
+
+fn number(field: &str, name: &str) -> Result<f64, Fault> {
+    text::parse(field).ok_or_else(|| text::not_a_number(field, name))
+}
+
+/// Exactly `N` of them.
+fn numbers<const N: usize>(fields: &[&str], name: &str) -> Result<[f64; N], Fault> {
+    let values = fields.iter().map(|field| number(field, name)).collect::<Result<Vec<_>, _>>()?;
+    values
+        .try_into()
+        .map_err(|_| Fault::new(format!("{name} has {} numbers, and must have {N}", fields.len())))
+}

@@ -1,0 +1,130 @@
+//! XYZ files and LAMMPS dumps.
+
+use tangency::io::{FileError, Reader, far_origin};
+use tangency::{BodyData, PeriodicBox};
+
+use crate::{assert_refused, read};
+
+const CENTRES: [[f32; 3]; 2] = [[1.0, 2.5, -1.0], [3.0, 0.5, 2.0]];
+
+pub const EXTENDED: &str = "2
+Time=0.5 Lattice=\"4 0 0 0 5 0 0 0 8\" Properties=species:S:1:radius:R:1:pos:R:3 Origin=\"0 0 -4\" pbc=\"T F T\"
+Na 0.25 1 2.5 -1
+\"Cl ion\" 0.5 3 0.5 2
+";
+
+pub const DUMP: &str = "ITEM: TIMESTEP
+100
+ITEM: NUMBER OF ATOMS
+2
+ITEM: BOX BOUNDS pp ff pp
+0 4
+0 5
+-4 4
+ITEM: ATOMS id type diameter x y z
+7 1 0.5 1 2.5 -1
+3 2 1 3 0.5 2
+";
+
+fn frames(reader: Reader, name: &str, text: &str) -> Vec<Result<BodyData, FileError>> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    reader.frames(folder.path().join(name)).unwrap().collect()
+}
+
+#[test]
+fn plain_and_chemical_xyz_give_positions_alone() {
+    for text in [
+        "1 2.5 -1\n3 0.5 2\n",
+        "1 2.5 -1 255 0 0\n3 0.5 2 0 255 0\n",
+        "//X,Y,Z\n1,2.5,-1\n3,0.5,2\n",
+        "2\n\nC 1 2.5 -1\nH 3 0.5 2",
+        "\u{feff} 2 \r\n1 2 3 is a title\r\n6\t1.0 2.5 -1 0.1\r\n1\t3.0 0.5 2 0.2\r\n\r\n",
+        "2\nno symbols\n1 2.5 -1\n3 0.5 2\n",
+    ] {
+        let body = read("a.xyz", text).unwrap();
+        assert_eq!(
+            (body.positions(), body.radii(), body.periodic_box()),
+            (&CENTRES[..], None, None),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn extended_xyz_and_dumps_give_their_radii_and_box() {
+    let scaled = DUMP
+        .replace("x y z", "xs ys zs")
+        .replace("1 2.5 -1", "0.25 0.5 0.375")
+        .replace("3 0.5 2", "0.75 0.1 0.75");
+    let untilted =
+        DUMP.replace("BOUNDS", "BOUNDS xy xz yz").replace("0 4\n0 5\n-4 4", "0 4 0\n0 5 0\n-4 4 0");
+    for (name, text) in [
+        ("a.xyz", EXTENDED.to_owned()),
+        ("a.extxyz", EXTENDED.replace("radius", "diameter").replace(" 0.5 3", " 1 3").replace("0.25", "0.5")),
+        ("a.lammpstrj", DUMP.into()),
+        ("dump.melt", DUMP.replace('\n', "\r\n").replace("x y z", "xu yu zu")),
+        ("a.dump", format!("ITEM: UNITS\nlj\nITEM: TIME\n0.5\n{scaled}")),
+        ("a.dump", untilted),
+    ] {
+        let body = read(name, &text).unwrap();
+        let cell = PeriodicBox::new([0.0, 0.0, -4.0], [4.0, 0.0, 4.0]).axes([true, false, true]);
+        assert_eq!(
+            (body.positions(), body.radii(), body.periodic_box()),
+            (&CENTRES[..], Some(&[0.25, 0.5][..]), Some(cell)),
+            "{text}"
+        );
+        assert_eq!(body.ids(), text.contains("ITEM").then_some(&[7, 3][..]));
+    }
+}
+
+#[test]
+fn a_slanted_cell_is_an_error_until_it_is_ignored() {
+    let tilted = DUMP.replace("BOUNDS", "BOUNDS xy xz yz").replace("0 4\n0 5\n-4 4", "0 5 0\n0 5 1\n-4 4 0");
+    for (name, text, line) in [("a.xyz", EXTENDED.replace("0 0 8", "1 0 8"), 2), ("a.dump", tilted, 5)] {
+        assert_refused(name, &text, Some(line), "slanted");
+        assert!(read(name, &text).unwrap_err().is_about_cell());
+        let body = frames(Reader::new().ignore_cell(true), name, &text).remove(0).unwrap();
+        assert_eq!((body.positions(), body.periodic_box()), (&CENTRES[..], None));
+    }
+}
+
+#[test]
+fn frames_come_one_by_one_until_one_is_bad() {
+    let text = "1\n\nH 0 0 0\n0\nnone\n2\n\nH 0 0 0\nH 1 0 0\n1\n\nH 0 x 0\n1\n\nH 0 0 0\n";
+    let counts = frames(Reader::new(), "a.xyz", text)
+        .into_iter()
+        .map(|frame| frame.map(|body| body.positions().len()).map_err(|error| error.line()));
+    assert!(counts.eq([Ok(1), Ok(0), Ok(2), Err(Some(12))]));
+    assert_refused("a.dump", DUMP.repeat(2), None, "several frames");
+}
+
+#[test]
+fn wrong_counts_and_columns_are_named_with_their_line() {
+    assert_refused("a.xyz", "99999999999999999\n\nH 0 0 0\n", Some(3), "ends after 1");
+    assert_refused("a.xyz", "1\n\nH 0 0 0\nH 1 0 0\n", Some(4), "may be too low");
+    assert_refused("a.xyz", EXTENDED.replace("pos:R:3", "pos:R:2"), Some(2), "lacks pos");
+    assert_refused("a.xyz", EXTENDED.replace("S:1", "S:99999999999"), Some(2), "triples");
+    assert_refused("a.xyz", EXTENDED.replace(" 2.5", ""), Some(3), "4 values in a frame of 5");
+    assert_refused("a.dump", DUMP.replace("ATOMS\n2", "ATOMS\n3") + DUMP, Some(12), "ends after 2");
+    assert_refused("a.dump", DUMP.replace("x y z", "x y vz"), Some(9), "no x y z");
+    assert_refused("a.dump", &DUMP[..60], Some(5), "cut short");
+}
+
+#[test]
+fn far_data_keeps_its_digits_in_every_format() {
+    let (first, second) = ("500000.01 5600000.02 0.5", "500000.13 5600000.27 0.5");
+    let ply = "ply\nformat ascii 1.0\nelement vertex 2\nproperty double x\nproperty double y\nproperty double z\nend_header";
+    for (name, text) in [
+        ("a.csv", format!("{first}\n{second}\n")),
+        ("a.xyz", format!("2\n\nH {first}\nH {second}\n")),
+        ("a.obj", format!("v {first}\nv {second}\n")),
+        ("a.ply", format!("{ply}\n{first}\n{second}\n")),
+    ] {
+        let origin = far_origin([&read(name, &text).unwrap()]).unwrap();
+        let body = frames(Reader::new().origin(origin), name, &text).remove(0).unwrap();
+        let [_, y, _] = body.positions()[1];
+        assert!(body.gained_digits() && (origin[1] + f64::from(y) - 5_600_000.27).abs() < 1e-6, "{name}");
+    }
+    assert_eq!(far_origin([&read("a.xyz", EXTENDED).unwrap()]), None);
+}
