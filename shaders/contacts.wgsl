@@ -24,6 +24,10 @@ struct TangencyStatus {
     flags: u32,
     // The capacity that the contacts need. With TANGENCY_UNFINISHED they need at least this.
     needed: u32,
+    // Over all recordings so far: how many there were, how many had a flag set, and the most that any needed.
+    recordings: u32,
+    missed: u32,
+    most_needed: u32,
 }
 
 alias TangencyKey = vec2<u32>;

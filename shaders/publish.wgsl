@@ -22,5 +22,7 @@ fn main() {
     }
     let count = select(0u, needed, flags == 0u);
     let groups = groups_for(count);
-    published = TangencyStatus(array(groups.x, groups.y, groups.z), count, flags, needed);
+    let missed = published.missed + u32(flags != 0u);
+    let most_needed = max(published.most_needed, needed);
+    published = TangencyStatus(array(groups.x, groups.y, groups.z), count, flags, needed, published.recordings + 1u, missed, most_needed);
 }

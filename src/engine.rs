@@ -26,10 +26,39 @@ impl fmt::Display for Backend {
     }
 }
 
+/// A classic broadphase on the CPU, to compare with the tree. See [`Engine::baseline`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Baseline {
+    /// Tests every pair.
+    BruteForce,
+    /// Sorts along one axis. It keeps the order by insertion between frames, while that is quicker than a new sort.
+    SweepAndPrune,
+    /// A uniform grid.
+    Grid,
+}
+
+impl Baseline {
+    /// Every baseline.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::BruteForce, Self::SweepAndPrune, Self::Grid].into_iter()
+    }
+
+    /// The name that the command line uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BruteForce => "brute-force",
+            Self::SweepAndPrune => "sweep-and-prune",
+            Self::Grid => "grid",
+        }
+    }
+}
+
 /// A backend and its device. Clones share the device and its compiled kernels.
 #[derive(Clone)]
 pub struct Engine {
     gpu: Option<(Arc<gpu::Device>, AdapterInfo)>,
+    baseline: Option<Baseline>,
 }
 
 impl Engine {
@@ -54,9 +83,20 @@ impl Engine {
         Self::on_adapter(&gpu::adapter::choose()?)
     }
 
+    /// The GPU backend on each of the [`adapters`](Self::adapters), in their order. Each is opened as it is asked for.
+    pub fn gpus() -> impl Iterator<Item = Result<Self>> {
+        gpu::adapter::adapters().into_iter().map(|adapter| Self::on_adapter(&adapter))
+    }
+
     /// The CPU backend. Blocking calls run on the current `rayon` pool, and `start_` calls on the global one.
     pub fn cpu() -> Self {
-        Self { gpu: None }
+        Self { gpu: None, baseline: None }
+    }
+
+    /// The CPU backend with a classic broadphase in place of the tree. It gives the same results for the
+    /// [`Broadphase`] and for exact contacts of particles in open space, and refuses any other search.
+    pub fn baseline(baseline: Baseline) -> Self {
+        Self { gpu: None, baseline: Some(baseline) }
     }
 
     /// The GPU backend on the caller's device, whose error and device-lost handlers it leaves alone.
@@ -69,7 +109,7 @@ impl Engine {
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let info =
             AdapterInfo { info: device.adapter_info(), limits: device.limits(), features: device.features() };
-        Ok(Self { gpu: Some((Arc::new(gpu::Device::new(device, queue)?), info)) })
+        Ok(Self { gpu: Some((Arc::new(gpu::Device::new(device, queue)?), info)), baseline: None })
     }
 
     fn on_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
@@ -107,13 +147,19 @@ impl Engine {
         self.gpu.as_ref().map(|(_, info)| info)
     }
 
-    /// The device, described for people. A software adapter is labelled as one.
+    /// The GPU backend's device and queue, for buffers and kernels of your own.
+    pub fn wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
+        self.gpu.as_ref().map(|(device, _)| (&device.device, &device.queue))
+    }
+
+    /// The device, described for people. A software adapter is labelled as one, and so is a baseline.
     pub fn device_name(&self) -> String {
-        self.adapter().map_or_else(cpu::description, AdapterInfo::to_string)
+        let name = self.adapter().map_or_else(cpu::description, AdapterInfo::to_string);
+        self.baseline.iter().fold(name, |name, baseline| format!("{name}, {}", baseline.name()))
     }
 
     fn runner(&self) -> Runner {
-        Runner::new(self.gpu.as_ref().map(|(device, _)| Arc::clone(device)))
+        Runner::new(self.gpu.as_ref().map(|(device, _)| Arc::clone(device)), self.baseline)
     }
 }
 

@@ -45,7 +45,7 @@ mod structure;
 mod structure_tests;
 
 pub use broadphase::Broadphase;
-pub use engine::{AdapterInfo, Backend, Engine};
+pub use engine::{AdapterInfo, Backend, Baseline, Engine};
 pub use error::{Element, Error, Result};
 pub use geometry::MAX_COORDINATE;
 pub use job::UpdatePolicy;

@@ -7,13 +7,14 @@ use futures_intrusive::channel::shared::oneshot_channel;
 
 use crate::job::{Found, Job, Shape};
 use crate::query::{MAX_FEATURES, merge, sampling, sweep};
-use crate::{Error, Pending, Result, Stage, cpu, gpu};
+use crate::{Baseline, Error, Pending, Result, Stage, cpu, gpu};
 
 /// [`Runner::start`] or [`Runner::run_now`].
 pub(crate) type Launch = fn(&mut Runner, Result<Job>) -> Pending<Found>;
 
 pub(crate) struct Runner {
     workspaces: Workspaces,
+    baseline: Option<Baseline>,
     recycled: Found,
 }
 
@@ -23,17 +24,17 @@ enum Workspaces {
 }
 
 impl Runner {
-    pub fn new(device: Option<Arc<gpu::Device>>) -> Self {
+    pub fn new(device: Option<Arc<gpu::Device>>, baseline: Option<Baseline>) -> Self {
         let workspaces = match device {
             Some(device) => Workspaces::Gpu(device, Pool::default()),
             None => Workspaces::Cpu(Pool::default()),
         };
-        Self { workspaces, recycled: Found::default() }
+        Self { workspaces, baseline, recycled: Found::default() }
     }
 
     /// One on the same device, with trees of its own.
     pub fn sibling(&self) -> Self {
-        Self::new(self.device())
+        Self::new(self.device(), self.baseline)
     }
 
     pub fn device(&self) -> Option<Arc<gpu::Device>> {
@@ -74,7 +75,7 @@ impl Runner {
         match (&self.workspaces, job) {
             // Staying on this thread keeps the work in the caller's rayon pool.
             (Workspaces::Cpu(pool), Ok(job)) if !job.is_empty() => {
-                run_on_cpu(&pool.clone(), &job, self.lend(&job))
+                run_on_cpu(&pool.clone(), self.baseline, &job, self.lend(&job))
             }
             (_, job) => self.start(job).wait(),
         }
@@ -92,8 +93,8 @@ impl Runner {
         let recycled = self.lend(&job);
         match &self.workspaces {
             Workspaces::Cpu(pool) => {
-                let pool = pool.clone();
-                Pending::start(on_own_thread(move || run_on_cpu(&pool, &job, recycled)))
+                let (pool, baseline) = (pool.clone(), self.baseline);
+                Pending::start(on_own_thread(move || run_on_cpu(&pool, baseline, &job, recycled)))
             }
             Workspaces::Gpu(device, pool) => {
                 let (device, pool) = (Arc::clone(device), pool.clone());
@@ -109,9 +110,14 @@ impl Runner {
     }
 }
 
-fn run_on_cpu(pool: &Pool<cpu::Workspace>, job: &Job, recycled: Found) -> Result<Found> {
+fn run_on_cpu(
+    pool: &Pool<cpu::Workspace>,
+    baseline: Option<Baseline>,
+    job: &Job,
+    recycled: Found,
+) -> Result<Found> {
     let mut workspace = pool.take();
-    let found = cpu::run(&mut workspace, job, recycled)?;
+    let found = cpu::run(&mut workspace, baseline, job, recycled)?;
     pool.put(workspace);
     finish(job, found)
 }

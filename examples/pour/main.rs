@@ -18,9 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let count: usize = std::env::args().nth(1).map_or(Ok(4000), |count| count.parse())?;
     let picture = OutputFile::for_picture(std::env::args().nth(2).unwrap_or("pour.png".into()))?;
 
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+    // An application that has a device already gives it to `Engine::from_wgpu`.
+    let engine = Engine::gpu()?;
+    let (device, queue) = engine.wgpu().expect("a GPU engine has a device");
 
     // A loose column of grains with a diameter of 1, over a box that is wide enough to hold them.
     let side = (count as f32 / 2.0).cbrt().ceil();
@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         slab(0.0, -half, [half - 0.5, 0.5]),
         slab(0.0, half, [half - 0.5, 0.5]),
     ];
-    let mut scene = Engine::from_wgpu(device.clone(), queue.clone())?.scene();
+    let mut scene = engine.scene();
     let sand = scene.add(Particles::new(&centres).radius(0.5))?;
     scene.add(Boxes::new(&walls).filter(Filter::new().fixed(true)))?;
 
@@ -66,7 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..FRAMES {
         let mut encoder = device.create_command_encoder(&Default::default());
         let buffers = [&grains, contacts.status(), contacts.keys(), contacts.geometry()];
-        let groups = [bind(&device, &push, &buffers), bind(&device, &advance, &buffers[..2])];
+        let groups = [bind(device, &push, &buffers), bind(device, &advance, &buffers[..2])];
         for _ in 0..SUBSTEPS {
             scene.record(&mut encoder, &mut contacts)?;
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -86,7 +86,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let status = contacts.start_status().wait()?;
     status.check()?;
 
-    let centres = download(&device, &queue, &grains)?;
+    let centres = download(device, queue, &grains)?;
     let is_inside = |[x, y, z]: &&[f32; 3]| x.abs().max(z.abs()) < half && (0.0..2.0 * height).contains(y);
     assert_eq!(centres.iter().filter(is_inside).count(), count, "grains have left the box");
     scene.set_positions(sand, &centres)?;

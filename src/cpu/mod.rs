@@ -1,5 +1,6 @@
 //! The pipeline's stages on threads and SIMD.
 
+mod baselines;
 mod bounds;
 mod features;
 mod filters;
@@ -41,7 +42,7 @@ use walk::Parts;
 
 use crate::job::probing::{PackedHit, Probing};
 use crate::job::{self, FORESTS, Found, Job, MAX_SETS, Walk};
-use crate::{ContactKind, Error, Result, Stage, Stats};
+use crate::{Baseline, ContactKind, Error, Result, Stage, Stats};
 
 /// Elements to a task in the simple parallel loops. A smaller scene stays on the calling thread.
 const BLOCK: usize = 1 << 13;
@@ -55,6 +56,7 @@ pub(crate) struct Workspace {
     scratch: BuildScratch,
     parts: Parts,
     sampling: sampling::Scratch,
+    baseline: Option<baselines::Workspace>,
 }
 
 pub(crate) fn description() -> String {
@@ -62,45 +64,32 @@ pub(crate) fn description() -> String {
     format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" })
 }
 
-pub(crate) fn run(workspace: &mut Workspace, job: &Job, found: Found) -> Result<Found> {
+pub(crate) fn run(
+    workspace: &mut Workspace,
+    baseline: Option<Baseline>,
+    job: &Job,
+    found: Found,
+) -> Result<Found> {
+    if workspace.baseline.is_none() {
+        workspace.baseline = baseline.map(baselines::Workspace::new);
+    }
     run_at(Level::new(), workspace, job, found)
 }
 
 fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
-    let Found { keys, geometry, impacts, hits, horizon, stats, sampled, .. } = &mut found;
-    workspace.update_trees(level, job, stats)?;
-    if let Some(probing) = &job.probing {
-        let counts = stats.timed(Stage::Traversal, || workspace.probe(level, job, probing, hits))?;
-        (stats.nodes_visited, stats.pair_tests) = (counts.nodes_visited, counts.pair_tests);
-        return Ok(found);
-    }
-
-    let mut search = |total: &Total| stats.timed(Stage::Traversal, || workspace.search(level, job, total));
-    let beyond_budget =
-        match job.sampling.as_ref().map(|frame| (frame, search(&Total::new(frame.budget, true)))) {
-            Some((frame, Err(Error::TooManyContacts { .. }))) => Some(frame),
-            Some((_, Err(error))) => return Err(error),
-            _ => None,
-        };
-    let counts = match beyond_budget {
-        None => {
-            let total = Total::new(job.output.limit, false);
-            search(&total).inspect(|_| *horizon = Some(total.horizon.time()))?
-        }
-        Some(frame) => stats.timed(Stage::Sampling, || {
-            workspace.parts.clear();
-            let keys = &mut workspace.parts.take(1)[0];
-            let trees = &workspace.boxes[job.bounding().forest()];
-            let (result, counts) = sampling::sample(level, job, frame, trees, &mut workspace.sampling, keys)?;
-            *sampled = Some(result);
-            job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
-        })?,
+    let counts = match &mut workspace.baseline {
+        Some(baseline) => baseline.search(level, job, &mut workspace.parts, &mut found.stats)?,
+        None => workspace.search_trees(level, job, &mut found)?,
     };
+    let Found { keys, geometry, impacts, stats, .. } = &mut found;
     Counts {
         nodes_visited: stats.nodes_visited,
         pair_tests: stats.pair_tests,
         borderline_pairs: stats.borderline_pairs,
     } = counts;
+    if job.probing.is_some() {
+        return Ok(found);
+    }
     stats.timed(Stage::Order, || order::collect(workspace.parts.filled(), job, keys))?;
     if let Some(sweep) = job.sweep.filter(|_| job.has_impacts()) {
         stats.timed(Stage::Geometry, || impacts::compute(level, job, sweep, keys, impacts))?;
@@ -114,6 +103,34 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
 }
 
 impl Workspace {
+    /// Leaves hits in `found`, and pairs in the workspace's parts.
+    fn search_trees(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
+        let Found { hits, horizon, stats, sampled, .. } = found;
+        self.update_trees(level, job, stats)?;
+        if let Some(probing) = &job.probing {
+            return stats.timed(Stage::Traversal, || self.probe(level, job, probing, hits));
+        }
+
+        let mut search = |total: &Total| stats.timed(Stage::Traversal, || self.search(level, job, total));
+        let frame = match job.sampling.as_ref().map(|frame| (frame, search(&Total::new(frame.budget, true))))
+        {
+            Some((frame, Err(Error::TooManyContacts { .. }))) => frame,
+            Some((_, Err(error))) => return Err(error),
+            _ => {
+                let total = Total::new(job.output.limit, false);
+                return search(&total).inspect(|_| *horizon = Some(total.horizon.time()));
+            }
+        };
+        stats.timed(Stage::Sampling, || {
+            self.parts.clear();
+            let keys = &mut self.parts.take(1)[0];
+            let trees = &self.boxes[job.bounding().forest()];
+            let (result, counts) = sampling::sample(level, job, frame, trees, &mut self.sampling, keys)?;
+            *sampled = Some(result);
+            job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
+        })
+    }
+
     fn update_trees(&mut self, level: Level, job: &Job, stats: &mut Stats) -> Result<()> {
         let Self { spheres, boxes, scratch, .. } = self;
         let boxes = &mut boxes[job.bounding().forest()];

@@ -33,7 +33,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_contacts() {
     let bodies = [(Preset::Mixed, count), (Preset::Fold, 4000)]
         .map(|(preset, count)| Generator::new(preset, count).frame(0).unwrap());
     let job = job_of(bodies.iter().map(|body| body.body(0.01)), 1e-3);
-    let reference = run(&mut Workspace::default(), &job, Found::default()).unwrap();
+    let reference = run(&mut Workspace::default(), None, &job, Found::default()).unwrap();
     assert!(reference.keys.len() > count);
     for level in levels() {
         for threads in [1, 3, 40] {
@@ -56,7 +56,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_impacts() {
     let cloth = scene.add(from.body(0.0)).unwrap();
     scene.set_motion(cloth, from.positions(), to.positions()).unwrap();
     let job = scene.swept_job(&SweepQuery::new().margin(0.02)).unwrap();
-    let reference = run(&mut Workspace::default(), &job, Found::default()).unwrap();
+    let reference = run(&mut Workspace::default(), None, &job, Found::default()).unwrap();
     assert!(reference.impacts.iter().filter(|impact| impact.time() > 0.0).count() > 100);
     for (level, threads) in levels().into_iter().zip(1..) {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

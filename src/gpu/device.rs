@@ -10,8 +10,8 @@ use super::poller::{Poller, lost};
 use crate::{Error, Result};
 
 pub(crate) struct Device {
-    pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub(super) poller: Poller,
     compiled: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,

@@ -193,6 +193,9 @@ pub(crate) struct Published {
     pub count: u32,
     pub flags: u32,
     pub needed: u32,
+    pub recordings: u32,
+    pub missed: u32,
+    pub most_needed: u32,
 }
 
 /// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.

@@ -35,7 +35,7 @@ pub(crate) struct Source<'a> {
 }
 
 pub(crate) struct Resident {
-    pub device: Arc<Device>,
+    device: Arc<Device>,
     pub capacity: u32,
     output: Output,
     uploaded: Uploaded,
@@ -54,6 +54,10 @@ struct Recorded {
     job: Job,
     vertices: usize,
     allotment: Allotment,
+    /// From 1. It wraps.
+    number: u32,
+    /// Its keys and geometry, which making room may replace before they are read.
+    output: [Growing; 2],
 }
 
 /// What a recording left of itself.
@@ -100,11 +104,12 @@ impl Resident {
     }
 
     fn fit_output(&mut self, needed: u64, wanted: u64) -> Result<()> {
-        let limit = self.limit().pairs.into();
+        let (limit, most) = (self.limit().pairs.into(), self.output.limit);
         if needed > limit {
             return Err(Error::TooLarge { what: "contacts left on the GPU", needed, limit });
         }
-        let (Self { device, search, published, output, .. }, capacity) = (&mut *self, wanted.clamp(1, limit));
+        let (Self { device, search, published, output, .. }, capacity) =
+            (&mut *self, wanted.min(most).clamp(1, limit));
         let described = if output.geometry { capacity } else { 1 };
         device.guarded(|| {
             let stats = &mut Stats::default();
@@ -128,7 +133,7 @@ impl Resident {
         self.room.expect(&job, self.capacity);
         let mut allotment = self.room.allot(&job, &page, self.limit());
         allotment.capacity.pairs = self.capacity;
-        if !job.is_empty() {
+        if !job.is_empty() || !loads.is_empty() {
             self.uploaded.update(&device, &job.input, &mut stats)?;
         }
         let Self { uploaded, scratch, search, forest, slot, published, .. } = self;
@@ -137,15 +142,15 @@ impl Resident {
         let stages = |recorder: &mut Recorder<'_>| {
             let trees = forest.plan(recorder, &job)?;
             search.clear_status(recorder);
+            for (words, values) in &loads {
+                let (params, each_vertex) = (recorder.params(*values), Size::Threads(values.count));
+                recorder.stage(Stage::Keys).dispatch(
+                    Kernel::Load,
+                    each_vertex,
+                    &[&params, words, &uploaded.input, &search.status],
+                );
+            }
             if !job.is_empty() {
-                for (words, values) in &loads {
-                    let (params, each_vertex) = (recorder.params(*values), Size::Threads(values.count));
-                    recorder.stage(Stage::Keys).dispatch(
-                        Kernel::Load,
-                        each_vertex,
-                        &[&params, words, &uploaded.input, &search.status],
-                    );
-                }
                 let (job, status, page) = (&job, &search.status, &page);
                 Builder { job, uploaded, forest, status, scratch, leaf_size: LEAF_SIZE }
                     .record(recorder, &trees);
@@ -176,19 +181,20 @@ impl Resident {
         // Keeping the vertices would make the scene copy them at its next change.
         let (vertices, Input { tables, solids, period, .. }) = (job.input.vertices.len(), job.input);
         let job = Job { input: Input { tables, solids, period, ..Input::default() }, ..job };
-        self.last = Some(Arc::new(Recorded { job, vertices, allotment }));
+        let number = self.last.as_ref().map_or(1, |last| last.number.wrapping_add(1));
+        let output = [&self.search.pairs, &self.search.geometry].map(Growing::clone);
+        self.last = Some(Arc::new(Recorded { job, vertices, allotment, number, output }));
         Ok(stats)
     }
 
     /// Returns whether the output buffers may have been replaced.
     pub fn make_room(&mut self, Report { published, status, trees, recorded }: &Report) -> Result<bool> {
-        if published.flags == 0 || status.bad_vertex != 0 {
-            return Ok(false);
+        let (Recorded { job, allotment, .. }, needed) = (&**recorded, u64::from(published.most_needed));
+        crate::job::check_limit(needed, job.output.limit)?;
+        if published.flags != 0 {
+            self.forest.make_room(job, trees);
+            self.room.review(job, &Page::whole(0..job.walks.len()), allotment, status);
         }
-        let (Recorded { job, allotment, .. }, needed) = (&**recorded, u64::from(published.needed));
-        crate::job::check_limit(needed, job.output.limit.max(self.capacity.into()))?;
-        self.forest.make_room(job, trees);
-        self.room.review(job, &Page::whole(0..job.walks.len()), allotment, status);
         let grows = needed > self.capacity.into();
         if grows {
             self.fit_output(needed, needed + needed / 4)?;
@@ -196,7 +202,7 @@ impl Resident {
         Ok(grows)
     }
 
-    /// Copies what the last recording that was submitted left. With `whole`, that includes its contacts, settled by the referee.
+    /// Copies what the last recording left. With `whole`, that includes its contacts, settled by the referee.
     pub fn start_reading(&self, whole: bool) -> Pending<(Report, Found)> {
         let Some(recorded) = self.last.clone() else {
             return Pending::ready(Err(Error::Unsupported {
@@ -213,11 +219,8 @@ impl Resident {
             (&self.published, size_of::<Published>()),
             (&self.search.status, size_of::<Status>()),
             (&self.forest.trees, recorded.job.sets_in_use() * size_of::<Tree>()),
-            (&self.search.pairs, rows[0] * size_of::<ContactKey>()),
-            (
-                &self.search.geometry,
-                rows[0] * size_of::<ContactGeometry>() * usize::from(self.output.geometry),
-            ),
+            (&recorded.output[0], rows[0] * size_of::<ContactKey>()),
+            (&recorded.output[1], rows[0] * size_of::<ContactGeometry>() * usize::from(self.output.geometry)),
             (&self.uploaded.input, rows[1] * size_of::<Sphere>()),
         ];
         let (device, pool, sources) = (
@@ -230,6 +233,11 @@ impl Resident {
             let read = |bytes: &[&[u8]]| {
                 let (published, status) = (pod_read_unaligned(bytes[0]), pod_read_unaligned(bytes[1]));
                 let report = Report { published, status, trees: pod_collect_to_vec(bytes[2]), recorded };
+                if report.published.recordings != report.recorded.number {
+                    return Err(Error::Unsupported {
+                        what: "reading resident contacts before every recording is submitted",
+                    });
+                }
                 settled(&report, [bytes[3], bytes[4], bytes[5]]).map(|found| (report, found))
             };
             let (encoder, sources) = (

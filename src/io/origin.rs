@@ -16,8 +16,12 @@ const FAR: f64 = 256.0;
 /// A round point amid the bodies, if they lie so far from the origin that `f32` would blur them.
 /// Read them again with it as the [`Reader::origin`](super::Reader::origin).
 pub fn far_origin<'a>(bodies: impl IntoIterator<Item = &'a BodyData>) -> Option<[f64; 3]> {
-    let positions = bodies.into_iter().flat_map(BodyData::positions).map(|&position| [widen(position); 2]);
-    let [lower, upper] = positions.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+    let mut positions =
+        bodies.into_iter().flat_map(BodyData::positions).map(|&position| [widen(position); 2]);
+    // One point says nothing of a scene's scale.
+    let first = [positions.next()?, positions.next()?];
+    let [lower, upper] =
+        first.into_iter().chain(positions).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
     let (centre, extent) = ((lower + upper) / 2.0, (upper - lower).max_element());
     let distance = centre.abs().max_element();
     // Data that is finer than f32's steps has no extent left.
@@ -27,7 +31,9 @@ pub fn far_origin<'a>(bodies: impl IntoIterator<Item = &'a BodyData>) -> Option<
     } else {
         (centre / step).round() * step
     };
-    (distance > FAR * extent && origin.is_finite()).then_some((origin + DVec3::ZERO).into())
+    // As an f32 it is taken exactly from data that is f32 already.
+    (distance > FAR * extent && origin.is_finite())
+        .then_some((origin.as_vec3().as_dvec3() + DVec3::ZERO).into())
 }
 
 /// What is taken from the positions of one frame.

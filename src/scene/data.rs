@@ -1,6 +1,8 @@
 //! A body that owns its arrays.
 
-use crate::{Body, BodyKind, Mesh, Particles, PeriodicBox, Strands};
+use super::body::Radii;
+use super::validate;
+use crate::{Body, BodyId, BodyKind, Error, Mesh, Particles, PeriodicBox, Result, Strands, memory};
 
 /// A body's arrays, as [read from a file](crate::io::read_body) or [generated](crate::generate).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +19,27 @@ pub struct BodyData {
 }
 
 impl BodyData {
+    /// Copies particles, strands or a mesh, as for [writing](crate::io::OutputFile::write_body). A radius of 0 counts as none.
+    ///
+    /// # Errors
+    /// For boxes, and for a body that [`Scene::add`](crate::Scene::add) would refuse as unsound.
+    pub fn new<'a>(body: impl Into<Body<'a>>) -> Result<Self> {
+        let body = body.into();
+        if body.kind == BodyKind::Boxes {
+            return Err(Error::Unsupported { what: "holding boxes as a body's arrays" });
+        }
+        validate::body(BodyId(0), &body)?;
+        let radii = match body.radii {
+            Radii::Shared(0.0) => None,
+            Radii::Shared(radius) => {
+                Some(memory::collect(rayon::iter::repeat_n(radius, body.vertices.len()))?)
+            }
+            Radii::Each(radii) => Some(memory::copy(radii)?),
+        };
+        let (segments, triangles) = (memory::copy(body.segments)?, memory::copy(body.triangles)?);
+        Ok(Self { positions: memory::copy(body.vertices)?, radii, segments, triangles, ..Self::default() })
+    }
+
     /// A mesh if there are triangles, else strands if there are segments, else particles.
     pub fn kind(&self) -> BodyKind {
         match (self.triangles.is_empty(), self.segments.is_empty()) {

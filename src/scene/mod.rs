@@ -66,6 +66,8 @@ const PERIODIC_MESH: Error = Error::Unsupported { what: "a mesh, strands or boxe
 /// Make one with [`Engine::scene`](crate::Engine::scene). A call that fails changes nothing.
 pub struct Scene {
     runner: Runner,
+    /// Tells it from every other scene.
+    made: Stamp,
     /// Shared with queries in flight, and copied if it is changed under one.
     vertices: Arc<Vec<Sphere>>,
     /// Where the vertices go in a sweep. It may stop short of bodies that no sweep has seen.
@@ -126,6 +128,7 @@ impl Scene {
     pub(crate) fn new(runner: Runner) -> Self {
         Self {
             runner,
+            made: Stamp::now(),
             vertices: Arc::default(),
             ends: Arc::default(),
             solids: Arc::default(),

@@ -63,6 +63,7 @@ impl PositionBuffer {
 /// A contact query's buffers on the GPU, which [`Scene::record`] fills and your kernels bind.
 pub struct ResidentContacts {
     resident: Resident,
+    scene: Stamp,
     query: ContactQuery,
     sources: Vec<(BodyId, PositionBuffer)>,
     /// Of the scene as it was last recorded.
@@ -93,6 +94,7 @@ impl Scene {
         let output = Output { geometry: query.output.geometry && !query.output.bounds_only, ..query.output };
         Ok(ResidentContacts {
             resident: Resident::new(device, output, capacity)?,
+            scene: self.made,
             query: ContactQuery { output, ..query.clone() },
             sources: Vec::new(),
             numbering: Numbering::default(),
@@ -108,14 +110,14 @@ impl Scene {
     ///
     /// # Errors
     /// If a buffer cannot give its body's positions, the scene is periodic and has such a buffer, the
-    /// contacts are of another engine, or as for [`contacts`](Self::contacts).
+    /// contacts are of another scene, or as for [`contacts`](Self::contacts).
     pub fn record(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         contacts: &mut ResidentContacts,
     ) -> Result<Stats> {
-        if !self.runner.device().is_some_and(|device| Arc::ptr_eq(&device, &contacts.resident.device)) {
-            return Err(Error::Unsupported { what: "recording into the contacts of another engine" });
+        if contacts.scene != self.made {
+            return Err(Error::Unsupported { what: "recording into the contacts of another scene" });
         }
         contacts
             .sources
@@ -206,12 +208,13 @@ impl ResidentContacts {
         })
     }
 
-    /// Grows whatever a status shows to be too small, for the recordings that follow. Returns whether the
+    /// Grows whatever a status shows to be too small for its own recording, or the capacity for any before it, for the recordings that follow. Returns whether the
     /// keys and geometry are new buffers, to be bound again.
     ///
     /// # Errors
-    /// If the contacts exceed the query's limit or one binding, or the device fails.
+    /// If the status has a bad position, the contacts exceed the query's limit or one binding, or the device fails.
     pub fn make_room(&mut self, status: &ResidentStatus) -> Result<bool> {
+        status.bad_position.map_or(Ok(()), |element| Err(Error::BadPosition { element }))?;
         self.resident.make_room(&status.report)
     }
 }
@@ -235,6 +238,11 @@ impl ResidentStatus {
     /// is unfinished, there are at least so many.
     pub fn needed(&self) -> u64 {
         self.report.published.needed.into()
+    }
+
+    /// How many recordings so far were not complete, earlier substeps included.
+    pub fn missed(&self) -> u64 {
+        self.report.published.missed.into()
     }
 
     /// Whether there were more contacts than room for them.
@@ -275,6 +283,7 @@ impl fmt::Debug for ResidentStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ResidentStatus")
             .field("needed", &self.needed())
+            .field("missed", &self.missed())
             .field("has_overflowed", &self.has_overflowed())
             .field("is_unfinished", &self.is_unfinished())
             .field("bad_position", &self.bad_position)

@@ -151,3 +151,15 @@ fn events_follow_a_dumps_particles_by_their_ids() {
         .map(|frame| ["began", "continued", "ended"].map(|key| frame["events"][key].as_u64().unwrap()));
     assert!(events.eq([[1, 0, 0], [0, 1, 0], [1, 0, 1]]), "{frames:?}");
 }
+
+#[test]
+fn a_count_after_a_point_is_not_taken_for_decimals() {
+    let folder = folder();
+    for names in
+        [["run1.1.csv", "run1.10.csv", "run1.2.csv"], ["phi0.5.1.csv", "phi0.5.11.csv", "phi0.5.2.csv"]]
+    {
+        names.iter().for_each(|name| write(&folder, name, "0,0,0,1\n"));
+        let frames = json_lines(&folder, &format!("batch {} --backend cpu --json", names.join(" ")));
+        assert!(frames.iter().map(|frame| &frame["file"]).eq([0, 2, 1].map(|at| names[at]).iter()));
+    }
+}

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod batch;
+mod bench;
 mod cast;
 mod detect;
 mod meshes;

@@ -51,3 +51,36 @@ fn far_data_is_recentred_and_results_are_in_its_coordinates() {
     succeed(&folder, "intersect far.obj --backend cpu --out rows.csv");
     assert!((number(6) - 5_600_000.1).abs() < 1e-6);
 }
+
+#[test]
+fn later_frames_and_rays_keep_their_digits_and_any_blur_is_noted() {
+    let folder = folder();
+    write(&folder, "f0.csv", "x,y,z\n");
+    write(&folder, "f1.csv", "5600000,0,0\n5600001,0,0\n");
+    write(&folder, "f2.csv", "5600000.0,0,0\n5600000.2,0,0\n");
+    write(&folder, "ray.csv", "5600000.2,1,0,0,-1,0\n");
+    for line in [
+        "batch f1.csv f2.csv",
+        "batch f0.csv f1.csv f2.csv",
+        "batch f1.csv f2.csv --query sweep",
+        "cast f1.csv --rays ray.csv",
+    ] {
+        let frames = json_lines(&folder, &format!("{line} --radius 0.05 --backend cpu --json"));
+        assert!(frames.iter().all(|frame| frame["contacts"] == 0), "{line}");
+    }
+    write(&folder, "stray.csv", "0,0,0\n5600000.0,0,0\n5600000.2,0,0\n");
+    assert_exit(&run(&folder, "detect stray.csv --radius 0.05 --backend cpu"), 0, "f32 steps by 0.5");
+}
+
+#[test]
+fn a_sweep_follows_a_dumps_particles_by_their_ids() {
+    let folder = folder();
+    let frame = |rows: &str| format!("ITEM: NUMBER OF ATOMS\n2\nITEM: ATOMS id x y z radius\n{rows}\n");
+    let sweep = |end: &str| {
+        write(&folder, "a.dump", &(frame("1 0 0 0 0.5\n2 5 0 0 1") + &frame(end)));
+        run(&folder, "batch a.dump --query sweep --fail-on-contact --backend cpu")
+    };
+    assert_exit(&sweep("2 5 0 0 1\n1 0 0 0 0.5"), 0, "");
+    assert_exit(&sweep("2 0 0 0 1\n1 5 0 0 0.5"), 1, "impacts: 1");
+    assert_exit(&sweep("2 0 0 0 1\n3 5 0 0 0.5"), 2, "ids differ");
+}

@@ -40,6 +40,9 @@ fn plain_and_chemical_xyz_give_positions_alone() {
         "//X,Y,Z\n1,2.5,-1\n3,0.5,2\n",
         "2\n\nC 1 2.5 -1\nH 3 0.5 2",
         "\u{feff} 2 \r\n1 2 3 is a title\r\n6\t1.0 2.5 -1 0.1\r\n1\t3.0 0.5 2 0.2\r\n\r\n",
+        "2\n\n1.0 2.5 -1 255 0 0\n3.0 0.5 2 0 255 0\n",
+        "2\nid type x y z\n1 1 1 2.5 -1\n2 1 3 0.5 2\n",
+        "# a title\n2 atoms\n\n6 1 2.5 -1\n1 3 0.5 2\n",
         "2\nno symbols\n1 2.5 -1\n3 0.5 2\n",
     ] {
         let body = read("a.xyz", text).unwrap();
@@ -54,7 +57,7 @@ fn plain_and_chemical_xyz_give_positions_alone() {
 #[test]
 fn extended_xyz_and_dumps_give_their_radii_and_box() {
     let scaled = DUMP
-        .replace("x y z", "xs ys zs")
+        .replace("diameter x y z", "Diameter xs ys zs")
         .replace("1 2.5 -1", "0.25 0.5 0.375")
         .replace("3 0.5 2", "0.75 0.1 0.75");
     let untilted =
@@ -102,13 +105,15 @@ fn frames_come_one_by_one_until_one_is_bad() {
 #[test]
 fn wrong_counts_and_columns_are_named_with_their_line() {
     assert_refused("a.xyz", "99999999999999999\n\nH 0 0 0\n", Some(3), "ends after 1");
+    assert_refused("a.xyz", "1\n\n1 1 0.5 0.6 0.7\n", Some(3), "name them all");
     assert_refused("a.xyz", "1\n\nH 0 0 0\nH 1 0 0\n", Some(4), "may be too low");
     assert_refused("a.xyz", EXTENDED.replace("pos:R:3", "pos:R:2"), Some(2), "lacks pos");
     assert_refused("a.xyz", EXTENDED.replace("S:1", "S:99999999999"), Some(2), "triples");
     assert_refused("a.xyz", EXTENDED.replace(" 2.5", ""), Some(3), "4 values in a frame of 5");
     assert_refused("a.dump", DUMP.replace("ATOMS\n2", "ATOMS\n3") + DUMP, Some(12), "ends after 2");
     assert_refused("a.dump", DUMP.replace("x y z", "x y vz"), Some(9), "no x y z");
-    assert_refused("a.dump", &DUMP[..60], Some(5), "cut short");
+    assert_refused("a.dump", DUMP.replace("ff pp", "pp"), Some(5), "kinds of boundary");
+    assert_refused("a.dump", DUMP.split("0 5").next().unwrap(), Some(6), "cut short");
 }
 
 #[test]

@@ -37,7 +37,7 @@ proptest! {
         first in prop::collection::vec(aabb(), 0..900),
         second in prop_oneof![prop::collection::vec(aabb(), 0..3), prop::collection::vec(aabb(), 0..900)],
     ) {
-        for engine in engines() {
+        for engine in broadphases() {
             check_boxes(&engine, &first, &second);
         }
     }
@@ -47,7 +47,7 @@ proptest! {
 fn boxes_one_subnormal_apart_do_not_touch_and_both_zeros_do() {
     let spans = [[-1.0, -0.0], [0.0, 1e-45], [3e-45, 1.0]];
     let boxes = spans.map(|[lo, hi]| [[lo, 0.0, 0.0], [hi, 1.0, 1.0]]);
-    for engine in engines() {
+    for engine in broadphases() {
         assert_eq!(*engine.broadphase().pairs(&boxes, &PairQuery::new()).unwrap(), [[0, 1]]);
     }
 }
@@ -56,7 +56,7 @@ fn boxes_one_subnormal_apart_do_not_touch_and_both_zeros_do() {
 fn a_scene_sized_box_meets_every_other() {
     let small = boxes_around(&generated(Preset::Uniform, 150_000));
     let floor = [[[-1.0; 3], [2.0; 3]]];
-    for engine in engines() {
+    for engine in broadphases() {
         let pairs = engine.broadphase().pairs_between(&floor, &small, &PairQuery::new()).unwrap();
         assert_pairs(&engine, &pairs, &(0..150_000).map(|b| [0, b]).collect::<Vec<_>>());
     }
@@ -71,7 +71,7 @@ fn pairs_between_sets_are_paged() {
 #[test]
 fn unordered_pairs_are_the_same_pairs() {
     let boxes = boxes_around(&generated(Preset::Uniform, 3000));
-    for engine in engines() {
+    for engine in broadphases() {
         let mut pairs = engine.broadphase().pairs(&boxes, &PairQuery::new().ordered(false)).unwrap().to_vec();
         pairs.sort_unstable();
         assert_pairs(&engine, &pairs, &oracle::boxes_within(&boxes));

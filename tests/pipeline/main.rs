@@ -1,6 +1,7 @@
 //! The library through its public API. Tests run on both backends, and fail without a GPU adapter.
 
 mod bad_input;
+mod baselines;
 mod broadphase;
 mod capacity;
 mod casts;

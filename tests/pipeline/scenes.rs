@@ -8,7 +8,7 @@ use crate::support::*;
 
 #[test]
 fn contacts_name_their_bodies_in_order() {
-    for engine in engines() {
+    for engine in broadphases() {
         let mut scene = engine.scene();
         let first = scene
             .add(Particles::new(&[[9.0, 0.0, 0.0], [0.0, 0.0, 1.0], [9.0, 1.0, 0.0]]).radius(0.75))
@@ -36,7 +36,7 @@ fn contacts_name_their_bodies_in_order() {
 #[test]
 fn a_scene_can_grow_and_reuse_results_of_any_size() {
     let spheres = generated(Preset::Mixed, 9000);
-    for engine in engines() {
+    for engine in broadphases() {
         let mut scene = engine.scene();
         for (bodies, margin, geometry) in
             [(0..10, 1.0, true), (10..3000, 0.05, false), (3000..9000, 0.0, true), (9000..9000, 0.02, false)]
@@ -58,7 +58,7 @@ fn a_scene_can_grow_and_reuse_results_of_any_size() {
 
 #[test]
 fn a_recycled_result_lends_its_memory() {
-    for engine in engines() {
+    for engine in broadphases() {
         let (mut scene, _) = scene_of(&engine, &generated(Preset::Uniform, 2000));
         let first = scene.contacts(&ContactQuery::new()).unwrap();
         let memory = first.keys().as_ptr();

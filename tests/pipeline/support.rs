@@ -2,7 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use tangency::generate::{Generator, Preset};
-use tangency::{BodyId, ContactQuery, Contacts, Engine, Particles, Scene};
+use tangency::{Baseline, BodyId, ContactQuery, Contacts, Engine, Particles, Scene};
 
 pub use crate::engines::*;
 use crate::oracle::{self, Aabb, Pair, Sphere};
@@ -93,9 +93,17 @@ pub fn check_on(engine: &Engine, spheres: &[Sphere], margin: f32, expected: &[Pa
     contacts
 }
 
-/// [`check_on`] the CPU and then the GPU.
+/// Both backends, and the baselines.
+pub fn broadphases() -> impl Iterator<Item = Engine> {
+    engines().into_iter().chain(Baseline::all().map(Engine::baseline))
+}
+
+/// [`check_on`] the CPU and then the GPU, and on the baselines too unless there are millions.
 #[track_caller]
 pub fn check(spheres: &[Sphere], margin: f32, expected: &[Pair]) -> [Contacts; 2] {
+    for baseline in Baseline::all().filter(|_| spheres.len() < 1_000_000) {
+        check_on(&Engine::baseline(baseline), spheres, margin, expected);
+    }
     engines().map(|engine| check_on(&engine, spheres, margin, expected))
 }
 

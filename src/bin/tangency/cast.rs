@@ -8,10 +8,10 @@ use tangency::{
 };
 
 use crate::failure::Failure;
-use crate::loading::{self, Loader};
+use crate::input::Input;
+use crate::loading::{self, Loader, Recentring};
 use crate::options::{Running, length};
 use crate::report::{self, Work, counted};
-use crate::task::Input;
 use crate::timing::{Times, Timing};
 use crate::verify;
 
@@ -58,7 +58,7 @@ struct Caster<'a> {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut outputs = args.running.outputs(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
     let paths: Vec<_> = args.bodies.iter().map(PathBuf::as_path).collect();
-    let (loader, bodies) = Loader::start(&paths, args.running.ignore_cell, true)?;
+    let (loader, bodies) = Loader::start(&paths, args.running.ignore_cell, Recentring::IfFar(&[]))?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let inputs = &paths
         .iter()

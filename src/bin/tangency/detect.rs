@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use crate::detector::Detector;
 use crate::failure::Failure;
-use crate::loading::Loader;
+use crate::input::Input;
+use crate::loading::{Loader, Recentring};
 use crate::options::Shared;
 use crate::outputs::Outputs;
 use crate::report;
 use crate::summary::Summary;
-use crate::task::{Goal, Input, Task};
+use crate::task::{Goal, Task};
 use crate::timing::Timing;
 use crate::verify;
 
@@ -33,7 +34,7 @@ pub fn run(args: &Args, goal: Goal<'_>) -> Result<(), Failure> {
         return Err(Failure::input("--budget-ms adapts from run to run: add --repeat, or use batch".into()));
     }
     let outputs = args.shared.outputs(&args.bodies)?;
-    let (loader, inputs) = task.read_inputs(&args.bodies)?;
+    let (loader, inputs) = task.read_inputs(&args.bodies, Recentring::IfBlurred)?;
     args.bodies.iter().try_for_each(|path| loader.note_later_frames(path))?;
     run_once(task, &loader, &inputs, outputs, &args.timing)
 }
@@ -63,7 +64,7 @@ pub fn run_once(
     let mut verdict = Ok(());
     if let Some(other) = &other {
         let (theirs, _) = Detector::new(other.clone(), task, inputs)?.run(inputs)?;
-        verdict = verify::compare(task, inputs, [(&engine, &contacts), (other, &theirs)]);
+        verdict = verify::compare(task.goal, inputs, [(&engine, &contacts), (other, &theirs)]);
     }
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };

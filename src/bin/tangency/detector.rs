@@ -7,7 +7,8 @@ use tangency::{
 };
 
 use crate::failure::Failure;
-use crate::task::{Input, Task};
+use crate::input::Input;
+use crate::task::Task;
 use crate::timing::Times;
 
 pub struct Detector<'a> {

@@ -27,7 +27,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     report::to_stdout(&lines.join("\n"))
 }
 
-fn as_json(adapter: &AdapterInfo) -> serde_json::Value {
+pub fn as_json(adapter: &AdapterInfo) -> serde_json::Value {
     json!({
         "name": adapter.name(),
         "api": adapter.api(),

@@ -1,5 +1,6 @@
 //! Why a command failed, and its exit status.
 
+use std::fmt;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -33,6 +34,10 @@ impl Failure {
         Self { message: format!("frame {frame}: {}", self.message), ..self }
     }
 
+    pub fn is_check(&self) -> bool {
+        self.status == 1
+    }
+
     pub fn with_hint(self, hint: &str) -> Self {
         Self { message: format!("{}; {hint}", self.message), ..self }
     }
@@ -43,11 +48,19 @@ impl Failure {
     }
 }
 
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let hint = match error {
             Error::TooManyContacts { .. } => " with --max-contacts",
-            Error::PeriodicBoxTooSmall { .. } => "; if it is a file's, --ignore-cell goes on without it",
+            Error::PeriodicBoxTooSmall { .. } => {
+                "; if it is a file's, --periodic can take its place, with none for a flat axis, or --ignore-cell goes on without it"
+            }
             _ => "",
         };
         Self { status: if error.is_device_failure() { 3 } else { 2 }, message: format!("{error}{hint}") }

@@ -1,13 +1,16 @@
 //! Reads a command's files into one frame of coordinates.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Once;
 
+use tangency::glam::Vec3;
 use tangency::io::{Reader, far_origin};
 use tangency::{BodyData, BodyKind, PeriodicBox};
 
+use crate::batch::reel::Reel;
 use crate::failure::Failure;
+use crate::input::Input;
 use crate::report;
-use crate::task::Input;
 
 pub const WITHOUT_CELL: &str = "add --ignore-cell to go on without the periodic cell";
 
@@ -19,19 +22,38 @@ pub struct Loader {
     pub origin: [f64; 3],
 }
 
+#[derive(Clone, Copy)]
+pub enum Recentring<'a> {
+    Never,
+    /// If the files have digits that `f32` would lose where they lie.
+    IfBlurred,
+    /// Whatever their digits, since rays or these frames are still to be read.
+    IfFar(&'a [PathBuf]),
+}
+
 impl Loader {
-    /// Reads the first frame of each file, recentred if `f32` would blur them and they `may_move`.
+    /// Reads the first frame of each file.
     pub fn start(
         paths: &[&Path],
         ignores_cell: bool,
-        may_move: bool,
+        recentring: Recentring<'_>,
     ) -> Result<(Self, Vec<BodyData>), Failure> {
         let plain = Self { reader: Reader::new().ignore_cell(ignores_cell), origin: [0.0; 3] };
         let bodies = plain.first_frames(paths)?;
-        if let Some(origin) = far_origin(&bodies).filter(|_| may_move) {
+        let origin = match recentring {
+            Recentring::Never => None,
+            // A simulation may start with no particles.
+            Recentring::IfFar(frames) if bodies[0].positions().len() < 2 => {
+                let mut reel = Reel::new(plain.reader, frames);
+                let mut later = std::iter::from_fn(|| Some(reel.read()?.ok()?.1));
+                far_origin(bodies.iter().chain(&later.find(|frame| frame.positions().len() >= 2)))
+            }
+            _ => far_origin(&bodies),
+        };
+        if let Some(origin) = origin {
             let moved = Self { reader: plain.reader.origin(origin), origin };
             let nearer = moved.first_frames(paths)?;
-            if nearer.iter().any(BodyData::gained_digits) {
+            if matches!(recentring, Recentring::IfFar(_)) || nearer.iter().any(BodyData::gained_digits) {
                 let note = format!(
                     "f32 would blur data so far from the origin, so it is recentred on {origin:?}; results are in the files' coordinates"
                 );
@@ -63,6 +85,23 @@ impl Loader {
             );
         }
         Ok(())
+    }
+}
+
+/// Says, once, if recentring has not made `f32` fine enough for a body's radii and the margin.
+pub fn note_blur(input: &Input, margin: f32) {
+    static NOTED: Once = Once::new();
+    let blur = |vertex: u32| {
+        let ([position, _], radius) = input.vertex(vertex);
+        let (furthest, reach) = (Vec3::from(position).abs().max_element(), 2.0 * radius + margin);
+        Some(furthest.next_up() - furthest).filter(|&step| reach > 0.0 && step > reach / 10.0)
+    };
+    if let Some(step) = (0..input.data.positions().len() as u32).find_map(blur) {
+        let note = format!(
+            "{} has a vertex where f32 steps by {step}, which is coarse beside its radius and the margin",
+            input.path.display()
+        );
+        NOTED.call_once(|| report::to_stderr("note", &note));
     }
 }
 

@@ -1,12 +1,14 @@
 //! The `tangency` command.
 
 mod batch;
+mod bench;
 mod cast;
 mod detect;
 mod detector;
 mod devices;
 mod failure;
 mod generate;
+mod input;
 mod loading;
 mod options;
 mod outputs;
@@ -53,6 +55,8 @@ enum Command {
     Batch(batch::Args),
     /// Write a benchmark scene
     Generate(generate::Args),
+    /// Time the CPU against each GPU, over a range of sizes
+    Bench(bench::Args),
     /// List the GPU adapters and their limits
     Devices(devices::Args),
 }
@@ -65,6 +69,7 @@ fn main() -> ExitCode {
         Command::Cast(args) => cast::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Generate(args) => generate::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Devices(args) => devices::run(&args),
     };
     outcome.map_or_else(failure::Failure::exit, |()| ExitCode::SUCCESS)

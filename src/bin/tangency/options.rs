@@ -83,7 +83,7 @@ enum BackendChoice {
     Cpu,
 }
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 pub struct Reach {
     /// The radius for bodies whose file gives none; for a mesh, half its thickness
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
@@ -94,7 +94,7 @@ pub struct Reach {
     pub margin: f32,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Proximity {
     #[command(flatten)]
     pub reach: Reach,
@@ -134,6 +134,10 @@ enum Part {
 }
 
 impl Proximity {
+    pub fn plain(reach: Reach) -> Self {
+        Self { reach, ..Self::default() }
+    }
+
     /// Whether any flag but those of the reach is given.
     pub fn is_particular(&self) -> bool {
         self.merge || self.periodic.is_some() || self.sampler().is_some()

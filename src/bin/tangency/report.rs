@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tangency::{Contact, Engine, Stats};
 
 use crate::failure::Failure;
-use crate::task::Input;
+use crate::input::Input;
 use crate::timing::Times;
 
 pub fn to_stdout(text: &str) -> Result<(), Failure> {

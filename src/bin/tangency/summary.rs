@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 use tangency::{Contact, Contacts, Engine, ImpactStatus};
 
 use crate::batch::Changes;
+use crate::input::Input;
 use crate::report::{Work, milliseconds, name_pair};
-use crate::task::{Input, Task};
+use crate::task::Task;
 use crate::timing::Times;
 
 pub struct Summary<'a> {

@@ -6,6 +6,7 @@ use tangency::{Contacts, Scene, SpeculativeQuery, SweepQuery};
 
 use crate::detect;
 use crate::failure::Failure;
+use crate::loading::Recentring;
 use crate::options::{Reach, Shared};
 use crate::task::{Goal, Task};
 use crate::timing::Timing;
@@ -92,7 +93,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let task = Task::new(&args.shared, Goal::Sweep(&args.sweeping));
     let paths = [args.from.clone(), args.to.clone()];
     let outputs = args.shared.outputs(&paths)?;
-    let (loader, mut inputs) = task.read_inputs(&paths)?;
+    let (loader, mut inputs) = task.read_inputs(&paths, Recentring::IfBlurred)?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let end = inputs.remove(1);
     inputs[0].move_to(end)?;

@@ -3,84 +3,36 @@
 use std::path::{Path, PathBuf};
 
 use tangency::{
-    BodyData, BodyId, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, PeriodicBox, Sampler,
-    Scene, UpdatePolicy,
+    BodyData, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, PeriodicBox, Sampler, Scene,
+    UpdatePolicy,
 };
 
 use crate::failure::Failure;
-use crate::loading::{self, Loader};
+use crate::input::Input;
+use crate::loading::{self, Loader, Recentring};
 use crate::options::{Proximity, Reach, Shared};
 use crate::report;
 use crate::sweep::Sweeping;
-
-/// A body as its file and the flags give it.
-#[derive(Clone)]
-pub struct Input {
-    pub path: PathBuf,
-    pub data: BodyData,
-    /// For all but particles that have their own.
-    pub radius: f32,
-    pub filter: Filter,
-    /// The frame that it moves to in a sweep.
-    pub end: Option<BodyData>,
-}
-
-impl Input {
-    /// `radius` is for a body whose file gives none.
-    pub fn new(path: &Path, data: BodyData, radius: f32, filter: Filter) -> Self {
-        Self { path: path.to_owned(), radius: data.radius().unwrap_or(radius), data, filter, end: None }
-    }
-
-    pub fn add_to(&self, scene: &mut Scene) -> Result<BodyId, Failure> {
-        scene.add(self.data.body(self.radius).filter(self.filter)).map_err(|error| self.blame(error))
-    }
-
-    /// Whether it is particles of no size.
-    pub fn is_points(&self) -> bool {
-        self.data.kind() == BodyKind::Particles && self.data.radii().is_none() && self.radius == 0.0
-    }
-
-    pub fn move_to(&mut self, end: Self) -> Result<(), Failure> {
-        // Checked as a body of its own, so that a fault is laid at its file.
-        end.add_to(&mut Engine::cpu().scene())?;
-        let (ours, theirs) = (&self.data, &end.data);
-        let sizes = |data: &BodyData| {
-            let (vertices, triangles, segments) =
-                (data.positions().len(), data.triangles().len(), data.segments().len());
-            format!("{vertices} vertices, {triangles} triangles and {segments} segments")
-        };
-        let start = self.path.display();
-        let fault = if sizes(ours) != sizes(theirs) {
-            format!("its topology differs: it has {}, and {start} has {}", sizes(theirs), sizes(ours))
-        } else if !ours.has_topology_of(theirs) {
-            format!("its topology differs: its vertices are not joined as those of {start} are")
-        } else if (ours.radii(), ours.radius()) != (theirs.radii(), theirs.radius()) {
-            format!("its radii differ from those of {start}, and a sweep keeps them constant")
-        } else {
-            self.end = Some(end.data);
-            return Ok(());
-        };
-        Err(Failure::input(fault).in_file(&end.path))
-    }
-
-    /// A vertex's start, its end and its radius.
-    pub fn vertex(&self, vertex: u32) -> ([[f32; 3]; 2], f32) {
-        let frames = [&self.data, self.end.as_ref().unwrap_or(&self.data)];
-        let radius = self.data.radii().map_or(self.radius, |radii| radii[vertex as usize]);
-        (frames.map(|frame| frame.positions()[vertex as usize]), radius)
-    }
-
-    /// Says which file an error is about.
-    pub fn blame(&self, error: tangency::Error) -> Failure {
-        Failure::from(error).in_file(&self.path)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     Contacts(&'a Proximity),
     Crossings,
     Sweep(&'a Sweeping),
+}
+
+impl<'a> Goal<'a> {
+    /// Crossings have none.
+    fn reach(self) -> Option<&'a Reach> {
+        match self {
+            Self::Contacts(Proximity { reach, .. }) | Self::Sweep(Sweeping { reach, .. }) => Some(reach),
+            Self::Crossings => None,
+        }
+    }
+
+    pub fn margin(self) -> f32 {
+        self.reach().map_or(0.0, |reach| reach.margin)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -110,24 +62,20 @@ impl<'a> Task<'a> {
         if let Goal::Contacts(proximity) = self.goal { Some(proximity) } else { None }
     }
 
-    /// Crossings have none.
-    fn reach(&self) -> Option<&'a Reach> {
-        match self.goal {
-            Goal::Contacts(Proximity { reach, .. }) | Goal::Sweep(Sweeping { reach, .. }) => Some(reach),
-            Goal::Crossings => None,
-        }
-    }
-
-    pub fn margin(&self) -> f32 {
-        self.reach().map_or(0.0, |reach| reach.margin)
-    }
-
     /// Reads the first frames of the moving bodies, and then of the fixed ones.
-    pub fn read_inputs(&self, moving: &[PathBuf]) -> Result<(Loader, Vec<Input>), Failure> {
+    pub fn read_inputs(
+        &self,
+        moving: &[PathBuf],
+        recentring: Recentring<'_>,
+    ) -> Result<(Loader, Vec<Input>), Failure> {
         let paths: Vec<_> = moving.iter().chain(&self.shared.with).map(PathBuf::as_path).collect();
         // A box from the command line is in the files' coordinates, and takes the place of their own.
         let has_box = self.proximity().is_some_and(|proximity| proximity.periodic.is_some());
-        let (loader, bodies) = Loader::start(&paths, self.shared.running.ignore_cell || has_box, !has_box)?;
+        let (loader, bodies) = Loader::start(
+            &paths,
+            self.shared.running.ignore_cell || has_box,
+            if has_box { Recentring::Never } else { recentring },
+        )?;
         let filters =
             moving.iter().map(|_| self.shared.filter()).chain(std::iter::repeat(Filter::new().fixed(true)));
         let inputs = paths
@@ -137,7 +85,7 @@ impl<'a> Task<'a> {
             .map(|((path, data), filter)| self.input(path, data, filter));
         let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
         self.shared.with.iter().try_for_each(|path| loader.note_later_frames(path))?;
-        if self.reach().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
+        if self.goal.reach().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
             return Err(Failure::input(
                 "no body has a triangle to cross: use detect for particles and strands".into(),
             ));
@@ -161,16 +109,17 @@ impl<'a> Task<'a> {
     }
 
     pub fn input(&self, path: &Path, data: BodyData, filter: Filter) -> Result<Input, Failure> {
-        let input = Input::new(path, data, self.reach().map_or(0.0, |reach| reach.radius), filter);
-        if self.reach().is_some() && input.is_points() && self.margin() == 0.0 {
+        let input = Input::new(path, data, self.goal.reach().map_or(0.0, |reach| reach.radius), filter);
+        if self.goal.reach().is_some() && input.is_points() && self.goal.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
+        loading::note_blur(&input, self.goal.margin());
         Ok(input)
     }
 
     fn note_on(&self, input: &Input) -> Option<&'static str> {
-        if self.reach().is_none() {
+        if self.goal.reach().is_none() {
             return (input.data.kind() == BodyKind::Particles)
                 .then_some("holds particles, which cross nothing");
         }
@@ -227,7 +176,7 @@ impl<'a> Task<'a> {
                 return scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings));
             }
         };
-        let query = ContactQuery::new().margin(self.margin()).merged(proximity.merge).geometry(geometry);
+        let query = ContactQuery::new().margin(self.goal.margin()).merged(proximity.merge).geometry(geometry);
         let query = limit.into_iter().fold(query, ContactQuery::max_contacts);
         match sampler {
             Some(sampler) => scene.sample(&query, sampler),

@@ -50,7 +50,7 @@ fn header(count: u64, cell: Option<Cell>, names: &[&str]) -> Result<Header, Faul
         .find(has_style)
         .ok_or_else(|| Fault::new("the atoms have no x y z, xu yu zu, xs ys zs or xsu ysu zsu"))?;
     let renamed = names.iter().map(|&name| match name.strip_suffix(style) {
-        _ if matches!(name, "radius" | "diameter") => name,
+        _ if matches!(&*name.to_lowercase(), "radius" | "diameter") => name,
         Some(axis @ ("x" | "y" | "z")) => axis,
         _ => "",
     });
@@ -70,7 +70,12 @@ fn read_cell(lines: &mut Lines, words: &[&str]) -> Result<Cell, Fault> {
         Ok([row()?, row()?, row()?])
     }
     let line = lines.number;
-    let periodic = words.last_chunk().map_or([false; 3], |kinds: &[&str; 3]| kinds.map(|kind| kind == "pp"));
+    let is_kind = |word: &&str| word.len() == 2 && word.chars().all(|side| "pfsm".contains(side));
+    let periodic = match words.last_chunk::<3>() {
+        Some(kinds) if kinds.iter().all(is_kind) => kinds.map(|kind| kind == "pp"),
+        _ if matches!(words, [] | ["xy", "xz", "yz"]) => [false; 3],
+        _ => return Err(Fault::new("BOX BOUNDS must end in three kinds of boundary, such as pp pp ff")),
+    };
     let [[x_lo, x_hi, xy], [y_lo, y_hi, xz], [z_lo, z_hi, yz]] = match words.first() {
         Some(&"abc") => {
             let rows = rows::<4>(lines)?;

@@ -50,6 +50,9 @@ impl Trajectory {
             _ => return Ok(None),
         };
         let mut lines = Lines::open(path)?;
+        while lines.peek()?.is_some_and(|line| line.starts_with('#')) {
+            lines.next()?;
+        }
         let first = lines.peek()?.ok_or_else(|| Fault::new("the file is empty"))?;
         Ok((matches!(format, Format::Lammps) || xyz::count(first).is_some())
             .then_some(Self { lines, read_header }))

@@ -10,8 +10,9 @@ use crate::io::{Fault, text};
 /// Far more than any file has, and few enough to list.
 const MAX_COLUMNS: usize = 1 << 16;
 
+/// A line such as `12` or `12 atoms`.
 pub(super) fn count(line: &str) -> Option<u64> {
-    line.parse().ok()
+    line.to_lowercase().trim_end_matches("atoms").trim_end().parse().ok()
 }
 
 pub(super) fn read_header(lines: &mut Lines) -> Result<Header, Fault> {
@@ -26,21 +27,36 @@ pub(super) fn read_header(lines: &mut Lines) -> Result<Header, Fault> {
     let (line, comment) = (lines.number + 1, lines.next()?.unwrap_or_default().to_owned());
     let value = |key| value_of(&comment, key);
 
+    let cell =
+        value("lattice").map(|lattice| cell(lattice, value("origin"), value("pbc"), line)).transpose()?;
     let (names, width) = match value("properties") {
         Some(properties) => column_names(properties).map(|names| (names.clone(), Some(names.len())))?,
-        None => {
-            let has_symbol = count == 0
-                || lines.peek()?.is_none_or(|row| {
-                    words(row).len() > 3 || !words(row).iter().all(|word| text::is_number(word))
-                });
-            (["", "x", "y", "z"][usize::from(!has_symbol)..].to_vec(), None)
-        }
+        None if count == 0 => (vec!["x", "y", "z"], None),
+        None => (implied_names(&comment, &words(lines.peek()?.unwrap_or_default()))?, None),
     };
     let columns =
         Columns::named(Schema::Particles, &names)?.ok_or_else(|| Fault::new("Properties lacks pos:R:3"))?;
-    let cell =
-        value("lattice").map(|lattice| cell(lattice, value("origin"), value("pbc"), line)).transpose()?;
     Ok(Header { count, columns, width, id: None, cell, is_scaled: false })
+}
+
+/// For a frame without `Properties`, from its comment and its first row.
+fn implied_names<'a>(comment: &'a str, row: &[&str]) -> Result<Vec<&'a str>, Fault> {
+    let headings = words(comment.trim_start_matches(['#', ' ']));
+    if headings.len() == row.len() && Columns::named(Schema::Particles, &headings)?.is_some() {
+        return Ok(headings);
+    }
+    let is_whole = |word: &&str| word.parse::<u64>().is_ok();
+    let has_symbol = match row {
+        [first, ..] if !text::is_number(first) => true,
+        [first, second, _, _, _, ..] if is_whole(first) && is_whole(second) => {
+            return Err(Fault::new(
+                "it is unclear which columns are x, y and z: name them all in the comment line",
+            ));
+        }
+        [first, _, _, _, ..] => is_whole(first),
+        _ => false,
+    };
+    Ok(["", "x", "y", "z"][usize::from(!has_symbol)..].to_vec())
 }
 
 /// Quotes keep a word with spaces together.

@@ -33,7 +33,7 @@ fn an_overflow_gives_kernels_nothing_and_says_what_room_it_needs() {
     frame(&mut scene, &mut contacts).1.check().unwrap();
     assert_pairs(&gpu(), &pairs(&contacts.start_contacts().wait().unwrap()), &expected);
 
-    let mut limited = scene.resident_contacts(&ContactQuery::new().max_contacts(100), 10).unwrap();
+    let mut limited = scene.resident_contacts(&ContactQuery::new().max_contacts(100), 2 * needed).unwrap();
     let (_, status) = frame(&mut scene, &mut limited);
     assert!(matches!(limited.make_room(&status), Err(Error::TooManyContacts { .. })));
 }
@@ -75,6 +75,7 @@ fn hard_cases_of_bad_positions_are_named_and_the_next_frame_is_sound() {
         );
         assert_eq!(published(&contacts)[..2], [0, 4]);
         assert!(matches!(contacts.start_contacts().wait(), Err(Error::BadPosition { .. })));
+        assert!(matches!(contacts.make_room(&status), Err(Error::BadPosition { .. })));
 
         contacts.set_positions(body, PositionBuffer::new(&buffer(&centres(&spheres))).stride(12));
         assert_eq!(
@@ -113,11 +114,39 @@ fn what_cannot_be_recorded_is_refused_with_its_cause() {
     scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
     for error in [
         scene.record(&mut encoder(), &mut contacts).unwrap_err(),
-        cramped_gpu().scene().record(&mut encoder(), &mut contacts).unwrap_err(),
+        gpu().scene().record(&mut encoder(), &mut contacts).unwrap_err(),
         Engine::cpu().scene().resident_contacts(&query, 1).unwrap_err(),
         scene.resident_contacts(&query.clone().merged(true), 1).unwrap_err(),
     ] {
         assert!(matches!(error, Error::Unsupported { .. }), "{error}");
     }
     assert!(matches!(scene.resident_contacts(&query, 1 << 40), Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn an_earlier_substeps_overflow_is_counted_and_making_room_spares_the_last_contacts() {
+    let (mut scene, body) = scene_of(&gpu(), &[[0.0, 0.0, 0.0, 0.5]; 100]);
+    let mut contacts = scene.resident_contacts(&ContactQuery::new(), 99).unwrap();
+    let mut encoder = encoder();
+    for pitch in [0.0, 0.9] {
+        let row: Vec<_> = (0..100).map(|at| [pitch * at as f32, 0.0, 0.0, 0.0]).collect();
+        contacts.set_positions(body, PositionBuffer::new(&buffer(&row)));
+        scene.record(&mut encoder, &mut contacts).unwrap();
+    }
+    assert!(contacts.start_status().wait().unwrap_err().to_string().contains("submitted"));
+    GPU.queue.submit([encoder.finish()]);
+
+    let status = contacts.start_status().wait().unwrap();
+    assert_eq!((status.is_complete(), status.missed()), (true, 1));
+    assert!(contacts.make_room(&status).unwrap() && contacts.capacity() >= 4950);
+    assert!(pairs(&contacts.start_contacts().wait().unwrap()).into_iter().eq((0..99).map(|a| [a, a + 1])));
+}
+
+#[test]
+fn a_bad_position_is_found_even_where_nothing_can_meet() {
+    let (mut scene, body) = scene_of(&gpu(), &[[0.0; 4]]);
+    scene.set_filter(body, tangency::Filter::new().self_collision(false)).unwrap();
+    let mut contacts = scene.resident_contacts(&ContactQuery::new(), 1).unwrap();
+    contacts.set_positions(body, PositionBuffer::new(&buffer(&[f32::NAN; 3])));
+    assert!(frame(&mut scene, &mut contacts).1.bad_position().is_some());
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tangency::{ContactKind, Contacts, Feature};
 
-use crate::task::Input;
+use crate::input::Input;
 
 #[derive(Clone, Copy)]
 pub struct Changes {

@@ -6,6 +6,7 @@ use alphanumeric_sort::compare_path;
 use tangency::io::has_known_format;
 
 use crate::failure::Failure;
+use crate::report;
 
 /// Folders give their files. Names that differ only in their numbers are put in natural order, since
 /// a shell puts 10 before 2; any others stay as they were given.
@@ -14,8 +15,15 @@ pub fn list(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     for path in arguments {
         frames.extend(if path.is_dir() { files_in(path)? } else { vec![path.clone()] });
     }
-    if frames.iter().all(|frame| is_in_series(frame, &frames[0])) {
-        frames.sort_by(|a, b| compare_path(a, b));
+    if frames.iter().all(|frame| pattern(frame) == pattern(&frames[0])) {
+        if !may_be_decimals(&frames) {
+            frames.sort_by(|a, b| compare_path(a, b));
+        } else {
+            report::to_stderr(
+                "note",
+                "the frames' numbers may be decimals, so they are taken in the order given",
+            );
+        }
     }
     Ok(frames)
 }
@@ -29,7 +37,12 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     files.retain(|path| has_known_format(path) && !is_hidden(path) && !path.is_dir());
     files.sort_by(|a, b| compare_path(a, b));
     let first = files.first().ok_or_else(|| fail("the folder holds no file of a known format".into()))?;
-    match files.iter().find(|file| !is_in_series(file, first)) {
+    if may_be_decimals(&files) {
+        return Err(fail(
+            "the files' numbers may be decimals or counts: name the frames, in their order".into(),
+        ));
+    }
+    match files.iter().find(|file| pattern(file) != pattern(first)) {
         Some(odd) => Err(fail(format!(
             "{} and {} are not one numbered series: name the frames instead of their folder",
             first.display(),
@@ -39,15 +52,19 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     }
 }
 
-/// Whether 0.15 comes before 0.2 or after it is anyone's guess, so digits after a point must be as many.
-fn is_in_series(path: &Path, first: &Path) -> bool {
-    let fraction_lengths = |path: &Path| -> Vec<_> {
+/// Whether 0.15 comes before 0.2 or after it is anyone's guess. But decimals of differing lengths do not end in 0, as a count does by 10.
+fn may_be_decimals(paths: &[PathBuf]) -> bool {
+    let fractions = |path: &PathBuf| -> Vec<String> {
         let name = path.to_string_lossy();
-        let points =
-            name.match_indices('.').filter(|&(at, _)| name[..at].ends_with(|c: char| c.is_ascii_digit()));
-        points.map(|(at, _)| name[at + 1..].bytes().take_while(u8::is_ascii_digit).count()).collect()
+        let numbers = name.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+        numbers.filter_map(|number| number.trim_matches('.').split('.').nth(1).map(String::from)).collect()
     };
-    pattern(path) == pattern(first) && fraction_lengths(path) == fraction_lengths(first)
+    let names: Vec<_> = paths.iter().map(fractions).collect();
+    (0..names[0].len()).any(|place| {
+        let digits = || names.iter().filter_map(|fractions| fractions.get(place));
+        let is_count = digits().any(|own| own.len() > 1 && own.ends_with('0'));
+        !is_count && digits().any(|own| own.len() != names[0][place].len())
+    })
 }
 
 /// A path without its digits.

@@ -1,8 +1,8 @@
 //! `tangency batch`: a query on each frame of one moving body.
 
 mod events;
-mod files;
-mod reel;
+pub mod files;
+pub mod reel;
 mod run;
 
 use std::path::PathBuf;

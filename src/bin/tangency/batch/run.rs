@@ -13,9 +13,11 @@ use super::reel::Reel;
 use super::{Args, Query};
 use crate::detector::Detector;
 use crate::failure::Failure;
+use crate::input::Input;
+use crate::loading::Recentring;
 use crate::report::{self, counted};
 use crate::summary::Summary;
-use crate::task::{Input, Task};
+use crate::task::Task;
 use crate::verify;
 
 struct Run<'a> {
@@ -41,10 +43,15 @@ struct Run<'a> {
 pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure> {
     let mut outputs = args.shared.outputs(paths)?;
     // Every shard reads the first frame, which settles the origin.
-    let (loader, inputs) = task.read_inputs(&paths[..1]).map_err(|failure| failure.in_frame(0))?;
+    let (loader, inputs) =
+        task.read_inputs(&paths[..1], Recentring::IfFar(paths)).map_err(|failure| failure.in_frame(0))?;
     let (engine, other) = args.shared.running.engines()?;
     let shows_progress = std::io::stderr().is_terminal();
     let count = || Reel::new(loader.reader, paths).count() - u32::from(args.query == Query::Sweep);
+    let mut reel = Reel::new(loader.reader, paths);
+    if args.query == Query::Sweep && !(reel.skip() && reel.skip()) {
+        return Err(Failure::input("a sweep needs two frames or more".into()));
+    }
     let frames = match args.shard {
         Some(shard) => shard.share(count()),
         None => 0..if shows_progress { count() } else { u32::MAX },
@@ -76,9 +83,6 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
             )),
             Some(Err(_)) | None => failure,
         });
-    }
-    if args.query == Query::Sweep && args.shard.is_none() && run.finished == 0 {
-        return Err(Failure::input("a sweep needs two frames or more".into()));
     }
 
     let Run { detector, table, last, finished, found, verdict, .. } = run;
@@ -162,7 +166,7 @@ impl Run<'_> {
         if let Some(other) = other {
             let (theirs, _) = other.run(&inputs[..1]).map_err(in_file)?;
             agreement =
-                verify::compare(*task, inputs, [(&detector.engine, &contacts), (&other.engine, &theirs)]);
+                verify::compare(task.goal, inputs, [(&detector.engine, &contacts), (&other.engine, &theirs)]);
         }
         if is_reported {
             if let Some(table) = &mut self.table {

@@ -7,7 +7,7 @@ use tangency::{Cast, Hit, HitQuery, Hits, Scene};
 
 use super::FEATURE_TOLERANCE;
 use crate::failure::Failure;
-use crate::task::Input;
+use crate::input::Input;
 
 const SHIFTS: usize = 8;
 

@@ -7,8 +7,9 @@ mod sweep;
 use tangency::{Contact, ContactKind, Contacts, Engine, Feature};
 
 use crate::failure::Failure;
+use crate::input::Input;
 use crate::report::name_pair;
-use crate::task::{Goal, Input, Task};
+use crate::task::Goal;
 use pair::{Lookup, Pair};
 
 /// The tolerances of docs/library.md: as a share of the reach for two particles, and else of the pair's size.
@@ -16,13 +17,13 @@ const SPHERE_TOLERANCE: f64 = 2e-6;
 const FEATURE_TOLERANCE: f64 = 1e-5;
 const FLOOR: f64 = 2e-30;
 
-pub fn compare(task: Task<'_>, inputs: &[Input], results: [(&Engine, &Contacts); 2]) -> Result<(), Failure> {
+pub fn compare(goal: Goal<'_>, inputs: &[Input], results: [(&Engine, &Contacts); 2]) -> Result<(), Failure> {
     let vertex = |feature: Feature, vertex: u32| inputs[feature.body().index()].vertex(vertex);
-    if let Goal::Sweep(sweeping) = task.goal {
+    if let Goal::Sweep(sweeping) = goal {
         return sweep::compare(sweeping, &vertex, results);
     }
     let [(_, ours), (_, theirs)] = results;
-    match first_difference(ours, theirs, task.margin(), &vertex) {
+    match first_difference(ours, theirs, goal.margin(), &vertex) {
         None if ours.estimate() == theirs.estimate() => Ok(()),
         None => Err(Failure::check(format!(
             "the backends differ in their estimates: {:?} against {:?}",

@@ -1,0 +1,69 @@
+//! Cuts or repeats a user's body to a size, and keeps its density.
+
+use tangency::glam::Vec3;
+use tangency::{BodyData, BodyKind, Mesh, Particles, Result, Strands};
+
+/// Its triangles, or else its segments, or else its particles.
+pub fn size_of(body: &BodyData) -> usize {
+    match body.kind() {
+        BodyKind::Particles => body.positions().len(),
+        BodyKind::Strands => body.segments().len(),
+        _ => body.triangles().len(),
+    }
+}
+
+pub fn bounds(positions: &[[f32; 3]]) -> [Vec3; 2] {
+    positions
+        .iter()
+        .fold([Vec3::MAX, Vec3::MIN], |[lower, upper], &at| [lower.min(at.into()), upper.max(at.into())])
+}
+
+/// Whole copies lie apart, and the rest is the part around the body's middle. `positions` take the place of its own,
+/// and `gap` is how far its features reach.
+pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -> Result<BodyData> {
+    let (own, [lower, upper]) = (size_of(body), bounds(body.positions()));
+    let corners = |element: usize| match body.kind() {
+        BodyKind::Particles => [element as u32; 3],
+        BodyKind::Strands => [0, 1, 1].map(|end| body.segments()[element][end]),
+        _ => body.triangles()[element],
+    };
+    let place = |element: usize| Vec3::from(body.positions()[corners(element)[0] as usize]);
+    let mut central: Vec<_> = (0..own).collect();
+    let middle = Vec3::from([0, 1, 2].map(|axis| {
+        place(*central.select_nth_unstable_by(own / 2, |&a, &b| place(a)[axis].total_cmp(&place(b)[axis])).1)
+            [axis]
+    }));
+    central.sort_by_cached_key(|&element| ((place(element) - middle).abs().max_element().to_bits(), element));
+    central.truncate(size % own);
+    central.sort_unstable();
+
+    let copies = size.div_ceil(own);
+    let (side, pitch) =
+        ((copies as f64).cbrt().ceil() as usize, 1.1 * (upper - lower).max_element() + 2.0 * gap);
+    let (mut vertices, mut radii, mut elements) = (Vec::new(), Vec::new(), Vec::new());
+    for copy in 0..copies {
+        let shift = Vec3::from([1, side, side * side].map(|step| (copy / step % side) as f32)) * pitch;
+        let kept = if copy < size / own { (0..own).collect() } else { std::mem::take(&mut central) };
+        let mut is_used = vec![false; positions.len()];
+        kept.iter().flat_map(|&element| corners(element)).for_each(|vertex| is_used[vertex as usize] = true);
+        let mut numbers = Vec::new();
+        for (vertex, is_used) in is_used.into_iter().enumerate() {
+            numbers.push(vertices.len() as u32);
+            if is_used {
+                vertices.push((Vec3::from(positions[vertex]) + shift).into());
+                radii.extend(body.radii().map(|radii| radii[vertex]));
+            }
+        }
+        elements
+            .extend(kept.into_iter().map(|element| corners(element).map(|vertex| numbers[vertex as usize])));
+    }
+    match body.kind() {
+        BodyKind::Particles if radii.is_empty() => BodyData::new(Particles::new(&vertices)),
+        BodyKind::Particles => BodyData::new(Particles::new(&vertices).radii(&radii)),
+        BodyKind::Strands => BodyData::new(Strands::new(
+            &vertices,
+            &elements.iter().map(|&[a, b, _]| [a, b]).collect::<Vec<_>>(),
+        )),
+        _ => BodyData::new(Mesh::new(&vertices, &elements)),
+    }
+}
