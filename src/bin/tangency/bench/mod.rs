@@ -75,7 +75,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
 
-    /// Leave out a rival where smaller sizes show that a frame would take longer than this [default: 0.6, or 20 with --sizes]
+    /// Leave out a rival where smaller sizes show that a frame would take longer than this [default: 0.3, or 20 with --sizes]
     #[arg(long, value_name = "SECONDS", value_parser = length)]
     patience: Option<f32>,
 
@@ -148,7 +148,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 /// Adds a point to each series. The first is the CPU backend's, with which the others must agree before they are timed.
 fn compete(subject: &mut Subject, all: &mut [Series<'_>], args: &Args) -> Result<(), Failure> {
-    let patience = args.patience.unwrap_or(if args.sizes.is_empty() { 0.6 } else { 20.0 });
+    let patience = args.patience.unwrap_or(if args.sizes.is_empty() { 0.3 } else { 20.0 });
     let (cpu, rivals) = all.split_first_mut().expect("the CPU backend takes every query");
     subject.settle_budget(args)?;
     let mut reference = Trial::start(cpu.contender, subject, args)?;

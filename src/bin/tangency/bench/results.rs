@@ -10,7 +10,7 @@ use super::trial::Measurement;
 use crate::devices;
 
 /// About what brute force takes for a pair, so that it is not started on a scene of millions.
-const SECONDS_A_PAIR: f64 = 1e-10;
+const SECONDS_A_PAIR: f64 = 2e-10;
 
 pub struct Results<'a> {
     pub processor: String,

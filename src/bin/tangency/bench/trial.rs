@@ -45,7 +45,7 @@ pub struct Measurement {
     pub rows: usize,
     pub hash: String,
     pub memory: Memory,
-    /// The keys that the other commands print, for the median frame.
+    /// The keys that the other commands print, with the median frame's times.
     pub work: Value,
 }
 
@@ -101,6 +101,8 @@ impl<'a> Trial<'a> {
             .map(|run| self.timed_frame(1 - run % 2))
             .collect::<Result<Vec<_>, _>>()?;
         runs.remove(0);
+        // The counts are those of the frame that was checked.
+        let stats = &runs[0].0.clone();
         runs.sort_by_key(|(_, times)| times.total);
         let (rows, hash) = match &self.answer {
             Answer::Pairs(contacts) => (
@@ -111,7 +113,7 @@ impl<'a> Trial<'a> {
                 (hits.len(), hash(hits.iter().map(|hit| [hit.query() as u32, hit.feature().index()])))
             }
         };
-        let ((stats, times), inputs) = (&runs[runs.len() / 2], std::slice::from_ref(&self.subject.input));
+        let (times, inputs) = (&runs[runs.len() / 2].1, std::slice::from_ref(&self.subject.input));
         let work = Work {
             engine: &self.contender.engine,
             inputs,
@@ -121,7 +123,14 @@ impl<'a> Trial<'a> {
             verified_on: None,
         };
         let times = [0, runs.len() / 2, runs.len() - 1].map(|run| milliseconds(runs[run].1.total));
-        Ok(Measurement { times, rows, hash, memory: self.memory, work: work.json() })
+        let mut work = work.json();
+        if self.resident.is_some() {
+            let found = self.answer.stats();
+            (work["pair_tests"], work["nodes_visited"]) =
+                (found.pair_tests().into(), found.nodes_visited().into());
+            work["borderline_pairs"] = found.borderline_pairs().into();
+        }
+        Ok(Measurement { times, rows, hash, memory: self.memory, work })
     }
 
     fn reach(&self) -> Reach {
