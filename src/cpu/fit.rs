@@ -1,16 +1,18 @@
 //! Loads a tree's elements and gives its nodes their boxes, for a new tree and a refit alike.
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, f32x16, mask32x16, prelude::*, u32x16};
 use rayon::prelude::*;
 
 use super::leaves::Leaf;
-use super::shapes::load;
+use super::shapes::splat;
 use super::simd::dispatch;
 use super::topology::{PARALLEL_LEAVES, right_child};
 use super::{BLOCK, Members, Shape};
 use crate::geometry::aabb::{self, Aabb, MAX_SIZE_RATIO};
 use crate::structure::{MAX_LEAF_SIZE, Node, leaf_node};
 
+/// Elements that are fetched together, and stay in the nearest cache until they are put in columns.
+const FETCH: usize = 512;
 const TASK_LEAVES: usize = BLOCK / MAX_LEAF_SIZE;
 
 /// What becomes of the leaves' boxes when their elements are loaded.
@@ -52,28 +54,47 @@ fn load_task<const W: usize, S: Shape<W>, V: Simd>(
     nodes: &mut [Node],
     boxes: LeafBoxes,
 ) -> bool {
-    // A loop that does nothing but fetch keeps many cache misses in flight.
-    let gathered: Vec<_> = ids.iter().map(|&id| S::element(&members, id)).collect();
-
-    let (count, base) = (leaves.len(), nodes[leaf_node(0)].link);
-    let start = |leaf| if leaf < count { (nodes[leaf_node(leaf)].link - base) as usize } else { ids.len() };
-    for (number, leaf) in leaves.iter_mut().enumerate() {
-        let (first, last) = (start(number), start(number + 1) - 1);
-        for lane in 0..MAX_LEAF_SIZE {
-            let place = (first + lane).min(last);
-            leaf.ids[lane] = ids[place];
-            for (column, value) in leaf.columns.iter_mut().zip(gathered[place]) {
-                column[lane] = value;
+    const LANES: [u32; MAX_LEAF_SIZE] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    // In columns: the numbers, the radii and the ids. Each is padded for a last load.
+    let stride = ids.len() + MAX_LEAF_SIZE;
+    let mut gathered = vec![0.0; (W + 2) * stride];
+    let mut fetched = [([0.0; W], 0.0); FETCH];
+    for (ids, first) in ids.chunks(FETCH).zip((0..).step_by(FETCH)) {
+        // A loop that does nothing but fetch keeps many cache misses in flight.
+        for (element, &id) in fetched.iter_mut().zip(ids) {
+            *element = S::element(&members, id);
+        }
+        for (column, numbers) in gathered.chunks_exact_mut(stride).enumerate() {
+            let places = numbers[first..first + ids.len()].iter_mut().zip(&fetched).zip(ids);
+            match column {
+                _ if column < W => places.for_each(|((number, element), _)| *number = element.0[column]),
+                _ if column == W => places.for_each(|((number, element), _)| *number = element.1),
+                _ => places.for_each(|((number, _), &id)| *number = f32::from_bits(id)),
             }
         }
     }
 
-    let mut hold = true;
-    for (leaf, nodes) in leaves.iter().zip(nodes.chunks_exact_mut(2)) {
-        let [lo, hi] = S::boxes(load(simd, &leaf.columns));
+    let (count, base, mut hold) = (leaves.len(), nodes[leaf_node(0)].link, true);
+    for (number, leaf) in leaves.iter_mut().enumerate() {
+        let start =
+            |leaf| if leaf < count { (nodes[leaf_node(leaf)].link - base) as usize } else { ids.len() };
+        let (first, last) = (start(number), start(number + 1) - 1);
+        let is_own = u32x16::load_array_ref(simd, &LANES).simd_le((last - first) as u32);
+        let mut elements = splat(simd, [0.0; W]);
+        for (column, lanes) in elements.iter_mut().enumerate() {
+            *lanes = own_lanes(simd, is_own, &gathered[column * stride..], first, last);
+        }
+        let elements =
+            S::thicken(&members.set, elements, own_lanes(simd, is_own, &gathered[W * stride..], first, last));
+        for (column, lanes) in leaf.columns.iter_mut().zip(elements) {
+            *column = lanes.into();
+        }
+        leaf.ids = own_lanes(simd, is_own, &gathered[(W + 1) * stride..], first, last).to_bits().into();
+
+        let [lo, hi] = S::boxes(elements);
         let lo = [lo[0].reduce_min(), lo[1].reduce_min(), lo[2].reduce_min()];
         let hi = [hi[0].reduce_max(), hi[1].reduce_max(), hi[2].reduce_max()];
-        let node = &mut nodes[1];
+        let node = &mut nodes[leaf_node(number)];
         match boxes {
             LeafBoxes::Grow(skin) => [node.lo, node.hi] = aabb::grow([lo, hi], skin),
             // Strictly inside, which leaves the one float that undoes a rounding.
@@ -83,6 +104,15 @@ fn load_task<const W: usize, S: Shape<W>, V: Simd>(
         }
     }
     hold
+}
+
+/// Spare lanes repeat the last.
+#[inline(always)]
+fn own_lanes<V: Simd>(simd: V, is_own: mask32x16<V>, column: &[f32], first: usize, last: usize) -> f32x16<V> {
+    is_own.select(
+        f32x16::from_slice(simd, &column[first..first + MAX_LEAF_SIZE]),
+        f32x16::splat(simd, column[last]),
+    )
 }
 
 /// Sets the branches' boxes from the leaves', and returns the tree's growth.

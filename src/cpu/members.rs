@@ -2,9 +2,9 @@
 
 use glam::Vec4;
 
-use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::aabb::Aabb;
 use crate::geometry::solid::Solid;
-use crate::geometry::sphere::{BOX_GROWTH, Sphere};
+use crate::geometry::sphere::Sphere;
 use crate::job::{Bounding, Class, Input, Set, Tables};
 
 #[derive(Clone, Copy)]
@@ -57,17 +57,6 @@ impl<'a> Members<'a> {
             (lo, hi) = (lo.min(end_lo), hi.max(end_hi));
         }
         ([lo.truncate().into(), hi.truncate().into()], radius)
-    }
-
-    /// What a tree of boxes holds for an element.
-    #[inline(always)]
-    pub fn bounds(&self, id: u32) -> Aabb {
-        let (core, radius) = self.core(id);
-        match self.set.bounding.lattice() {
-            Some(lattice) => lattice.bounds(core, radius),
-            None if self.set.class == Class::Boxes => core,
-            None => aabb::grow(core, radius * BOX_GROWTH),
-        }
     }
 }
 

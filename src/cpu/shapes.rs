@@ -1,10 +1,11 @@
 //! What the tree and its walk need to know of an element, sixteen at a time.
 
-use fearless_simd::{f32x16, mask32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
 use super::Members;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::sphere::BOX_GROWTH;
+use crate::job::{Class, Set};
 
 /// One box in each lane.
 pub(super) type LaneBoxes<V> = [[f32x16<V>; 3]; 2];
@@ -17,7 +18,11 @@ pub(super) trait Shape<const W: usize> {
     /// Two points that are read without rounding, and whose midpoint gives the element its key.
     fn corners(members: &Members<'_>, id: u32) -> Aabb;
 
-    fn element(members: &Members<'_>, id: u32) -> [f32; W];
+    /// Its numbers, and any radius that they lack.
+    fn element(members: &Members<'_>, id: u32) -> ([f32; W], f32);
+
+    /// What a tree holds for elements with these radii.
+    fn thicken<V: Simd>(set: &Set, elements: [f32x16<V>; W], radii: f32x16<V>) -> [f32x16<V>; W];
 
     /// Boxes that hold the elements, up to one rounding.
     fn boxes<V: Simd>(elements: [f32x16<V>; W]) -> LaneBoxes<V>;
@@ -35,8 +40,13 @@ impl Shape<4> for Spheres {
     }
 
     #[inline(always)]
-    fn element(members: &Members<'_>, id: u32) -> [f32; 4] {
-        members.vertices[id as usize]
+    fn element(members: &Members<'_>, id: u32) -> ([f32; 4], f32) {
+        (members.vertices[id as usize], 0.0)
+    }
+
+    #[inline(always)]
+    fn thicken<V: Simd>(_: &Set, elements: [f32x16<V>; 4], _: f32x16<V>) -> [f32x16<V>; 4] {
+        elements
     }
 
     #[inline(always)]
@@ -57,14 +67,39 @@ impl Shape<6> for Boxes {
     }
 
     #[inline(always)]
-    fn element(members: &Members<'_>, id: u32) -> [f32; 6] {
-        bytemuck::cast(members.bounds(id))
+    fn element(members: &Members<'_>, id: u32) -> ([f32; 6], f32) {
+        let (core, radius) = members.core(id);
+        (bytemuck::cast(core), radius)
+    }
+
+    #[inline(always)]
+    fn thicken<V: Simd>(set: &Set, mut cores: [f32x16<V>; 6], radii: f32x16<V>) -> [f32x16<V>; 6] {
+        match set.bounding.lattice() {
+            Some(lattice) => return lattice.bounds(cores, radii),
+            None if set.class == Class::Boxes => {}
+            None => {
+                let radii = radii * BOX_GROWTH;
+                for axis in 0..3 {
+                    (cores[axis], cores[3 + axis]) =
+                        (-next_up(radii - cores[axis]), next_up(cores[3 + axis] + radii));
+                }
+            }
+        }
+        cores
     }
 
     #[inline(always)]
     fn boxes<V: Simd>([x0, y0, z0, x1, y1, z1]: [f32x16<V>; 6]) -> LaneBoxes<V> {
         [[x0, y0, z0], [x1, y1, z1]]
     }
+}
+
+/// Of finite numbers.
+#[inline(always)]
+fn next_up<V: Simd>(values: f32x16<V>) -> f32x16<V> {
+    // Adding zero leaves no negative one.
+    let bits: i32x16<V> = (values + 0.0).bitcast();
+    (bits + (bits >> 31 | 1)).bitcast()
 }
 
 #[inline(always)]

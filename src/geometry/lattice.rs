@@ -4,7 +4,7 @@
 //! trees and walks take them as they take any box.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3A;
+use fearless_simd::{f32x16, i32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::aabb::Aabb;
@@ -49,16 +49,16 @@ impl Lattice {
         Self { padding: lattice.reach(margin / 2.0) + 3, ..lattice }
     }
 
-    /// The box around `core` that meets that of anything within the margin.
+    /// The boxes around `cores`, given as lower and then upper corners, that meet those of anything within the margin.
     #[inline(always)]
-    pub fn bounds(&self, [lo, hi]: Aabb, radius: f32) -> Aabb {
-        let reach = (self.reach(radius) + self.padding).min(2 * LATTICE_STEPS);
-        let (limit, mut bounds) = (Vec3A::splat(self.limit), [[0; 3]; 2]);
-        for (bound, (corner, reach)) in bounds.iter_mut().zip([(lo, -reach), (hi, reach)]) {
-            let steps = (Vec3A::from(corner).clamp(-limit, limit) * self.scale).as_ivec3();
-            *bound = (steps + (LATTICE_ZERO + reach)).into();
+    pub fn bounds<V: Simd>(&self, mut cores: [f32x16<V>; 6], radii: f32x16<V>) -> [f32x16<V>; 6] {
+        let reach: i32x16<V> = (radii.min(2.0 * self.limit) * self.scale).to_int();
+        let reach = (reach + self.padding).min(2 * LATTICE_STEPS);
+        for (column, bound) in cores.iter_mut().enumerate() {
+            let steps: i32x16<V> = (bound.max(-self.limit).min(self.limit) * self.scale).to_int();
+            *bound = (if column < 3 { steps - reach } else { steps + reach } + LATTICE_ZERO).bitcast();
         }
-        bytemuck::cast(bounds)
+        cores
     }
 
     #[inline(always)]

@@ -15,6 +15,7 @@ use super::shapes::Boxes;
 use super::walk::Parts;
 use super::{BLOCK, Members, sort};
 use crate::geometry::aabb::{self, Aabb};
+use crate::geometry::sphere::BOX_GROWTH;
 use crate::job::{Job, Shape, Walk};
 use crate::{Baseline, Error, Result, Stage, Stats, UpdatePolicy, memory};
 use grid::Grid;
@@ -154,7 +155,8 @@ fn bound(job: &Job, joined: Joined<'_>, boxes: &mut Vec<Aabb>) -> Result<()> {
     memory::resize_for_overwrite(boxes, joined.count)?;
     let margin = job.element_margin() / 2.0;
     boxes.par_iter_mut().with_min_len(BLOCK).enumerate().for_each(|(index, aabb)| {
-        *aabb = aabb::grow(joined.sets[0].bounds(joined.id(index as u32)), margin);
+        let (core, radius) = joined.sets[0].core(joined.id(index as u32));
+        *aabb = aabb::grow(core, radius * BOX_GROWTH + margin);
     });
     Ok(())
 }

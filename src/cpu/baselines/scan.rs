@@ -69,7 +69,7 @@ impl Scan<'_> {
                 *id = self.joined.id(method.element(block * BLOCK + at));
                 columns
                     .iter_mut()
-                    .zip(S::element(members, *id))
+                    .zip(S::element(members, *id).0)
                     .for_each(|(column, number)| column[at] = number);
             }
         });
