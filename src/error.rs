@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::query::sweep::MAX_RESTING_FRACTION;
 use crate::{BodyId, MAX_COORDINATE};
 
 /// The result of a call that can fail with an [`Error`].
@@ -23,12 +22,7 @@ pub enum Error {
     #[non_exhaustive]
     OutOfRange { element: Element, quantity: &'static str, value: f32 },
 
-    /// A radius is below zero.
-    #[error("{element}: radius is {value}, which is negative")]
-    #[non_exhaustive]
-    NegativeRadius { element: Element, value: f32 },
-
-    /// Another length is below zero.
+    /// A radius or another length is below zero.
     #[error("{element}: {quantity} is {value}, which is negative")]
     #[non_exhaustive]
     Negative { element: Element, quantity: &'static str, value: f32 },
@@ -53,11 +47,6 @@ pub enum Error {
     #[non_exhaustive]
     InvalidRegion { axis: &'static str, lower: f32, upper: f32 },
 
-    /// A sweep's largest turn in one piece is not above zero.
-    #[error("the largest turn is {value:?}, but must be above 0")]
-    #[non_exhaustive]
-    InvalidTurn { value: f32 },
-
     /// A box's lower corner lies above its upper corner.
     #[error("{element}: the lower corner lies above the upper one in {axis}")]
     #[non_exhaustive]
@@ -72,11 +61,6 @@ pub enum Error {
     #[error("{element}: vertex {index} is out of range, since the body has {vertices} vertices")]
     #[non_exhaustive]
     IndexOutOfRange { element: Element, index: u32, vertices: usize },
-
-    /// The skin is negative, not finite or above [`MAX_COORDINATE`].
-    #[error("the skin is {value:?}, but must be from 0 to {MAX_COORDINATE:e}")]
-    #[non_exhaustive]
-    InvalidSkin { value: f32 },
 
     /// A periodic box has no extent on an axis, or lies beyond [`MAX_COORDINATE`].
     #[error(
@@ -98,15 +82,10 @@ pub enum Error {
     #[non_exhaustive]
     Unsupported { what: &'static str },
 
-    /// The margin is negative, not finite or above [`MAX_COORDINATE`].
-    #[error("the margin is {value:?}, but must be from 0 to {MAX_COORDINATE:e}")]
+    /// An option of a query or a scene, such as the margin or the skin, is outside its range.
+    #[error("the {option} is {value:?}, but must be {range}")]
     #[non_exhaustive]
-    InvalidMargin { value: f32 },
-
-    /// A sweep's resting fraction is not from 0 to 0.9.
-    #[error("the resting fraction is {value:?}, but must be from 0 to {MAX_RESTING_FRACTION}")]
-    #[non_exhaustive]
-    InvalidRestingFraction { value: f32 },
+    InvalidOption { option: &'static str, value: f32, range: &'static str },
 
     /// The scene has no body with this id.
     #[error("{body} is not in this scene")]
@@ -176,7 +155,6 @@ impl Error {
         match self {
             Self::NotFinite { element, .. }
             | Self::OutOfRange { element, .. }
-            | Self::NegativeRadius { element, .. }
             | Self::Negative { element, .. }
             | Self::InvalidRotation { element }
             | Self::InvalidDirection { element }

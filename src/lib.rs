@@ -53,7 +53,7 @@ pub use mover::{Character, Placement};
 pub use query::{
     BodyEvents, Cast, Contact, ContactGeometry, ContactId, ContactIter, ContactKey, ContactKind,
     ContactQuery, Contacts, CrossingGeometry, CrossingQuery, Estimate, Events, Feature, FeatureKind, Hit,
-    HitQuery, Hits, Impact, ImpactStatus, PairQuery, Pairs, Pending, Probe, SafeStep, Sampler,
+    HitIter, HitQuery, Hits, Impact, ImpactStatus, PairQuery, Pairs, Pending, Probe, SafeStep, Sampler,
     SpeculativeQuery, Stage, Stats, SweepQuery, Tracker,
 };
 pub use scene::{

@@ -24,7 +24,7 @@ pub(crate) use packed::{BORDERLINE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
 pub use packed::{ContactGeometry, ContactKey, CrossingGeometry};
 pub use pairs::Pairs;
 pub use pending::Pending;
-pub use probing::{Cast, Hit, HitQuery, Hits, Probe};
+pub use probing::{Cast, Hit, HitIter, HitQuery, Hits, Probe};
 pub(crate) use sampling::Active;
 pub use sampling::{Estimate, Sampler};
 pub use stats::{Stage, Stats};

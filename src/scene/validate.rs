@@ -10,6 +10,9 @@ use crate::geometry::aabb::Aabb;
 use crate::query::sweep::MAX_RESTING_FRACTION;
 use crate::{BodyId, Element, Error, MAX_COORDINATE, OrientedBox, Pose, Result};
 
+const LENGTHS: &str = "from 0 to 1e18";
+const _: () = assert!(MAX_COORDINATE == 1e18 && MAX_RESTING_FRACTION == 0.9, "the messages give these");
+
 pub(crate) const AXES: [&str; 3] = ["x", "y", "z"];
 
 pub(super) fn body(id: BodyId, body: &Body<'_>) -> Result<()> {
@@ -59,7 +62,11 @@ pub(super) fn region([lower, upper]: Aabb) -> Result<()> {
 }
 
 pub(super) fn max_turn(value: f32) -> Result<()> {
-    (value > 0.0).then_some(()).ok_or(Error::InvalidTurn { value })
+    (value > 0.0).then_some(()).ok_or(Error::InvalidOption {
+        option: "largest turn",
+        value,
+        range: "above 0",
+    })
 }
 
 fn indices<const N: usize>(
@@ -107,7 +114,7 @@ pub(super) fn radius(body: BodyId, radius: f32) -> Result<()> {
 
 fn not_a_radius(element: Element, value: f32) -> Error {
     if value.is_finite() && value < 0.0 {
-        return Error::NegativeRadius { element, value };
+        return Error::Negative { element, quantity: "radius", value };
     }
     not_in_range(element, "radius", value)
 }
@@ -128,15 +135,19 @@ pub(crate) fn boxes(set: usize, boxes: &[Aabb]) -> Result<()> {
 }
 
 pub(super) fn margin(value: f32) -> Result<()> {
-    is_length(value).then_some(()).ok_or(Error::InvalidMargin { value })
+    is_length(value).then_some(()).ok_or(Error::InvalidOption { option: "margin", value, range: LENGTHS })
 }
 
 pub(super) fn resting_fraction(value: f32) -> Result<()> {
-    (0.0..=MAX_RESTING_FRACTION).contains(&value).then_some(()).ok_or(Error::InvalidRestingFraction { value })
+    (0.0..=MAX_RESTING_FRACTION).contains(&value).then_some(()).ok_or(Error::InvalidOption {
+        option: "resting fraction",
+        value,
+        range: "from 0 to 0.9",
+    })
 }
 
 pub(super) fn skin(value: f32) -> Result<()> {
-    is_length(value).then_some(()).ok_or(Error::InvalidSkin { value })
+    is_length(value).then_some(()).ok_or(Error::InvalidOption { option: "skin", value, range: LENGTHS })
 }
 
 pub(super) fn one_each(body: BodyId, quantity: &'static str, expected: usize, found: usize) -> Result<()> {

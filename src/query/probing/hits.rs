@@ -1,5 +1,7 @@
 //! What casts and probes find.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::geometry::real::widen;
@@ -97,15 +99,15 @@ impl Hits {
     }
 
     /// Unpacks the hits one by one.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Hit> {
-        self.hits.iter().map(|hit| self.unpack(hit))
+    pub fn iter(&self) -> HitIter<'_> {
+        HitIter { hits: self, remaining: 0..self.len() }
     }
 
     /// The hits of the cast or probe at this place among those given.
-    pub fn of(&self, query: usize) -> impl ExactSizeIterator<Item = Hit> {
+    pub fn of(&self, query: usize) -> HitIter<'_> {
         let start = self.hits.partition_point(|hit| (hit.query as usize) < query);
         let end = self.hits.partition_point(|hit| hit.query as usize <= query);
-        self.hits[start..end].iter().map(|hit| self.unpack(hit))
+        HitIter { hits: self, remaining: start..end }
     }
 
     /// The time and work that the query took.
@@ -118,6 +120,36 @@ impl Hits {
         Hit { packed, feature: self.numbering.feature(kind, number) }
     }
 }
+
+impl<'a> IntoIterator for &'a Hits {
+    type Item = Hit;
+    type IntoIter = HitIter<'a>;
+
+    fn into_iter(self) -> HitIter<'a> {
+        self.iter()
+    }
+}
+
+/// An iterator over [`Hits`].
+#[derive(Clone, Debug)]
+pub struct HitIter<'a> {
+    hits: &'a Hits,
+    remaining: Range<usize>,
+}
+
+impl Iterator for HitIter<'_> {
+    type Item = Hit;
+
+    fn next(&mut self) -> Option<Hit> {
+        self.hits.get(self.remaining.next()?)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.remaining.size_hint()
+    }
+}
+
+impl ExactSizeIterator for HitIter<'_> {}
 
 /// Keeps the first of a ray's hits on each crossing. Corners are compared by place, so a split seam counts once too.
 fn drop_repeats(hits: &mut Vec<PackedHit>, input: &Input, probing: &Probing, numbering: &Numbering) {

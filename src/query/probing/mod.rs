@@ -3,5 +3,5 @@
 mod hits;
 mod seekers;
 
-pub use hits::{Hit, Hits};
+pub use hits::{Hit, HitIter, Hits};
 pub use seekers::{Cast, HitQuery, Probe};

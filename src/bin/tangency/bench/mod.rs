@@ -2,6 +2,7 @@
 
 mod chart;
 mod contender;
+mod draft;
 mod memory;
 mod resize;
 mod results;
@@ -17,6 +18,7 @@ use crate::failure::Failure;
 use crate::options::length;
 use crate::report;
 use contender::Contender;
+use draft::Draft;
 use results::{Point, Results, Series};
 use subject::{Source, Subject};
 use trial::Trial;
@@ -171,33 +173,4 @@ fn compete(subject: &mut Subject, all: &mut [Series<'_>], args: &Args) -> Result
         series.points.push(Point { size: subject.size, outcome });
     }
     Ok(())
-}
-
-/// A file that is known to be writable before the run, and gets its name only once it is whole.
-struct Draft<'a>(&'a Path, tempfile::NamedTempFile);
-
-impl<'a> Draft<'a> {
-    fn new(path: Option<&'a Path>, extension: &str) -> Result<Option<Self>, Failure> {
-        let start = |path: &'a Path| {
-            if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
-                return Err(Failure::input(format!("the name must end in .{extension}")).in_file(path));
-            }
-            let (folder, mut builder) =
-                (Path::new(".").join(path).with_file_name(""), tempfile::Builder::new());
-            let draft = builder
-                .prefix(".tangency-")
-                .suffix(".partial")
-                .make_in(folder, |path| std::fs::File::create_new(path));
-            draft
-                .map(|draft| Self(path, draft))
-                .map_err(|error| Failure::input(error.to_string()).in_file(path))
-        };
-        path.map(start).transpose()
-    }
-
-    fn finish(self, text: &str) -> Result<(), Failure> {
-        let Self(path, draft) = self;
-        let written = std::fs::write(&draft, text).and_then(|()| Ok(draft.persist(path).map(drop)?));
-        written.map_err(|error| Failure::input(error.to_string()).in_file(path))
-    }
 }
