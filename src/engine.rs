@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::job::Shape;
+use crate::adapter::{AdapterInfo, is_software};
 use crate::runner::Runner;
 use crate::{Broadphase, Result, Scene, cpu, gpu};
 
@@ -167,59 +167,4 @@ impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Engine").field(&self.device_name()).finish()
     }
-}
-
-/// A GPU, and how much it can hold.
-#[derive(Clone, Debug)]
-pub struct AdapterInfo {
-    info: wgpu::AdapterInfo,
-    limits: wgpu::Limits,
-    features: wgpu::Features,
-}
-
-impl AdapterInfo {
-    /// The name that the driver gives it.
-    pub fn name(&self) -> &str {
-        &self.info.name
-    }
-
-    /// The graphics API: `vulkan`, `metal` or `dx12`.
-    pub fn api(&self) -> &'static str {
-        self.info.backend.to_str()
-    }
-
-    /// The driver's name and version.
-    pub fn driver(&self) -> String {
-        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
-    }
-
-    /// Whether it is emulated on the CPU, so that its times say nothing about a GPU's.
-    pub fn is_software(&self) -> bool {
-        is_software(&self.info)
-    }
-
-    /// Whether it can time the stages.
-    pub fn has_timestamps(&self) -> bool {
-        self.features.contains(wgpu::Features::TIMESTAMP_QUERY)
-    }
-
-    /// The most bytes that a kernel can bind as one buffer. Output beyond that is paged.
-    pub fn max_binding_bytes(&self) -> u64 {
-        self.limits.max_storage_buffer_binding_size
-    }
-
-    /// The most particles in one scene.
-    pub fn max_particles(&self) -> u64 {
-        gpu::max_elements(&self.limits, Shape::Spheres)
-    }
-}
-
-impl fmt::Display for AdapterInfo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.name(), if self.is_software() { ", software" } else { "" })
-    }
-}
-
-fn is_software(info: &wgpu::AdapterInfo) -> bool {
-    info.device_type == wgpu::DeviceType::Cpu
 }

@@ -98,7 +98,7 @@ pub enum Error {
     TooLarge { what: &'static str, needed: u64, limit: u64 },
 
     /// The query found more results than its limit allows, and stopped.
-    #[error("more contacts than the limit of {limit}: check the radii and margin, or raise the limit")]
+    #[error("more results than the limit of {limit}: check the sizes and the margin, or raise the limit")]
     #[non_exhaustive]
     TooManyContacts { limit: u64 },
 
@@ -175,22 +175,31 @@ impl Error {
 #[expect(missing_docs, reason = "the fields are alike in every variant")]
 pub enum Element {
     /// A body as a whole.
+    #[non_exhaustive]
     Body { body: BodyId },
     /// A particle of a body.
+    #[non_exhaustive]
     Particle { body: BodyId, index: usize },
     /// A vertex of a mesh or of strands.
+    #[non_exhaustive]
     Vertex { body: BodyId, index: usize },
     /// A segment, as it was given.
+    #[non_exhaustive]
     Segment { body: BodyId, index: usize },
     /// A triangle of a mesh.
+    #[non_exhaustive]
     Triangle { body: BodyId, index: usize },
     /// A solid box of a body.
+    #[non_exhaustive]
     Box { body: BodyId, index: usize },
     /// A cast or probe, by its place in the batch.
+    #[non_exhaustive]
     Query { index: usize },
     /// A character, by its place in the batch.
+    #[non_exhaustive]
     Character { index: usize },
     /// A box given to the [`Broadphase`](crate::Broadphase).
+    #[non_exhaustive]
     Bounds {
         /// 0 for the first or only set, 1 for the second.
         set: usize,

@@ -26,6 +26,7 @@
 //!
 //! The library prints nothing, and bad input is an [`Error`], never a panic.
 
+mod adapter;
 mod broadphase;
 mod cpu;
 mod engine;
@@ -44,8 +45,9 @@ mod structure;
 #[cfg(test)]
 mod structure_tests;
 
+pub use adapter::AdapterInfo;
 pub use broadphase::Broadphase;
-pub use engine::{AdapterInfo, Backend, Baseline, Engine};
+pub use engine::{Backend, Baseline, Engine};
 pub use error::{Element, Error, Result};
 pub use geometry::MAX_COORDINATE;
 pub use job::UpdatePolicy;

@@ -13,7 +13,7 @@ use super::{Fault, FileError, OutputFile, contact_table};
 use crate::{Contacts, Scene};
 
 /// A table that takes one frame's contacts after another, with `frame` as its first column.
-/// Make one with [`OutputFile::frames`]. If it is dropped unfinished, nothing is left.
+/// Make one with [`OutputFile::frame_writer`]. If it is dropped unfinished, nothing is left.
 #[derive(Debug)]
 #[must_use = "the file appears only once it is finished"]
 pub struct FrameWriter {

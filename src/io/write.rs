@@ -94,7 +94,7 @@ impl OutputFile {
     ///
     /// # Errors
     /// As for [`write_contacts`](Self::write_contacts).
-    pub fn frames(self) -> Result<FrameWriter, FileError> {
+    pub fn frame_writer(self) -> Result<FrameWriter, FileError> {
         FrameWriter::new(self, true)
     }
 

@@ -35,7 +35,7 @@ pub(crate) enum Purpose {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sweep {
     pub purpose: Purpose,
     /// From 1 to [`MAX_SWEEP_STEPS`].

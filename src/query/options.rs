@@ -72,7 +72,7 @@ impl Default for ContactQuery {
 }
 
 /// Options for [`Scene::crossings`](crate::Scene::crossings).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct CrossingQuery {
     pub(crate) output: Output,
@@ -101,7 +101,7 @@ impl CrossingQuery {
 }
 
 /// Options for the [`Broadphase`](crate::Broadphase).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct PairQuery {
     pub(crate) output: Output,

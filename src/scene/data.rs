@@ -83,7 +83,7 @@ impl BodyData {
         self.ids.as_deref()
     }
 
-    /// The file's periodic cell, for [`Scene::set_periodic`](crate::Scene::set_periodic).
+    /// The file's periodic cell, for [`Scene::set_periodic_box`](crate::Scene::set_periodic_box).
     pub fn periodic_box(&self) -> Option<PeriodicBox> {
         self.periodic
     }

@@ -14,7 +14,7 @@ use crate::{Error, MAX_COORDINATE, Result, memory};
 /// A side must exceed twice the reach by this factor, so that rounding cannot bring a second image within it.
 const HEADROOM: f64 = 1.00001;
 
-/// A box whose opposite faces are joined, for [`Scene::set_periodic`](crate::Scene::set_periodic).
+/// A box whose opposite faces are joined, for [`Scene::set_periodic_box`](crate::Scene::set_periodic_box).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct PeriodicBox {
@@ -32,6 +32,11 @@ impl PeriodicBox {
     /// Chooses which of x, y and z are periodic. On the others the corners mean nothing.
     pub fn axes(self, axes: [bool; 3]) -> Self {
         Self { axes, ..self }
+    }
+
+    /// For each axis that is periodic, where its lower and upper faces lie.
+    pub fn faces(&self) -> [Option<[f32; 2]>; 3] {
+        [0, 1, 2].map(|axis| self.axes[axis].then_some([self.lower[axis], self.upper[axis]]))
     }
 }
 

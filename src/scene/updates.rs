@@ -66,7 +66,7 @@ impl Scene {
     ///
     /// # Errors
     /// If the box has no extent on a periodic axis or is out of range, or the scene has other bodies than particles.
-    pub fn set_periodic(&mut self, periodic: Option<PeriodicBox>) -> Result<()> {
+    pub fn set_periodic_box(&mut self, periodic: Option<PeriodicBox>) -> Result<()> {
         let is_particles = |body: &Numbered| body.topology.kind == BodyKind::Particles;
         if periodic.is_some() && !self.numbering.bodies().iter().all(is_particles) {
             return Err(PERIODIC_MESH);

@@ -72,7 +72,7 @@ fn what_is_left_out_or_refused_says_why() {
     let folder = folder();
     let output = without_adapter(&folder, "bench mixed --sizes 100 --queries contacts --patience 0");
     assert_exit(&output, 0, "no GPU adapter");
-    assert!(String::from_utf8_lossy(&output.stdout).contains("left out: a frame would take over 0 s"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("left out: a frame would take over 0.0 s"));
     for (line, message) in [
         ("bench spiral", "uniform, mixed, clustered, fold"),
         ("bench points.csv", "--radius"),
@@ -81,4 +81,24 @@ fn what_is_left_out_or_refused_says_why() {
     ] {
         assert_exit(&run(&folder, line), 2, message);
     }
+}
+
+#[test]
+fn a_stray_spoils_neither_copies_nor_rays_and_numbered_files_are_frames() {
+    let folder = folder();
+    succeed(&folder, "generate uniform --count 500 --frames 2 --format csv --out .");
+    let counts = |line: &str| {
+        let report = json(&folder, &format!("bench {line} --against none --repeat 1 --json"));
+        points(&report["series"][0])
+            .iter()
+            .map(|point| point["contacts"].as_u64().unwrap())
+            .collect::<Vec<_>>()
+    };
+    let swept =
+        json(&folder, "sweep frame_0000.csv frame_0001.csv --backend cpu --json")["contacts"].as_u64();
+    assert_eq!(counts("frame_0000.csv frame_0001.csv --queries sweeps --sizes 500"), [swept.unwrap()]);
+
+    write(&folder, "stray.csv", &(text_of(&folder, "frame_0000.csv") + "1e7,0,0,0\n"));
+    let contacts = counts("stray.csv --queries contacts --sizes 501,1002");
+    assert!(contacts[1] == 2 * contacts[0] && counts("stray.csv --queries rays --sizes 501")[0] > 400);
 }

@@ -109,7 +109,7 @@ fn trajectories_from_other_programs_hold_what_they_should() {
 
     // In rock salt each ion has six neighbours, and those at the faces need the periodic box.
     let mut scene = Engine::cpu().scene();
-    scene.set_periodic(salt[0].periodic_box()).unwrap();
+    scene.set_periodic_box(salt[0].periodic_box()).unwrap();
     scene.add(salt[0].body(0.0)).unwrap();
     assert_eq!(scene.contacts(&ContactQuery::new().margin(3.4)).unwrap().len(), 512 * 3);
 }

@@ -77,6 +77,7 @@ fn extended_xyz_and_dumps_give_their_radii_and_box() {
             (&CENTRES[..], Some(&[0.25, 0.5][..]), Some(cell)),
             "{text}"
         );
+        assert_eq!(cell.faces(), [Some([0.0, 4.0]), None, Some([-4.0, 4.0])]);
         assert_eq!(body.ids(), text.contains("ITEM").then_some(&[7, 3][..]));
     }
 }

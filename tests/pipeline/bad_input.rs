@@ -116,7 +116,7 @@ fn skins_and_periodic_boxes_that_make_no_sense() {
     for (upper, text) in [(0.0, "0.0"), (f32::NAN, "NaN"), (2e18, "2e18")] {
         let message = format!("the periodic box runs from 0.0 to {text} in y, but must rise within ±1e18");
         assert_refused(&message, |scene, _| {
-            scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0, upper, 9.0]))).err()
+            scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0, upper, 9.0]))).err()
         });
     }
 }

@@ -52,9 +52,9 @@ fn a_baseline_keeps_the_limit_and_refuses_what_needs_the_tree() {
             scene.sample(&query, &mut Sampler::new(5)).unwrap_err(),
             scene.cast(&[Cast::ray([0.0; 3], [1.0; 3])], &HitQuery::first()).unwrap_err(),
         ];
-        scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
+        scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
         errors.push(scene.contacts(&query).unwrap_err());
-        scene.set_periodic(None).unwrap();
+        scene.set_periodic_box(None).unwrap();
         scene.add(Generator::new(Preset::Fold, 10).frame(0).unwrap().body(0.0)).unwrap();
         errors.push(scene.contacts(&query).unwrap_err());
         assert!(errors.iter().all(|error| matches!(error, Error::Unsupported { .. })), "{errors:?}");

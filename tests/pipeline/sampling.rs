@@ -326,11 +326,11 @@ fn what_cannot_be_sampled_is_an_error_that_leaves_the_sampler_as_it_was() {
         let expected = scene.sample(&query, &mut sampler.clone()).unwrap();
         let merged = scene.sample(&query.clone().merged(true), &mut sampler);
         let limited = scene.sample(&query.clone().max_contacts(3), &mut sampler);
-        scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [1.0; 3]))).unwrap();
+        scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [1.0; 3]))).unwrap();
         let periodic = scene.sample(&query, &mut sampler);
         assert!(matches!(limited, Err(Error::TooManyContacts { .. })));
         assert!([merged, periodic].iter().all(|result| matches!(result, Err(Error::Unsupported { .. }))));
-        scene.set_periodic(None).unwrap();
+        scene.set_periodic_box(None).unwrap();
         assert_eq!(scene.sample(&query, &mut sampler).unwrap().keys(), expected.keys());
     }
 }

@@ -9,7 +9,17 @@ use crate::oracle::{self, Aabb, Pair, Sphere};
 
 pub const PARTICLES: [Preset; 3] = [Preset::Uniform, Preset::Mixed, Preset::Clustered];
 
+/// Set by `scripts/test-drivers --brief`, after the whole tests have run on the first driver.
+fn is_brief() -> bool {
+    std::env::var_os("TANGENCY_BRIEF").is_some()
+}
+
+fn baselines() -> impl Iterator<Item = Engine> {
+    Baseline::all().filter(|_| !is_brief()).map(Engine::baseline)
+}
+
 pub fn seeded(cases: u32) -> Config {
+    let cases = if is_brief() { cases / 4 } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
 }
 
@@ -95,14 +105,14 @@ pub fn check_on(engine: &Engine, spheres: &[Sphere], margin: f32, expected: &[Pa
 
 /// Both backends, and the baselines.
 pub fn broadphases() -> impl Iterator<Item = Engine> {
-    engines().into_iter().chain(Baseline::all().map(Engine::baseline))
+    engines().into_iter().chain(baselines())
 }
 
 /// [`check_on`] the CPU and then the GPU, and on the baselines too unless there are millions.
 #[track_caller]
 pub fn check(spheres: &[Sphere], margin: f32, expected: &[Pair]) -> [Contacts; 2] {
-    for baseline in Baseline::all().filter(|_| spheres.len() < 1_000_000) {
-        check_on(&Engine::baseline(baseline), spheres, margin, expected);
+    for baseline in baselines().filter(|_| spheres.len() < 1_000_000) {
+        check_on(&baseline, spheres, margin, expected);
     }
     engines().map(|engine| check_on(&engine, spheres, margin, expected))
 }

@@ -66,7 +66,7 @@ impl<'a> Detector<'a> {
         if let Some(radii) = data.radii().filter(|&radii| Some(radii) != earlier.radii()) {
             self.scene.set_radii(self.ids[0], radii).map_err(|error| input.blame(error))?;
         }
-        Ok(self.scene.set_periodic(self.task.periodic_box(inputs)?)?)
+        Ok(self.scene.set_periodic_box(self.task.periodic_box(inputs)?)?)
     }
 
     /// Makes the next run a first frame again. A budget by time keeps what it has learnt.

@@ -147,7 +147,7 @@ impl<'a> Task<'a> {
     /// An empty scene for these bodies.
     pub fn scene(&self, engine: &Engine, inputs: &[Input]) -> Result<Scene, Failure> {
         let mut scene = engine.scene();
-        scene.set_periodic(self.periodic_box(inputs)?)?;
+        scene.set_periodic_box(self.periodic_box(inputs)?)?;
         scene.set_update_policy(self.policy);
         scene.set_skin(self.skin)?;
         Ok(scene)

@@ -107,7 +107,7 @@ impl Workspace {
             || job.walks.iter().any(|walk| walk.finds_candidates)
         {
             return Err(Error::Unsupported {
-                what: "a baseline for anything but exact contacts of particles in open space, or pairs of boxes",
+                what: "on a baseline, any search but for pairs of boxes or exact contacts of particles in open space",
             });
         }
         let (Self { baseline, boxes, spare, sweeps, grid, columns }, mut counts) = (self, Counts::default());

@@ -126,7 +126,7 @@ impl Probe {
 }
 
 /// Which hits each [`Cast`] or [`Probe`] gives.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct HitQuery {
     pub(crate) wanted: Wanted,

@@ -6,7 +6,7 @@ use crate::job::sweep::{MAX_SWEEP_STEPS, Purpose, Sweep};
 pub(crate) const MAX_RESTING_FRACTION: f32 = 0.9;
 
 /// Options for [`Scene::sweep`](crate::Scene::sweep) and [`Scene::safe_step`](crate::Scene::safe_step).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct SweepQuery {
     pub(crate) contacts: ContactQuery,
@@ -74,7 +74,7 @@ impl Default for SweepQuery {
 }
 
 /// Options for [`Scene::speculative_contacts`](crate::Scene::speculative_contacts).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct SpeculativeQuery {
     sweep: SweepQuery,

@@ -164,6 +164,6 @@ fn a_bad_cast_or_probe_is_an_error_that_names_it() {
     let unturned = Probe::oriented_box(OrientedBox::new([0.0; 3], [1.0; 3]).rotation([0.0; 4]));
     assert!(matches!(scene.closest_points(&[unturned]), Err(Error::InvalidRotation { .. })));
     assert_eq!(scene.cast(&[good], &HitQuery::any()).unwrap().len(), 1);
-    scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
+    scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
     assert!(matches!(scene.cast(&[good], &HitQuery::any()), Err(Error::Unsupported { .. })));
 }

@@ -39,7 +39,7 @@ fn particles_drift_through_the_faces_of_a_box_that_changes() {
             if has_moved {
                 mirror.set_positions(&model, 0);
             }
-            mirror.scene.set_periodic(model.periodic_box()).unwrap();
+            mirror.scene.set_periodic_box(model.periodic_box()).unwrap();
             mirror.check_contacts(&model, 100, &expected);
         }
     }
@@ -51,7 +51,7 @@ fn a_box_too_small_for_one_nearest_image_is_an_error() {
         let mut scene = engine.scene();
         scene.add(Particles::new(&[[0.5; 3], [0.5, 3.75, 0.5], [5.0; 3]]).radii(&[1.0, 0.5, 0.0])).unwrap();
         scene
-            .set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0, 4.0, 1.0]).axes([true, true, false])))
+            .set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0, 4.0, 1.0]).axes([true, true, false])))
             .unwrap();
         let error = scene.contacts(&ContactQuery::new().margin(0.5)).unwrap_err();
         assert!(
@@ -70,9 +70,9 @@ fn meshes_are_refused_in_a_periodic_box_whichever_comes_first() {
     for engine in engines() {
         let mut scene = engine.scene();
         let body = scene.add(mesh.clone()).unwrap();
-        assert!(matches!(scene.set_periodic(periodic), Err(Error::Unsupported { .. })));
+        assert!(matches!(scene.set_periodic_box(periodic), Err(Error::Unsupported { .. })));
         scene.remove(body).unwrap();
-        scene.set_periodic(periodic).unwrap();
+        scene.set_periodic_box(periodic).unwrap();
         assert!(matches!(scene.add(mesh.clone()), Err(Error::Unsupported { .. })));
     }
 }

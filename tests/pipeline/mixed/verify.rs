@@ -51,7 +51,7 @@ pub struct Mirror {
 impl Mirror {
     pub fn new(engine: &Engine, model: &Model) -> Self {
         let mut mirror = Self { engine: engine.clone(), scene: engine.scene(), ids: Vec::new() };
-        mirror.scene.set_periodic(model.periodic_box()).unwrap();
+        mirror.scene.set_periodic_box(model.periodic_box()).unwrap();
         model.pieces.iter().for_each(|piece| mirror.add(model, piece));
         mirror
     }

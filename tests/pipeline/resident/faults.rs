@@ -111,7 +111,7 @@ fn what_cannot_be_recorded_is_refused_with_its_cause() {
     contacts.set_positions(body, fitting);
     assert_eq!(whole_frame(&mut scene, &mut contacts).needed(), 45);
 
-    scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
+    scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
     for error in [
         scene.record(&mut encoder(), &mut contacts).unwrap_err(),
         gpu().scene().record(&mut encoder(), &mut contacts).unwrap_err(),

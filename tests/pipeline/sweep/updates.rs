@@ -112,9 +112,9 @@ fn bad_input_is_an_error_that_changes_nothing() {
             let error = result.unwrap_err().to_string();
             assert!(error.contains(message), "{error}");
         }
-        scene.set_periodic(Some(PeriodicBox::new([0.0; 3], [99.0; 3]))).unwrap();
+        scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [99.0; 3]))).unwrap();
         assert!(matches!(scene.sweep(&query), Err(Error::Unsupported { .. })));
-        scene.set_periodic(None).unwrap();
+        scene.set_periodic_box(None).unwrap();
         assert_eq!(times(&mut scene), [40.0]);
     }
     let mut scene = cramped_gpu().scene();

@@ -15,7 +15,7 @@ pub fn list(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     for path in arguments {
         frames.extend(if path.is_dir() { files_in(path)? } else { vec![path.clone()] });
     }
-    if frames.iter().all(|frame| pattern(frame) == pattern(&frames[0])) {
+    if are_numbered_alike(&frames) {
         if !may_be_decimals(&frames) {
             frames.sort_by(|a, b| compare_path(a, b));
         } else {
@@ -26,6 +26,10 @@ pub fn list(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         }
     }
     Ok(frames)
+}
+
+pub fn are_numbered_alike(paths: &[PathBuf]) -> bool {
+    paths.iter().all(|path| pattern(path) == pattern(&paths[0]))
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {

@@ -64,7 +64,7 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
         detector: Detector::new(engine, task, &inputs)?,
         other: other.map(|engine| Detector::new(engine, task, &inputs)).transpose()?,
         inputs,
-        table: outputs.take_table(&loader).map(OutputFile::frames).transpose()?,
+        table: outputs.take_table(&loader).map(OutputFile::frame_writer).transpose()?,
         events: args.events.then(Counter::default),
         progress: if shows_progress { progress_bar(frames.len()) } else { ProgressBar::hidden() },
         last: None,

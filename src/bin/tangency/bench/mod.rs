@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     radius: f32,
 
-    /// [default: 0, but for fold 0.6 edges, or 0.16 in sweeps]
+    /// Report pairs whose gap is at most this [default: 0, but for fold 0.6 edges, or 0.16 in sweeps]
     #[arg(long, value_name = "D", value_parser = length, allow_hyphen_values = true)]
     margin: Option<f32>,
 
@@ -77,7 +77,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
 
-    /// Leave out a rival where smaller sizes show that a frame would take longer than this [default: 0.3, or 20 with --sizes]
+    /// Leave out a rival where smaller sizes show that a frame would take longer than this [default: 0.3, or 20 with --sizes or a file, and at least twice the CPU's time]
     #[arg(long, value_name = "SECONDS", value_parser = length)]
     patience: Option<f32>,
 
@@ -122,7 +122,7 @@ enum Rival {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let (out, chart) = (Draft::new(args.out.as_deref(), "json")?, Draft::new(args.chart.as_deref(), "svg")?);
-    let sources = args.scenes.iter().map(|scene| Source::new(scene, args)).collect::<Result<Vec<_>, _>>()?;
+    let sources = Source::all(args)?;
     let contenders = Contender::all(&args.against);
     let say = |text: String| if args.json { Ok(()) } else { report::to_stdout(&text) };
     let mut results = Results::new(&contenders);
@@ -133,10 +133,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             let mut all: Vec<_> = entered.map(|contender| Series { contender, points: Vec::new() }).collect();
             say(table::heading(source.name(), query))?;
             for size in source.sizes(&args.sizes) {
-                let mut subject = source.at(size, query, args)?;
-                compete(&mut subject, &mut all, args).map_err(|failure| {
-                    failure.in_file(Path::new(&format!("{} {size}, {}", source.name(), query.name())))
-                })?;
+                source
+                    .at(size, query, args)
+                    .and_then(|mut subject| compete(&mut subject, &mut all, args))
+                    .map_err(|failure| {
+                        failure.in_file(Path::new(&format!("{} {size}, {}", source.name(), query.name())))
+                    })?;
                 say(table::latest_rows(&all))?;
             }
             table::verdicts(&all).try_for_each(say)?;
@@ -150,15 +152,19 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 /// Adds a point to each series. The first is the CPU backend's, with which the others must agree before they are timed.
 fn compete(subject: &mut Subject, all: &mut [Series<'_>], args: &Args) -> Result<(), Failure> {
-    let patience = args.patience.unwrap_or(if args.sizes.is_empty() { 0.3 } else { 20.0 });
     let (cpu, rivals) = all.split_first_mut().expect("the CPU backend takes every query");
     subject.settle_budget(args)?;
     let mut reference = Trial::start(cpu.contender, subject, args)?;
     cpu.points.push(Point { size: subject.size, outcome: Ok(reference.measure()?) });
+    let is_quick_look = args.sizes.is_empty() && !subject.is_own;
+    let least = 2.0 * cpu.medians().next_back().map_or(0.0, |(_, ms)| ms as f32 / 1e3);
+    let patience = args.patience.unwrap_or(least.max(if is_quick_look { 0.3 } else { 20.0 }));
     for series in rivals {
         let mut attempt = || {
             if series.forecast(subject.size) > f64::from(patience) {
-                return Err(Failure::input(format!("a frame would take over {patience} s; see --patience")));
+                return Err(Failure::input(format!(
+                    "a frame would take over {patience:.1} s; see --patience"
+                )));
             }
             let mut trial = Trial::start(series.contender, subject, args)?;
             trial.check_against(&mut reference)?;

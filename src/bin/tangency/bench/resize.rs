@@ -1,4 +1,4 @@
-//! Cuts or repeats a user's body to a size, and keeps its density.
+//! Cuts or repeats a user's body to a size, without scaling it.
 
 use tangency::glam::Vec3;
 use tangency::{BodyData, BodyKind, Mesh, Particles, Result, Strands};
@@ -12,16 +12,30 @@ pub fn size_of(body: &BodyData) -> usize {
     }
 }
 
+/// Without strays: what lies further from the bulk than the bulk is wide.
 pub fn bounds(positions: &[[f32; 3]]) -> [Vec3; 2] {
-    positions
+    let sorted = [0, 1, 2].map(|axis| {
+        let mut values: Vec<_> = positions.iter().map(|position| position[axis]).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        values
+    });
+    let at = |rank: usize| Vec3::from(sorted.each_ref().map(|values| values[rank]));
+    let (lower, upper) = (at(positions.len() / 100), at(positions.len() - 1 - positions.len() / 100));
+    let width = (upper - lower).max_element();
+    let bulk = positions
         .iter()
-        .fold([Vec3::MAX, Vec3::MIN], |[lower, upper], &at| [lower.min(at.into()), upper.max(at.into())])
+        .map(|&at| Vec3::from(at))
+        .filter(|&at| (lower - at).max(at - upper).max_element() <= width);
+    bulk.fold([lower, upper], |[lower, upper], at| [lower.min(at), upper.max(at)])
 }
 
 /// Whole copies lie apart, and the rest is the part around the body's middle. `positions` take the place of its own,
 /// and `gap` is how far its features reach.
 pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -> Result<BodyData> {
     let (own, [lower, upper]) = (size_of(body), bounds(body.positions()));
+    if size == own && body.kind() == BodyKind::Mesh {
+        return BodyData::new(Mesh::new(positions, body.triangles()).segments(body.segments()));
+    }
     let corners = |element: usize| match body.kind() {
         BodyKind::Particles => [element as u32; 3],
         BodyKind::Strands => [0, 1, 1].map(|end| body.segments()[element][end]),
@@ -39,7 +53,7 @@ pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -
 
     let copies = size.div_ceil(own);
     let (side, pitch) =
-        ((copies as f64).cbrt().ceil() as usize, 1.1 * (upper - lower).max_element() + 2.0 * gap);
+        ((copies as f64).cbrt().ceil() as usize, 1.1 * (upper - lower).max_element() + 4.0 * gap);
     let (mut vertices, mut radii, mut elements) = (Vec::new(), Vec::new(), Vec::new());
     for copy in 0..copies {
         let shift = Vec3::from([1, side, side * side].map(|step| (copy / step % side) as f32)) * pitch;

@@ -1,10 +1,11 @@
 //! What is timed: a scene at one size, in two frames.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use tangency::generate::{Generator, Preset};
 use tangency::glam::Vec3;
+use tangency::io::Reader;
 use tangency::{BodyData, BodyKind, Cast, ContactQuery, Engine, Filter};
 
 use super::resize::{bounds, resized, size_of};
@@ -24,6 +25,8 @@ pub enum Source {
 pub struct Subject {
     pub query: Query,
     pub size: usize,
+    /// Whether it comes from the user's files.
+    pub is_own: bool,
     /// It always has an end.
     pub input: Input,
     pub margin: f32,
@@ -32,7 +35,21 @@ pub struct Subject {
 }
 
 impl Source {
-    pub fn new(scene: &Path, args: &Args) -> Result<Self, Failure> {
+    /// Numbered files of one topology are the frames of one scene.
+    pub fn all(args: &Args) -> Result<Vec<Self>, Failure> {
+        let scenes = &args.scenes;
+        if scenes.len() > 1 && files::are_numbered_alike(scenes) && scenes.iter().all(|scene| scene.is_file())
+        {
+            let (mut input, next) = first_frames(&scenes[0], scenes, args)?;
+            if next.is_some_and(|next| input.move_to(next).is_ok()) {
+                report::to_stderr("note", "the files are taken as the frames of one scene");
+                return Ok(vec![Self::read(&scenes[0], scenes, args)?]);
+            }
+        }
+        scenes.iter().map(|scene| Self::new(scene, args)).collect()
+    }
+
+    fn new(scene: &Path, args: &Args) -> Result<Self, Failure> {
         if let Some(preset) = Preset::all().find(|preset| Path::new(preset.name()) == scene) {
             return Ok(Self::Named(preset));
         }
@@ -41,33 +58,32 @@ impl Source {
             return Err(Failure::input(format!("there is no such file, and the named scenes are {names}"))
                 .in_file(scene));
         }
-        let paths = files::list(&[scene.to_owned()])?;
-        let (loader, mut first) = Loader::start(&[&paths[0]], true, Recentring::IfFar(&paths))?;
-        let mut input = Input::new(scene, first.remove(0), args.radius, Filter::new());
-        input.add_to(&mut Engine::cpu().scene())?;
-        if size_of(&input.data) == 0 || input.is_points() && args.margin.unwrap_or(0.0) == 0.0 {
-            return Err(Failure::input(
-                "nothing in it can touch: particles need a radius column, --radius or --margin".into(),
-            )
-            .in_file(scene));
+        Self::read(scene, &[scene.to_owned()], args)
+    }
+
+    fn read(name: &Path, frames: &[PathBuf], args: &Args) -> Result<Self, Failure> {
+        let ((mut input, next), margin) = (first_frames(name, frames, args)?, args.margin.unwrap_or(0.0));
+        if size_of(&input.data) == 0 || input.is_points() && margin == 0.0 {
+            let message = "nothing in it can touch: particles need a radius column, --radius or --margin";
+            return Err(Failure::input(message.into()).in_file(name));
         }
-        let mut reel = Reel::new(loader.reader, &paths);
-        reel.skip();
-        let second =
-            reel.read().transpose()?.map(|(_, data)| data).filter(|data| data.has_topology_of(&input.data));
-        input.end = Some(match second {
-            Some(second) => second,
-            None => {
-                report::to_stderr(
-                    "note",
-                    &format!(
-                        "{} has no next frame, so its vertices get a small random motion",
-                        scene.display()
-                    ),
-                );
-                shaken(&input, args.margin.unwrap_or(0.0))?
-            }
-        });
+        let note = |text: &str| report::to_stderr("note", &format!("{} {text}", name.display()));
+        if input.is_points() && args.queries.contains(&Query::Rays) {
+            note("has particles of no radius, which rays miss");
+        }
+        let with_cell = Reader::new().frames(&files::list(frames)?[0])?.next();
+        let has_cell =
+            with_cell.is_some_and(|frame| frame.map_or(true, |body| body.periodic_box().is_some()));
+        // A particle that wraps around would seem to cross the whole cell.
+        if has_cell || next.is_none_or(|next| input.move_to(next).is_err()) {
+            let reason = if has_cell {
+                "has a periodic cell, which is ignored"
+            } else {
+                "has no next frame of the same body"
+            };
+            note(&format!("{reason}, and gets a small random motion"));
+            input.end = Some(shaken(&input, margin)?);
+        }
         Ok(Self::File(Box::new(input)))
     }
 
@@ -127,7 +143,15 @@ impl Source {
         let input =
             Input { end: Some(end?), ..Input::new(Path::new(&self.name()), start?, radius, Filter::new()) };
         let rays = scattered(&input.data, if query == Query::Rays { size } else { 0 });
-        Ok(Subject { query, size, input, margin: args.margin.unwrap_or(margin), budget: 0, rays })
+        Ok(Subject {
+            query,
+            size,
+            is_own: matches!(self, Self::File(_)),
+            input,
+            margin: args.margin.unwrap_or(margin),
+            budget: 0,
+            rays,
+        })
     }
 }
 
@@ -145,6 +169,17 @@ impl Subject {
         };
         Ok(())
     }
+}
+
+/// The first, and any second.
+fn first_frames(name: &Path, frames: &[PathBuf], args: &Args) -> Result<(Input, Option<Input>), Failure> {
+    let paths = files::list(frames)?;
+    let (loader, mut first) = Loader::start(&[&paths[0]], true, Recentring::IfFar(&paths))?;
+    let input = |data| Input::new(name, data, args.radius, Filter::new());
+    let (first, mut reel) = (input(first.remove(0)), Reel::new(loader.reader, &paths));
+    first.add_to(&mut Engine::cpu().scene())?;
+    reel.skip();
+    Ok((first, reel.read().transpose()?.map(|(_, data)| input(data))))
 }
 
 /// Moves each vertex by up to a fifth of its reach or, if that is more, a twentieth of a typical edge.
