@@ -40,7 +40,9 @@ fn coordinates_that_are_not_finite_or_out_of_range() {
             scene.set_positions(body, &centres).err()
         });
         assert_eq!(matches!(error, Error::OutOfRange { .. }), value.is_finite());
-        assert!(matches!(error.element(), Some(Element::Particle { body, index: 1 }) if body.index() == 1));
+        assert!(
+            matches!(error.element(), Some(Element::Particle { body, index: 1, .. }) if body.index() == 1)
+        );
     }
 }
 
