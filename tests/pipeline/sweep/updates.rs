@@ -107,7 +107,7 @@ fn bad_input_is_an_error_that_changes_nothing() {
             (scene.set_motion(body, &good[..1], &good), "1 positions were given"),
             (scene.sweep(&query.clone().margin(-1.0)).map(drop), "the margin is -1.0"),
             (scene.safe_step(&query.clone().resting_fraction(f32::NAN)).map(drop), "must be from 0 to 0.9"),
-            (scene.sweep(&query.clone().max_contacts(0)).map(drop), "more contacts than the limit"),
+            (scene.sweep(&query.clone().max_contacts(0)).map(drop), "more results than the limit of 0"),
         ] {
             let error = result.unwrap_err().to_string();
             assert!(error.contains(message), "{error}");
