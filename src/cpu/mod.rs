@@ -21,6 +21,7 @@ mod seeking;
 mod shapes;
 mod simd;
 mod sort;
+mod supports;
 mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -37,6 +38,7 @@ use nearest::Searched;
 use pairings::{Overlaps, SpherePairs};
 use shapes::{Boxes, Shape, Spheres};
 pub(crate) use sort::sort_into;
+pub(crate) use supports::{NO_VERTEX, Support, find_supports};
 use tree::{BuildScratch, Tree};
 use walk::Parts;
 

@@ -5,7 +5,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x16, mask32x16};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x16, f64x8, mask32x16, mask64x8};
 use glam::DVec3;
 
 pub(crate) trait Real:
@@ -62,24 +62,32 @@ macro_rules! scalar {
 scalar!(f32);
 scalar!(f64);
 
-impl<V: Simd> Real for f32x16<V> {
-    type Mask = mask32x16<V>;
+macro_rules! lanes {
+    ($lanes:ident, $mask:ident, $float:ty) => {
+        impl<V: Simd> Real for $lanes<V> {
+            type Mask = $mask<V>;
+            const IS_WIDE: bool = <$float>::IS_WIDE;
 
-    inlined! {
-        fn constant(self, value: f32) -> Self { Self::splat(self.simd, value) }
-        fn least(self, other: Self) -> Self { self.min(other) }
-        fn most(self, other: Self) -> Self { self.max(other) }
-        fn size(self) -> Self { self.abs() }
-        fn root(self) -> Self { self.sqrt() }
-        fn octave(self) -> Self { Self::from_bits(self.to_bits() & f32::INFINITY.to_bits()) }
-        fn below(self, other: Self) -> Self::Mask { self.simd_lt(other) }
-        fn at_most(self, other: Self) -> Self::Mask { self.simd_le(other) }
-        fn any(condition: Self::Mask) -> bool { condition.any_true() }
-        fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self {
-            condition.select(if_true, if_false)
+            inlined! {
+                fn constant(self, value: f32) -> Self { Self::splat(self.simd, <$float>::from(value)) }
+                fn least(self, other: Self) -> Self { self.min(other) }
+                fn most(self, other: Self) -> Self { self.max(other) }
+                fn size(self) -> Self { self.abs() }
+                fn root(self) -> Self { self.sqrt() }
+                fn octave(self) -> Self { Self::from_bits(self.to_bits() & <$float>::INFINITY.to_bits()) }
+                fn below(self, other: Self) -> Self::Mask { self.simd_lt(other) }
+                fn at_most(self, other: Self) -> Self::Mask { self.simd_le(other) }
+                fn any(condition: Self::Mask) -> bool { condition.any_true() }
+                fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self {
+                    condition.select(if_true, if_false)
+                }
+            }
         }
-    }
+    };
 }
+
+lanes!(f32x16, mask32x16, f32);
+lanes!(f64x8, mask64x8, f64);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Vector<T> {

@@ -25,7 +25,7 @@ pub(crate) fn spheres_touch(a: Sphere, b: Sphere, margin: f32, period: Option<&P
 }
 
 /// The closest points of two features, and the length that their offset is measured in.
-pub(crate) fn closest(kind: ContactKind, corners: [Sphere; 5]) -> (Closest<f64>, f64) {
+fn closest(kind: ContactKind, corners: [Sphere; 5]) -> (Closest<f64>, f64) {
     let frame = Frame::new(&widened(corners), 0.0);
     (frame.closest(kind), frame.unit)
 }

@@ -98,6 +98,7 @@ impl ContactKind {
     }
 
     /// The weights of the vertices of `a` and `b`, from a contact's two coordinates.
+    #[inline(always)]
     pub(crate) fn weights<T: Real>(self, [s, t]: [T; 2]) -> [[T; 3]; 2] {
         let zero = s.constant(0.0);
         if self.has_box() {
@@ -109,6 +110,7 @@ impl ContactKind {
 }
 
 /// The weights of three vertices, from those of the last two.
+#[inline(always)]
 pub(super) fn corner_weights<T: Real>([second, third]: [T; 2]) -> [T; 3] {
     [(second.constant(1.0) - third - second).most(second.constant(0.0)), second, third]
 }

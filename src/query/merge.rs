@@ -2,24 +2,24 @@
 
 use rayon::prelude::*;
 
-use crate::geometry::referee;
+use crate::cpu::{NO_VERTEX, Support, find_supports};
 use crate::job::{Found, Input};
-use crate::{ContactKey, ContactKind, Result, memory};
+use crate::{ContactKey, Result, memory};
 
-/// A weight below this is rounding: the closest point is on the rest of the feature.
-const NO_WEIGHT: f64 = 1e-12;
-/// Pads a list of vertices.
-const NONE: u32 = u32::MAX;
+/// Contacts whose supports are held at once.
+const RUN: usize = 512;
+
+/// Names the two smallest features that hold a contact's closest points, in either order.
+type Signature = [u64; 2];
 
 pub(crate) fn merge(input: &Input, found: &mut Found) -> Result<()> {
-    let (mut signed, mut is_kept) = (Vec::new(), Vec::new());
-    memory::reserve(&mut signed, found.keys.len())?;
-    memory::reserve(&mut is_kept, found.keys.len())?;
-    let keys = &found.keys;
-    signed.par_extend(keys.par_iter().enumerate().map(|(place, &key)| (signature(input, key), place)));
-    signed.par_sort_unstable_by_key(|&(signature, _)| signature);
+    let (keys, mut signed, mut is_kept) = (&found.keys, Vec::<(Signature, usize)>::new(), Vec::new());
+    memory::resize_for_overwrite(&mut signed, keys.len())?;
+    memory::resize_for_overwrite(&mut is_kept, keys.len())?;
+    let runs = signed.par_chunks_mut(RUN).zip(keys.par_chunks(RUN)).enumerate();
+    runs.for_each(|(run, (signed, keys))| sign(input, keys, run * RUN, signed));
+    signed.par_sort_unstable_by_key(|&([high, low], _)| u128::from(high) << 64 | u128::from(low));
 
-    is_kept.resize(keys.len(), false);
     for group in signed.chunk_by(|a, b| a.0 == b.0) {
         let lowest = group.iter().map(|&(_, place)| place).min_by_key(|&place| keys[place]);
         is_kept[lowest.expect("a group has a member")] = true;
@@ -28,37 +28,43 @@ pub(crate) fn merge(input: &Input, found: &mut Found) -> Result<()> {
     Ok(())
 }
 
-/// Names the two smallest features that hold the closest points, in either order.
-fn signature(input: &Input, key: ContactKey) -> [u64; 2] {
-    let kind = key.kind();
-    if kind.has_box() {
-        // No two share a box's feature, and no other signature starts with padding.
-        return [u64::MAX, bytemuck::cast(key)];
-    }
-    let along = match kind {
-        ContactKind::VertexVertex => [0.0; 2],
-        _ => referee::closest(kind, input.corners(key)).0.along,
-    };
-    let [a0, a1, b0, b1, b2] = input.tables.corners(kind, key.a(), key.b());
-    let [a_weights, b_weights] = kind.weights(along);
-    let mut sides = [support([a0, a1, a1], a_weights), support([b0, b1, b2], b_weights)];
-    // The one with fewer vertices comes first. Together they have at most four.
-    sides.sort_unstable_by_key(|side| (side[2] != NONE, side[1] != NONE, side[0]));
-    let [[a0, a1, _], [b0, b1, b2]] = sides;
-    // The top bit, which no vertex has, tells a face's third vertex from an edge's second.
-    let spare = if b2 == NONE { a1 } else { b2 | 1 << 31 };
-    bytemuck::cast([a0, b0, b1, spare])
-}
-
-/// The vertices that carry weight, in order and each once.
-fn support(vertices: [u32; 3], weights: [f64; 3]) -> [u32; 3] {
-    let mut support =
-        [0, 1, 2].map(|corner| if weights[corner] > NO_WEIGHT { vertices[corner] } else { NONE });
-    for (corner, earlier) in [(2, 1), (2, 0), (1, 0)] {
-        if support[corner] == support[earlier] {
-            support[corner] = NONE;
+/// Gives each key's signature and its place, counted from `first`.
+fn sign(input: &Input, keys: &[ContactKey], first: usize, signed: &mut [(Signature, usize)]) {
+    let (mut rows, mut supports) = (signed.iter_mut().zip(first..), [[0; 5]; RUN]);
+    for keys in keys.chunk_by(|a, b| a.kind_bits() == b.kind_bits()) {
+        let kind = keys[0].kind();
+        if !kind.has_box() {
+            find_supports(input, kind, keys, &mut supports[..keys.len()]);
+        }
+        for ((&key, &support), (row, place)) in keys.iter().zip(&supports).zip(&mut rows) {
+            // No two share a box's feature, and no other signature starts with padding.
+            *row = (if kind.has_box() { [u64::MAX, bytemuck::cast(key)] } else { signature(support) }, place);
         }
     }
-    support.sort_unstable();
-    support
+}
+
+fn signature([a0, a1, b0, b1, b2]: Support) -> Signature {
+    let (a, b) = (in_order([a0, a1, NO_VERTEX]), in_order([b0, b1, b2]));
+    // The one with fewer vertices comes first. Together they have at most four.
+    let rank = |[lowest, second, third]: [u32; 3]| {
+        (u64::from(second != NO_VERTEX) + u64::from(third != NO_VERTEX)) << 32 | u64::from(lowest)
+    };
+    let ([a0, a1, _], [b0, b1, b2]) = std::hint::select_unpredictable(rank(b) < rank(a), (b, a), (a, b));
+    // The top bit, which no vertex has, tells a face's third vertex from an edge's second.
+    let spare = if b2 == NO_VERTEX { a1 } else { b2 | 1 << 31 };
+    bytemuck::cast([b0, a0, b1, spare])
+}
+
+/// Sorted, and each once.
+fn in_order(mut vertices: [u32; 3]) -> [u32; 3] {
+    for (corner, earlier) in [(2, 1), (2, 0), (1, 0)] {
+        if vertices[corner] == vertices[earlier] {
+            vertices[corner] = NO_VERTEX;
+        }
+    }
+    for (low, high) in [(0, 1), (1, 2), (0, 1)] {
+        (vertices[low], vertices[high]) =
+            (vertices[low].min(vertices[high]), vertices[low].max(vertices[high]));
+    }
+    vertices
 }
