@@ -1,4 +1,4 @@
-//! Layers and self-collision, for a leaf's elements at once.
+//! Layers, self-collision and shared vertices, for a leaf's elements at once.
 
 use fearless_simd::{prelude::*, u32x16};
 
@@ -31,5 +31,28 @@ impl LeafFilters {
         let unseen = (u32x16::load_array_ref(simd, &self.layers) & other.mask).simd_eq(0);
         let unseeing = (u32x16::load_array_ref(simd, &self.masks) & other.layer).simd_eq(0);
         !(shunned | unseen | unseeing).to_bitmask() as u32
+    }
+}
+
+/// The vertices of a leaf of vertices or edges. In a mesh, most boxes that meet are those of neighbours.
+#[derive(Default)]
+pub(super) struct LeafEnds([[u32; LANES]; 2]);
+
+impl LeafEnds {
+    pub fn new(tables: &Tables, kind: FeatureKind, ids: &[u32; LANES]) -> Self {
+        let mut ends = Self::default();
+        for (lane, &id) in ids.iter().enumerate() {
+            [ends.0[0][lane], ends.0[1][lane], _] = tables.vertices(kind, id);
+        }
+        ends
+    }
+
+    /// A bit for each element that has none of these vertices.
+    #[inline(always)]
+    pub fn apart_from<V: Simd>(&self, simd: V, [b0, b1, b2]: [u32; 3]) -> u32 {
+        let (a0, a1) = (u32x16::load_array_ref(simd, &self.0[0]), u32x16::load_array_ref(simd, &self.0[1]));
+        let shared = (a0.simd_eq(b0) | a0.simd_eq(b1) | a0.simd_eq(b2))
+            | (a1.simd_eq(b0) | a1.simd_eq(b1) | a1.simd_eq(b2));
+        !shared.to_bitmask() as u32
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::{Level, prelude::*};
 
-use super::filters::LeafFilters;
+use super::filters::{LeafEnds, LeafFilters};
 use super::leaves::Leaf;
 use super::pairings::Pairing;
 use super::queue::Queue;
@@ -18,7 +18,7 @@ use super::{Shape, features};
 use crate::geometry::aabb::Aabb;
 use crate::job::{Job, Walk, check_limit};
 use crate::structure::MAX_LEAF_SIZE;
-use crate::{ContactKey, Result, memory};
+use crate::{ContactKey, ContactKind, Result, memory};
 
 pub(super) const LANES: usize = MAX_LEAF_SIZE;
 
@@ -94,6 +94,8 @@ pub(super) struct Narrowphase<'a, const Q: usize, const T: usize, P> {
     pub pairing: P,
     /// For each leaf of the packet. Empty if the scene has no filters.
     filters: Vec<LeafFilters>,
+    /// Likewise. Empty if the walk's features cannot share a vertex.
+    ends: Vec<LeafEnds>,
     /// Target elements that reach a query leaf's box, as (that leaf, the element's lane, its leaf).
     reaching: Queue,
     /// Contacts, or candidates for them, as (the query leaf, its element's lane, the target element's id).
@@ -105,19 +107,28 @@ pub(super) struct Narrowphase<'a, const Q: usize, const T: usize, P> {
 impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T, P> {
     pub fn new(search: &'a Search<'a, Q, T>, pairing: P, keys: &'a mut Vec<ContactKey>) -> Self {
         let (reaching, hits) = (Queue::EMPTY, Queue::EMPTY);
-        Self { search, pairing, filters: Vec::new(), reaching, hits, keys, counts: Counts::default() }
+        Self {
+            search,
+            pairing,
+            filters: Vec::new(),
+            ends: Vec::new(),
+            reaching,
+            hits,
+            keys,
+            counts: Counts::default(),
+        }
     }
 
     pub fn start_packet(&mut self, leaves: Range<usize>) {
         let Search { job, walk, queries, .. } = self.search;
-        if job.input.tables.at.filtered == 1 {
-            let kind = walk.kind.features()[0];
+        let (tables, kind, leaves) = (&job.input.tables, walk.kind.features()[0], &queries.leaves[leaves]);
+        if tables.at.filtered == 1 {
             self.filters.clear();
-            self.filters.extend(
-                queries.leaves[leaves]
-                    .iter()
-                    .map(|leaf| LeafFilters::new(&job.input.tables, kind, &leaf.ids)),
-            );
+            self.filters.extend(leaves.iter().map(|leaf| LeafFilters::new(tables, kind, &leaf.ids)));
+        }
+        if matches!(walk.kind, ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace) {
+            self.ends.clear();
+            self.ends.extend(leaves.iter().map(|leaf| LeafEnds::new(tables, kind, &leaf.ids)));
         }
     }
 
@@ -142,17 +153,20 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
     /// Tests each queued element against all those of its query leaf.
     #[inline(always)]
     fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
-        let Self { search, pairing, filters, reaching, hits, keys, counts } = self;
+        let Self { search, pairing, filters, ends, reaching, hits, keys, counts } = self;
         let (&Search { job, walk, .. }, pairing) = (*search, *pairing);
         let (queries, targets) = (&search.queries.leaves[packet.first..], &search.targets.leaves[..]);
-        let mut pair_tests = 0;
+        let (tables, target_kind, mut pair_tests) = (&*job.input.tables, walk.kind.features()[1], 0);
         for (query, lane, target) in reaching.drain() {
             let (query_leaf, target_leaf) = (&queries[query], &targets[target as usize]);
             let (same_leaf, id) = (std::ptr::addr_eq(query_leaf, target_leaf), target_leaf.ids[lane]);
             let mut wanted =
                 std::hint::select_unpredictable(same_leaf, (1 << lane) - 1, packet.occupied[query]);
             if let Some(filters) = filters.get(query) {
-                wanted &= filters.allow(simd, job.input.tables.body(walk.kind.features()[1], id).1);
+                wanted &= filters.allow(simd, tables.body(target_kind, id).1);
+            }
+            if let Some(ends) = ends.get(query) {
+                wanted &= ends.apart_from(simd, tables.vertices(target_kind, id));
             }
 
             let element = splat(simd, target_leaf.element(lane));

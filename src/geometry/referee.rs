@@ -2,7 +2,6 @@
 
 use robust::{Coord, Coord3D};
 
-use super::closest::Closest;
 use super::features::{Frame, Pair};
 use super::period::Period;
 use super::real::{Vector, rounded_down};
@@ -22,12 +21,6 @@ const SWEEP_STEPS: u32 = 4096;
 /// Whether two spheres are within `margin`. The order of the two makes no difference.
 pub(crate) fn spheres_touch(a: Sphere, b: Sphere, margin: f32, period: Option<&Period>) -> bool {
     Separation::new(a.map(f64::from), b.map(f64::from), f64::from(margin), period).excess <= 0.0
-}
-
-/// The closest points of two features, and the length that their offset is measured in.
-fn closest(kind: ContactKind, corners: [Sphere; 5]) -> (Closest<f64>, f64) {
-    let frame = Frame::new(&widened(corners), 0.0);
-    (frame.closest(kind), frame.unit)
 }
 
 pub(crate) fn widened(corners: [Sphere; 5]) -> Pair<f64> {
@@ -84,8 +77,8 @@ pub(crate) fn features_touch(kind: ContactKind, corners: [Sphere; 5], margin: f3
         let [a0, a1, b0, b1, b2] = corners.map(|corner| f64::from(corner[axis]));
         b0.min(b1).min(b2) - a0.max(a1) > reach || a0.min(a1) - b0.max(b1).max(b2) > reach
     };
-    let (closest, unit) = closest(kind, corners);
-    !(0..3).any(boxes_part) && closest.offset.squared().sqrt() <= reach / unit + TIE
+    let frame = Frame::new(&widened(corners), 0.0);
+    !(0..3).any(boxes_part) && frame.closest(kind).distance() <= reach / frame.unit + TIE
 }
 
 type Point = [f64; 3];
