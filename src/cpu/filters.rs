@@ -36,15 +36,15 @@ impl LeafFilters {
 
 /// The vertices of a leaf of vertices or edges. In a mesh, most boxes that meet are those of neighbours.
 #[derive(Default)]
-pub(super) struct LeafEnds([[u32; LANES]; 2]);
+pub(super) struct LeafVertices([[u32; LANES]; 2]);
 
-impl LeafEnds {
+impl LeafVertices {
     pub fn new(tables: &Tables, kind: FeatureKind, ids: &[u32; LANES]) -> Self {
-        let mut ends = Self::default();
+        let mut vertices = Self::default();
         for (lane, &id) in ids.iter().enumerate() {
-            [ends.0[0][lane], ends.0[1][lane], _] = tables.vertices(kind, id);
+            [vertices.0[0][lane], vertices.0[1][lane], _] = tables.vertices(kind, id);
         }
-        ends
+        vertices
     }
 
     /// A bit for each element that has none of these vertices.

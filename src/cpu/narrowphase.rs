@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::{Level, prelude::*};
 
-use super::filters::{LeafEnds, LeafFilters};
+use super::filters::{LeafFilters, LeafVertices};
 use super::leaves::Leaf;
 use super::pairings::Pairing;
 use super::queue::Queue;
@@ -95,7 +95,7 @@ pub(super) struct Narrowphase<'a, const Q: usize, const T: usize, P> {
     /// For each leaf of the packet. Empty if the scene has no filters.
     filters: Vec<LeafFilters>,
     /// Likewise. Empty if the walk's features cannot share a vertex.
-    ends: Vec<LeafEnds>,
+    vertices: Vec<LeafVertices>,
     /// Target elements that reach a query leaf's box, as (that leaf, the element's lane, its leaf).
     reaching: Queue,
     /// Contacts, or candidates for them, as (the query leaf, its element's lane, the target element's id).
@@ -111,7 +111,7 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
             search,
             pairing,
             filters: Vec::new(),
-            ends: Vec::new(),
+            vertices: Vec::new(),
             reaching,
             hits,
             keys,
@@ -127,8 +127,8 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
             self.filters.extend(leaves.iter().map(|leaf| LeafFilters::new(tables, kind, &leaf.ids)));
         }
         if matches!(walk.kind, ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace) {
-            self.ends.clear();
-            self.ends.extend(leaves.iter().map(|leaf| LeafEnds::new(tables, kind, &leaf.ids)));
+            self.vertices.clear();
+            self.vertices.extend(leaves.iter().map(|leaf| LeafVertices::new(tables, kind, &leaf.ids)));
         }
     }
 
@@ -153,7 +153,7 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
     /// Tests each queued element against all those of its query leaf.
     #[inline(always)]
     fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
-        let Self { search, pairing, filters, ends, reaching, hits, keys, counts } = self;
+        let Self { search, pairing, filters, vertices, reaching, hits, keys, counts } = self;
         let (&Search { job, walk, .. }, pairing) = (*search, *pairing);
         let (queries, targets) = (&search.queries.leaves[packet.first..], &search.targets.leaves[..]);
         let (tables, target_kind, mut pair_tests) = (&*job.input.tables, walk.kind.features()[1], 0);
@@ -165,8 +165,8 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
             if let Some(filters) = filters.get(query) {
                 wanted &= filters.allow(simd, tables.body(target_kind, id).1);
             }
-            if let Some(ends) = ends.get(query) {
-                wanted &= ends.apart_from(simd, tables.vertices(target_kind, id));
+            if let Some(vertices) = vertices.get(query) {
+                wanted &= vertices.apart_from(simd, tables.vertices(target_kind, id));
             }
 
             let element = splat(simd, target_leaf.element(lane));

@@ -18,7 +18,17 @@ pub(crate) type Support = [u32; 5];
 
 /// Takes keys of one kind, without a box.
 pub(crate) fn find_supports(input: &Input, kind: ContactKind, keys: &[ContactKey], supports: &mut [Support]) {
-    dispatch!(Level::new(), simd => {
+    find_supports_at(Level::new(), input, kind, keys, supports);
+}
+
+pub(super) fn find_supports_at(
+    level: Level,
+    input: &Input,
+    kind: ContactKind,
+    keys: &[ContactKey],
+    supports: &mut [Support],
+) {
+    dispatch!(level, simd => {
         for (keys, supports) in keys.chunks(LANES).zip(supports.chunks_mut(LANES)) {
             find_in_lanes(simd, input, kind, keys, supports);
         }

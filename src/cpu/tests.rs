@@ -67,6 +67,28 @@ fn every_instruction_set_and_thread_count_gives_the_same_impacts() {
 }
 
 #[test]
+fn every_instruction_set_gives_the_same_supports() {
+    let cloth = Generator::new(Preset::Fold, 2000).frame(0).unwrap();
+    let job = job_of([cloth.body(0.0)], 0.04);
+    let found = run(&mut Workspace::default(), None, &job, Found::default()).unwrap();
+    let kinds: Vec<_> = found.keys.chunk_by(|a, b| a.kind() == b.kind()).collect();
+    assert_eq!(kinds.len(), 2);
+    for keys in kinds {
+        let supports_at = |level| {
+            let mut found = vec![[0; 5]; keys.len()];
+            supports::find_supports_at(level, &job.input, keys[0].kind(), keys, &mut found);
+            found
+        };
+        let reference = supports_at(Level::new());
+        let carrying = |support: &Support| support.iter().filter(|&&vertex| vertex != NO_VERTEX).count();
+        assert!((2..=4).all(|count| reference.iter().any(|support| carrying(support) == count)));
+        for level in levels() {
+            assert!(supports_at(level) == reference, "{level:?}");
+        }
+    }
+}
+
+#[test]
 fn the_sort_is_stable_however_the_keys_bunch() {
     let scatter = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let shapes: [&dyn Fn(u64) -> u64; 4] =

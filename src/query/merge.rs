@@ -15,7 +15,7 @@ type Signature = [u64; 2];
 pub(crate) fn merge(input: &Input, found: &mut Found) -> Result<()> {
     let (keys, mut signed, mut is_kept) = (&found.keys, Vec::<(Signature, usize)>::new(), Vec::new());
     memory::resize_for_overwrite(&mut signed, keys.len())?;
-    memory::resize_for_overwrite(&mut is_kept, keys.len())?;
+    memory::extend(&mut is_kept, std::iter::repeat_n(false, keys.len()))?;
     let runs = signed.par_chunks_mut(RUN).zip(keys.par_chunks(RUN)).enumerate();
     runs.for_each(|(run, (signed, keys))| sign(input, keys, run * RUN, signed));
     signed.par_sort_unstable_by_key(|&([high, low], _)| u128::from(high) << 64 | u128::from(low));
