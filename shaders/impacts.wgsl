@@ -10,7 +10,7 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let index = invocation_index(group, lane);
+    let index = params.first + invocation_index(group, lane);
     if index >= plan.pair_count {
         return;
     }

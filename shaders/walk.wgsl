@@ -105,7 +105,7 @@ fn split_remainder(query: u32, begin: u32, end: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     var items = plan.work_count;
-    var first = invocation_index(group, 0u);
+    var first = params.first + invocation_index(group, 0u);
     if params.round == 0u {
         items = min(params.query_end, forest[params.queries.tree].leaf_count) - params.query_begin;
         // Slices take the workgroups in turn, so that each finds about as many candidates.

@@ -20,7 +20,7 @@ var<private> held_start: Pair;
 var<private> held_end: Pair;
 
 fn first_candidate(group: vec3<u32>, lane: u32) -> u32 {
-    return invocation_index(group, lane) * CANDIDATES_EACH;
+    return (params.first + invocation_index(group, lane)) * CANDIDATES_EACH;
 }
 
 // Fetches a candidate's features, unless they are held already. Returns whether it may be tested.

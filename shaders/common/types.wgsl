@@ -130,6 +130,7 @@ struct SearchParams {
     resting_fraction: f32,
     prunes: u32,
     solids: u32,
+    @size(16) first: u32,
 }
 
 struct Searched {

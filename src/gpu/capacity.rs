@@ -15,6 +15,42 @@ const _: () = assert!(MAX_ITEMS / (SCAN_BLOCK as u64) < 65_535);
 const USUAL_QUEUE: u32 = 1 << 22;
 const MAX_SLICES: u32 = 64;
 
+/// The device memory that one page and its readback may take. An adapter's bindings say nothing of its memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct PageBudget(u64);
+
+impl Default for PageBudget {
+    fn default() -> Self {
+        Self(1 << 30)
+    }
+}
+
+impl PageBudget {
+    /// `None` once a page is so small that it cannot be what exhausts a device.
+    pub fn halved(self) -> Option<Self> {
+        (self.0 > 1 << 21).then_some(Self(self.0 / 2))
+    }
+
+    /// Three quarters go to the pairs, and an eighth each to the work items and the queue.
+    pub fn capacity(self, limits: &wgpu::Limits, job: &Job) -> Capacity {
+        // What is read back is held twice. Ordering takes a key and two words.
+        let read_back = size_of::<ContactKey>()
+            + usize::from(job.output.geometry) * size_of::<ContactGeometry>()
+            + usize::from(job.has_impacts()) * size_of::<Impact>();
+        let fitting = |eighths: u64, size: usize| (self.0 / 8 * eighths / size as u64) as u32;
+        Capacity::limit(limits, job).min(Capacity {
+            pairs: fitting(6, 2 * read_back + size_of::<(ContactKey, [u32; 2])>()),
+            work: fitting(1, size_of::<[WorkItem; SPLIT_ROUNDS]>()),
+            queue: fitting(1, size_of::<ContactKey>()),
+        })
+    }
+
+    /// The bytes for each buffer of a batch of casts, which has four.
+    pub fn bytes_for_casts(self, limits: &wgpu::Limits) -> u64 {
+        binding_limit(limits).min(self.0 / 4)
+    }
+}
+
 /// Holds the smallest scan buffers and a recording's parameters.
 const MIN_BINDING: u64 = 1 << 17;
 
@@ -62,7 +98,7 @@ pub(super) struct Capacity {
 }
 
 impl Capacity {
-    /// The most that one page can have.
+    /// The most that the bindings hold.
     pub fn limit(limits: &wgpu::Limits, job: &Job) -> Self {
         let widest = match job.output.geometry {
             true => size_of::<ContactGeometry>(),
@@ -144,4 +180,26 @@ pub(super) fn leaf_capacities(limits: &wgpu::Limits, counts: &[u32], needed: &[u
         .zip(needed)
         .map(|(&count, needed)| wanted(count, needed).min(needed + share(count)))
         .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_follows_its_budget_however_large_the_bindings() {
+        let vast = wgpu::Limits {
+            max_storage_buffer_binding_size: 1 << 31,
+            max_buffer_size: 1 << 40,
+            ..Default::default()
+        };
+        let pairs = |budget: PageBudget, limits| budget.capacity(limits, &Job::default()).pairs;
+        let budgets: Vec<_> =
+            std::iter::successors(Some(PageBudget::default()), |last| last.halved()).collect();
+        assert_eq!(
+            [0, 1, 9].map(|halvings| pairs(budgets[halvings], &vast)),
+            [10_066_329, 5_033_164, 19_660]
+        );
+        assert_eq!((budgets.len(), pairs(budgets[0], &wgpu::Limits::default())), (10, 5_592_405));
+    }
 }

@@ -7,13 +7,18 @@ use std::sync::{Mutex, PoisonError};
 use super::capacity;
 use super::kernels::Kernel;
 use super::poller::{Poller, lost};
+use super::timestamps::Queries;
 use crate::{Error, Result};
+
+/// How [`Error::OutOfMemory`] names the device's.
+pub(super) const GPU_MEMORY: &str = "GPU";
 
 pub(crate) struct Device {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub(super) poller: Poller,
+    pub(super) queries: Option<Queries>,
     compiled: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,
 }
 
@@ -21,7 +26,11 @@ impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let limits = device.limits();
         capacity::check_limits(&limits)?;
-        Ok(Self { poller: Poller::start(device.clone())?, device, queue, limits, compiled: Mutex::default() })
+        let poller = Poller::start(device.clone())?;
+        let mut opened = Self { device, queue, limits, poller, queries: None, compiled: Mutex::default() };
+        // A device that cannot make a query set still finds contacts.
+        opened.queries = opened.scoped(|| Queries::new(&opened.device)).unwrap_or_default();
+        Ok(opened)
     }
 
     /// Compiles a kernel on first use.
@@ -34,7 +43,7 @@ impl Device {
     }
 
     fn compile(&self, kernel: Kernel) -> wgpu::ComputePipeline {
-        let name = format!("{kernel:?}");
+        let name = kernel.name();
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(&name),
             source: wgpu::ShaderSource::Wgsl(kernel.source().into()),
@@ -56,7 +65,7 @@ impl Device {
     /// Runs `work` in error scopes, so that its faults reach neither a panic nor the caller's handler.
     pub(super) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         self.scoped(work).map_err(|error| match error {
-            wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory { memory: "GPU" },
+            wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory { memory: GPU_MEMORY },
             _ if self.is_lost() => lost("it makes no more buffers"),
             _ => Error::Device { reason: error.to_string() },
         })

@@ -154,6 +154,19 @@ pub(super) const FEATURE_GEOMETRY: &str = wgsl!(
 );
 
 impl Kernel {
+    /// Its variant's name and values as words, such as `Walk Spheres`. A switch is named if it is on.
+    pub fn name(self) -> String {
+        let debug = format!("{self:?}");
+        let items = debug.split(['(', ')', '{', '}', ',']).map(str::trim).filter(|item| !item.is_empty());
+        let words = items.filter_map(|item| match item.split_once(": ") {
+            Some((_, "false")) => None,
+            Some((switch, "true")) => Some(switch),
+            Some((_, value)) => Some(value),
+            None => Some(item),
+        });
+        words.collect::<Vec<_>>().join(" ")
+    }
+
     pub fn source(self) -> String {
         let is_wide = matches!(self, Self::Bounds(_) | Self::ScanSum | Self::ScanApply);
         let shared = constants(if is_wide { WIDE_WORKGROUP } else { WORKGROUP });

@@ -122,6 +122,9 @@ pub(super) struct SearchParams {
     pub prunes: u32,
     /// Where in the input the solids start.
     pub solids: u32,
+    /// The first invocation of this part of a dispatch.
+    pub first: u32,
+    pub unused: [u32; 3],
 }
 
 /// Particles, segments, triangles and solids, fixed and moving.

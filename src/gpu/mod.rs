@@ -14,6 +14,7 @@ mod layout;
 mod nearest;
 mod order;
 mod pages;
+mod params;
 mod poller;
 mod query;
 mod readback;
@@ -27,6 +28,7 @@ mod search;
 mod shader_tests;
 #[cfg(test)]
 pub(crate) mod tests;
+mod timestamps;
 mod upload;
 
 pub(crate) use capacity::{max_elements, max_table_words};

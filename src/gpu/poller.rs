@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
+use std::thread::{self, JoinHandle};
 
 use futures_intrusive::channel::shared::{OneshotSender, oneshot_channel};
 
@@ -9,20 +10,25 @@ use crate::{Error, Result};
 
 type Request = (wgpu::SubmissionIndex, OneshotSender<Result<()>>);
 
-/// The thread ends when this is dropped.
-pub(super) struct Poller(mpsc::Sender<Request>);
+/// Dropping it joins the thread. One that still held the device as the process exited would race the
+/// driver's unloading, and crash.
+pub(super) struct Poller {
+    /// `None` ends the thread.
+    requests: mpsc::Sender<Option<Request>>,
+    thread: Option<JoinHandle<()>>,
+}
 
 impl Poller {
     pub fn start(device: wgpu::Device) -> Result<Self> {
-        let (sender, requests) = mpsc::channel::<Request>();
+        let (requests, received) = mpsc::channel::<Option<Request>>();
         let serve = move || {
-            for (submission, reply) in requests {
+            while let Ok(Some((submission, reply))) = received.recv() {
                 // Nobody listens if the query was dropped.
                 drop(reply.send(wait_for(&device, submission)));
             }
         };
-        match std::thread::Builder::new().name("tangency-poller".into()).spawn(serve) {
-            Ok(_) => Ok(Self(sender)),
+        match thread::Builder::new().name("tangency-poller".into()).spawn(serve) {
+            Ok(thread) => Ok(Self { requests, thread: Some(thread) }),
             Err(error) => Err(Error::Device { reason: format!("cannot start a thread: {error}") }),
         }
     }
@@ -31,8 +37,18 @@ impl Poller {
     pub async fn finished(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         let (reply, answer) = oneshot_channel();
         // If the thread is gone, `reply` is dropped with the request and the answer is `None`.
-        drop(self.0.send((submission, reply)));
+        drop(self.requests.send(Some((submission, reply))));
         answer.receive().await.unwrap_or_else(|| Err(lost("nothing polls it any more")))
+    }
+}
+
+impl Drop for Poller {
+    fn drop(&mut self) {
+        drop(self.requests.send(None));
+        // A waker or a callback that owned the last engine drops it on that very thread.
+        if let Some(thread) = self.thread.take().filter(|own| own.thread().id() != thread::current().id()) {
+            drop(thread.join());
+        }
     }
 }
 

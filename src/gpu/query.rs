@@ -1,12 +1,13 @@
 //! Carries a job through the recorded core: submit, check, grow or page, read back.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytemuck::pod_read_unaligned;
 
 use super::Device;
 use super::build::{Builder, Scratch};
-use super::capacity::Capacity;
+use super::capacity::{Capacity, PageBudget};
+use super::device::GPU_MEMORY;
 use super::forest::{Forest, TreeSpec};
 use super::kernels::LEAF_SIZE;
 use super::layout::{PAIRS, Status, Tree, UNFINISHED};
@@ -17,6 +18,7 @@ use super::recorder::{Recorder, Slot};
 use super::room::{Allotment, Fit, Room};
 use super::sampling::{self, SampleBuffers, SampleSpec};
 use super::search::{Search, SearchSpec};
+use super::timestamps::Timing;
 use super::upload::Uploaded;
 use crate::job::sampling::Sampling;
 use crate::job::{FORESTS, Found, Job, check_limit};
@@ -26,8 +28,9 @@ use crate::{Error, Result, Stage};
 pub(super) const MAX_COUNTED_PAIRS: u64 = 1 << 30;
 
 /// Trees and buffers that one query after another reuses.
-#[derive(Default)]
 pub(crate) struct Workspace {
+    /// Halved whenever the device runs out of memory.
+    pub(super) budget: PageBudget,
     pub(super) core: Core,
     forests: [Forest; FORESTS],
     rooms: [Room; FORESTS],
@@ -35,6 +38,21 @@ pub(crate) struct Workspace {
     slot: Slot,
     report_staging: Staging,
     pub(super) page_staging: Staging,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self {
+            budget: PageBudget::default(),
+            core: Core::default(),
+            forests: Default::default(),
+            rooms: Default::default(),
+            tally_room: Room::default(),
+            slot: Slot::exclusive(),
+            report_staging: Staging::default(),
+            page_staging: Staging::default(),
+        }
+    }
 }
 
 /// The buffers that recordings use, beside their trees.
@@ -53,20 +71,22 @@ pub(crate) async fn run(
     job: &Job,
     mut found: Found,
 ) -> Result<Found> {
-    found.keys.clear();
-    found.geometry.clear();
-    let start = Instant::now();
-    workspace.core.uploaded.update(device, &job.input, &mut found.stats)?;
-    found.stats.add_time(Stage::Upload, start.elapsed());
-
-    let limit = Capacity::limit(&device.limits, job);
-    let mut query = Query { device, job, limit, workspace, found, tally: None };
-    match (&job.probing, &job.sampling) {
-        (Some(probing), _) => query.probe(probing).await?,
-        (_, Some(sampling)) if !query.fits_in(sampling.budget).await? => query.sample(sampling).await?,
-        _ => _ = query.search_pages().await?,
+    loop {
+        found.keys.clear();
+        found.geometry.clear();
+        let limit = workspace.budget.capacity(&device.limits, job);
+        let mut query = Query { device, job, limit, workspace, found, tally: None };
+        let outcome = query.answer().await;
+        found = query.found;
+        match (outcome, workspace.budget.halved()) {
+            // Any of its buffers may now be invalid, and the smaller pages need their memory.
+            (Err(Error::OutOfMemory { memory: GPU_MEMORY }), Some(budget)) => {
+                *workspace = Workspace { budget, ..Workspace::default() };
+                found = Found { stats: found.stats.of_failed_attempt(), ..Found::default() };
+            }
+            (outcome, _) => return outcome.map(|()| found),
+        }
     }
-    Ok(query.found)
 }
 
 pub(super) fn cut_short() -> Error {
@@ -99,6 +119,17 @@ pub(super) struct Query<'a> {
 }
 
 impl Query<'_> {
+    async fn answer(&mut self) -> Result<()> {
+        let (job, start) = (self.job, Instant::now());
+        self.workspace.core.uploaded.update(self.device, &job.input, &mut self.found.stats)?;
+        self.found.stats.add_time(Stage::Upload, start.elapsed());
+        match (&job.probing, &job.sampling) {
+            (Some(probing), _) => self.probe(probing).await,
+            (_, Some(sampling)) if !self.fits_in(sampling.budget).await? => self.sample(sampling).await,
+            _ => self.search_pages().await.map(drop),
+        }
+    }
+
     /// Whether the exact answer takes at most `budget` pair tests.
     async fn fits_in(&mut self, budget: u64) -> Result<bool> {
         self.workspace.tally_room.aim_at(budget);
@@ -216,9 +247,10 @@ impl Query<'_> {
     ) -> Result<(wgpu::CommandEncoder, Vec<TreeSpec>)> {
         let Self { device, job, workspace: Workspace { core, forests, slot, .. }, found, .. } = self;
         let forest = &mut forests[job.bounding().forest()];
+        let timing = if job.times_kernels { Timing::Kernels } else { Timing::Stages };
         device.guarded(|| {
             let mut encoder = device.encoder();
-            let trees = Recorder::record(device, &mut encoder, slot, &mut found.stats, |recorder| {
+            let trees = Recorder::record(device, &mut encoder, slot, timing, &mut found.stats, |recorder| {
                 let trees = forest.plan(recorder, job)?;
                 core.search.clear_status(recorder);
                 let Core { uploaded, scratch, search: Search { status, .. }, .. } = core;
@@ -234,23 +266,20 @@ impl Query<'_> {
     /// Runs a recording, and reads what it reports of itself.
     pub async fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(Status, Vec<Tree>)> {
         let Workspace { core, forests, slot, report_staging, .. } = self.workspace;
-        let stats = &mut self.found.stats;
+        let (device, stats) = (self.device, &mut self.found.stats);
+        for commands in slot.take_earlier() {
+            device.guarded(|| device.queue.submit([commands]))?;
+        }
         let sources = [
             (&core.search.status, size_of::<Status>()),
             (&forests[self.job.bounding().forest()].trees, self.job.sets_in_use() * size_of::<Tree>()),
-            (&slot.timestamps, slot.timed.len() * size_of::<[u64; 2]>()),
+            slot.timer.source(),
         ];
         let read = |bytes: &[&[u8]]| {
-            let ticks: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(bytes[2]);
-            (pod_read_unaligned(bytes[0]), bytemuck::pod_collect_to_vec(bytes[1]), ticks)
+            (pod_read_unaligned(bytes[0]), bytemuck::pod_collect_to_vec(bytes[1]), bytes[2].to_vec())
         };
-        let (status, trees, ticks) =
-            report_staging.fetch(self.device, encoder, &sources, stats, read).await?;
-
-        let period = f64::from(self.device.queue.get_timestamp_period());
-        for (&stage, [start, end]) in slot.timed.iter().zip(ticks) {
-            stats.add_time(stage, Duration::from_nanos((end.saturating_sub(start) as f64 * period) as u64));
-        }
+        let (status, trees, ticks) = report_staging.fetch(device, encoder, &sources, stats, read).await?;
+        slot.timer.report(&ticks, device.queue.get_timestamp_period(), stats);
         Ok((status, trees))
     }
 

@@ -1,6 +1,4 @@
-//! Records stages into a command encoder, with their buffers, parameters and timestamps.
-
-use std::collections::HashMap;
+//! Records stages into a command encoder.
 
 use bytemuck::Pod;
 use wgpu::BufferUsages;
@@ -8,34 +6,41 @@ use wgpu::BufferUsages;
 use super::Device;
 use super::buffer::{Growing, STORAGE};
 use super::kernels::{DISPATCH_WIDTH, Kernel, WORKGROUP};
-use crate::job::MAX_SETS;
+use super::params::ParamStore;
+pub(super) use super::params::Params;
+use super::timestamps::{Timer, Timing};
 use crate::{Error, Result, Stage, Stats};
 
-/// How many sets of parameters one buffer holds.
-const PARAMS_EACH: usize = 64;
-/// A shared slot with more sets than this starts again in new buffers.
-const MAX_KEPT: usize = 1 << 14;
-const MAX_PARAMS_SIZE: usize = 512;
-/// Four for each tree, and those of the search.
-const MAX_TIMED_STAGES: usize = 4 * MAX_SETS + 6;
+/// The most work in one submit, counted in tests of two spheres and for the worst case. A watchdog resets
+/// a device after two seconds, and a small integrated GPU makes some 10^10 such tests in one.
+pub(super) const SUBMIT_WORK: u64 = 1 << 31;
+/// That of an invocation which loads and stores a few values.
+const PLAIN_WORK: u64 = 16;
 
-/// The parameters and timestamps of one recording. Recordings that share a submit each need their
-/// own, since the queue writes all parameters before any commands run.
+/// What one recording after another reuses, and what the last one left for the host.
 #[derive(Default)]
 pub(super) struct Slot {
-    params: Vec<Growing>,
-    queries: Option<wgpu::QuerySet>,
-    /// A start and an end for each of `timed`, once the recording has run.
-    pub timestamps: Growing,
-    pub timed: Vec<Stage>,
-    /// The place of each set of parameters, if none is ever written over.
-    kept: Option<HashMap<Vec<u8>, usize>>,
+    params: ParamStore,
+    pub timer: Timer,
+    /// To be submitted one by one, before the encoder. `None` if the submits are not ours to choose.
+    earlier: Option<Vec<wgpu::CommandBuffer>>,
+    /// That of the encoder so far.
+    work: u64,
 }
 
 impl Slot {
-    /// One that any number of recordings can share, however they are submitted. It times nothing.
+    /// For recordings that are each submitted before the next is made. Long ones are cut into several submits.
+    pub fn exclusive() -> Self {
+        Self { earlier: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// For any number of recordings into the caller's encoders, however they are submitted.
     pub fn shared() -> Self {
-        Self { kept: Some(HashMap::new()), ..Self::default() }
+        Self { params: ParamStore::shared(), ..Self::default() }
+    }
+
+    pub fn take_earlier(&mut self) -> Vec<wgpu::CommandBuffer> {
+        self.earlier.as_mut().map(std::mem::take).unwrap_or_default()
     }
 }
 
@@ -43,7 +48,6 @@ pub(super) struct Recorder<'a> {
     pub device: &'a Device,
     pub encoder: &'a mut wgpu::CommandEncoder,
     slot: &'a mut Slot,
-    params: Vec<u8>,
     stats: &'a mut Stats,
     /// Why a kernel could not be compiled.
     failure: Option<Error>,
@@ -55,34 +59,19 @@ impl<'a> Recorder<'a> {
         device: &'a Device,
         encoder: &'a mut wgpu::CommandEncoder,
         slot: &'a mut Slot,
+        timing: Timing,
         stats: &'a mut Stats,
         record: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        slot.timed.clear();
-        if slot.kept.as_ref().is_some_and(|kept| kept.len() > MAX_KEPT) {
-            *slot = Slot::shared();
-        }
-        if slot.kept.is_some() || !device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            stats.kernels_untimed = true;
-        } else if slot.queries.is_none() {
-            let count = 2 * MAX_TIMED_STAGES as u32;
-            let descriptor =
-                wgpu::QuerySetDescriptor { label: Some("tangency"), ty: wgpu::QueryType::Timestamp, count };
-            slot.queries = Some(device.device.create_query_set(&descriptor));
-            let size = u64::from(count * wgpu::QUERY_SIZE);
-            slot.timestamps.fit(device, stats, size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
-        }
-
-        let mut recorder = Self { device, encoder, slot, params: Vec::new(), stats, failure: None };
+        slot.work = 0;
+        slot.params.start();
+        slot.timer.start(device, timing, stats);
+        let mut recorder = Self { device, encoder, slot, stats, failure: None };
         let result = record(&mut recorder);
 
-        let Self { encoder, slot, params, failure, .. } = recorder;
-        for (buffer, bytes) in slot.params.iter().zip(params.chunks(PARAMS_EACH * params_stride(device))) {
-            device.queue.write_buffer(buffer.get(), 0, bytes);
-        }
-        if let Some(queries) = &slot.queries {
-            encoder.resolve_query_set(queries, 0..2 * slot.timed.len() as u32, slot.timestamps.get(), 0);
-        }
+        let Self { encoder, slot, failure, .. } = recorder;
+        slot.params.send(device);
+        slot.timer.resolve(device, encoder);
         failure.map_or(result, Err)
     }
 
@@ -98,93 +87,69 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn params<P: Pod>(&mut self, params: P) -> Params {
-        const { assert!(size_of::<P>() <= MAX_PARAMS_SIZE) };
-        let stride = params_stride(self.device);
-        let (bytes, buffer_size) = (bytemuck::bytes_of(&params), PARAMS_EACH * stride);
-        let (mut start, mut is_new) = (self.params.len(), false);
-        if let Some(kept) = &mut self.slot.kept {
-            let next = kept.len() * stride;
-            start = *kept.entry(bytes.to_vec()).or_insert(next);
-            is_new = start == next;
-        } else {
-            self.params.extend_from_slice(bytes);
-            self.params.resize(start + stride, 0);
-        }
-        if start / buffer_size == self.slot.params.len() {
-            let mut buffer = Growing::default();
-            buffer.fit(
-                self.device,
-                self.stats,
-                buffer_size as u64,
-                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            );
-            self.slot.params.push(buffer);
-        }
-        let buffer = self.slot.params[start / buffer_size].get().clone();
-        if is_new {
-            self.device.queue.write_buffer(&buffer, (start % buffer_size) as u64, bytes);
-        }
-        // WGSL rounds a uniform struct's size up to 16 bytes.
-        Params {
-            buffer,
-            offset: (start % buffer_size) as u64,
-            size: size_of::<P>().next_multiple_of(16) as u64,
-        }
+        self.slot.params.add(self.device, self.stats, params)
     }
 
-    /// Opens a compute pass whose time counts towards `stage`.
-    pub fn stage(&mut self, stage: Stage) -> Pass<'_> {
-        let timestamp_writes = self.slot.queries.as_ref().map(|query_set| {
-            let start = 2 * self.slot.timed.len() as u32;
-            self.slot.timed.push(stage);
-            wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(start),
-                end_of_pass_write_index: Some(start + 1),
+    /// Cuts a dispatch into parts that each fit a submit. It has at most `invocations`, each of at most `work`.
+    /// `params` gives those of the part that starts at an invocation; spare invocations must do nothing.
+    pub fn parts<'b, P: Pod>(
+        &mut self,
+        whole: Size<'b>,
+        invocations: u32,
+        work: u64,
+        params: impl Fn(u32) -> P,
+    ) -> Vec<Part<'b>> {
+        // A power of two fills whole rows of workgroups, so no part runs into the next.
+        let each = 1u32 << (SUBMIT_WORK / work).max(WORKGROUP.into()).ilog2();
+        if invocations <= each || self.slot.earlier.is_none() {
+            return vec![Part {
+                params: self.params(params(0)),
+                size: whole,
+                work: work * u64::from(invocations),
+            }];
+        }
+        let part = |first| {
+            let count = each.min(invocations - first);
+            Part {
+                params: self.params(params(first)),
+                size: Size::Threads(count),
+                work: work * u64::from(count),
             }
-        });
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(stage.name()), timestamp_writes };
-        Pass {
-            pass: self.encoder.begin_compute_pass(&descriptor),
-            device: self.device,
-            failure: &mut self.failure,
-            dispatches: &mut self.stats.dispatches,
-        }
+        };
+        (0..invocations).step_by(each as usize).map(part).collect()
     }
-}
 
-fn params_stride(device: &Device) -> usize {
-    MAX_PARAMS_SIZE.max(device.limits.min_uniform_buffer_offset_alignment as usize)
-}
-
-/// One set of parameters in a [`Slot`].
-pub(super) struct Params {
-    buffer: wgpu::Buffer,
-    offset: u64,
-    size: u64,
+    /// Starts dispatches whose time counts towards `stage`.
+    pub fn stage(&mut self, stage: Stage) -> Pass<'_> {
+        let Self { device, encoder, slot, stats, failure } = self;
+        Pass { open: None, stage, device, encoder, slot, stats, failure }
+    }
 }
 
 /// Anything that a kernel can bind.
 pub(super) trait Bind {
-    fn resource(&self) -> wgpu::BindingResource<'_>;
+    fn binding(&self) -> wgpu::BufferBinding<'_>;
 }
 
 impl Bind for Growing {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        self.get().as_entire_binding()
+    fn binding(&self) -> wgpu::BufferBinding<'_> {
+        self.get().as_entire_buffer_binding()
     }
 }
 
 impl Bind for wgpu::BufferBinding<'_> {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        wgpu::BindingResource::Buffer(self.clone())
+    fn binding(&self) -> wgpu::BufferBinding<'_> {
+        self.clone()
     }
 }
 
 impl Bind for Params {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        let size = wgpu::BufferSize::new(self.size);
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.buffer, offset: self.offset, size })
+    fn binding(&self) -> wgpu::BufferBinding<'_> {
+        wgpu::BufferBinding {
+            buffer: &self.buffer,
+            offset: self.offset,
+            size: wgpu::BufferSize::new(self.size),
+        }
     }
 }
 
@@ -201,32 +166,84 @@ pub(super) enum Size<'a> {
     Indirect(&'a Growing, usize),
 }
 
+/// One of [`Recorder::parts`].
+pub(super) struct Part<'a> {
+    pub params: Params,
+    size: Size<'a>,
+    work: u64,
+}
+
 pub(super) struct Pass<'a> {
-    pass: wgpu::ComputePass<'a>,
+    /// Begun by the first dispatch. The encoder is locked until it is dropped.
+    open: Option<wgpu::ComputePass<'static>>,
+    stage: Stage,
     device: &'a Device,
+    encoder: &'a mut wgpu::CommandEncoder,
+    slot: &'a mut Slot,
+    stats: &'a mut Stats,
     failure: &'a mut Option<Error>,
-    dispatches: &'a mut u64,
 }
 
 impl Pass<'_> {
     /// `bindings` are in the order of the shader's declarations.
     pub fn dispatch(&mut self, kernel: Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
+        let invocations = match size {
+            Size::Row(groups) | Size::Groups(groups) => u64::from(groups) * u64::from(WORKGROUP),
+            Size::Threads(threads) => threads.into(),
+            Size::Indirect(..) => 0,
+        };
+        self.make_way(PLAIN_WORK * invocations);
+        self.encode(kernel, size, bindings);
+    }
+
+    /// `bindings` are those after the parameters.
+    pub fn dispatch_parts(&mut self, kernel: Kernel, parts: &[Part<'_>], bindings: &[&dyn Bind]) {
+        for Part { params, size, work } in parts {
+            self.make_way(*work);
+            self.encode(kernel, *size, &[&[params as &dyn Bind], bindings].concat());
+        }
+    }
+
+    /// Ends the submit if it has no room for so much more work.
+    fn make_way(&mut self, work: u64) {
+        let Slot { earlier, timer, work: so_far, .. } = self.slot;
+        if let Some(earlier) = earlier.as_mut().filter(|_| *so_far > 0 && *so_far + work > SUBMIT_WORK) {
+            self.open = None;
+            timer.resolve(self.device, self.encoder);
+            earlier.push(std::mem::replace(self.encoder, self.device.encoder()).finish());
+            *so_far = 0;
+        }
+        *so_far += work;
+    }
+
+    fn encode(&mut self, kernel: Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
         let pipeline = match self.device.pipeline(kernel) {
             Ok(pipeline) => pipeline,
             Err(error) => return *self.failure = Some(error),
         };
         let entries: Vec<_> = (0..)
             .zip(bindings)
-            .map(|(binding, bound)| wgpu::BindGroupEntry { binding, resource: bound.resource() })
+            .map(|(binding, bound)| wgpu::BindGroupEntry {
+                binding,
+                resource: wgpu::BindingResource::Buffer(bound.binding()),
+            })
             .collect();
         let group = self.device.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("tangency"),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        self.pass.set_pipeline(&pipeline);
-        self.pass.set_bind_group(0, &group, &[]);
-        *self.dispatches += 1;
+        if self.slot.timer.timing == Timing::Kernels {
+            self.open = None;
+        }
+        let pass = self.open.get_or_insert_with(|| {
+            let timestamp_writes = self.slot.timer.time_pass(self.device, self.stage, kernel);
+            let descriptor = wgpu::ComputePassDescriptor { label: Some(self.stage.name()), timestamp_writes };
+            self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
+        });
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        self.stats.dispatches += 1;
 
         let rows = |groups: u32| (groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH));
         let (width, height) = match size {
@@ -234,9 +251,14 @@ impl Pass<'_> {
             Size::Groups(groups) => rows(groups),
             Size::Threads(threads) => rows(threads.div_ceil(WORKGROUP)),
             Size::Indirect(buffer, offset) => {
-                return self.pass.dispatch_workgroups_indirect(buffer.get(), offset as u64);
+                return pass.dispatch_workgroups_indirect(buffer.get(), offset as u64);
             }
         };
-        self.pass.dispatch_workgroups(width, height, 1);
+        pass.dispatch_workgroups(width, height, 1);
     }
+}
+
+/// Its only effect is on the borrow checker, which then keeps the encoder from other use while a pass may be open.
+impl Drop for Pass<'_> {
+    fn drop(&mut self) {}
 }

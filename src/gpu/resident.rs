@@ -18,6 +18,7 @@ use super::readback::Staging;
 use super::recorder::{Recorder, Size, Slot};
 use super::room::{Allotment, Room};
 use super::search::{Search, SearchSpec};
+use super::timestamps::{Timer, Timing};
 use super::upload::Uploaded;
 use crate::geometry::sphere::Sphere;
 use crate::job::{Found, Input, Job, Output};
@@ -58,6 +59,7 @@ struct Recorded {
     number: u32,
     /// Its keys and geometry, which making room may replace before they are read.
     output: [Growing; 2],
+    timer: Timer,
 }
 
 /// What a recording left of itself.
@@ -176,14 +178,18 @@ impl Resident {
             );
             Ok(trees)
         };
-        let trees = device.guarded(|| Recorder::record(&device, encoder, slot, &mut stats, stages))??;
+        let timing = if job.times_kernels { Timing::Kernels } else { Timing::Nothing };
+        let trees =
+            device.guarded(|| Recorder::record(&device, encoder, slot, timing, &mut stats, stages))??;
+        stats.kernels_untimed = true;
         self.forest.assume_sound(&job, &trees, &mut stats);
         // Keeping the vertices would make the scene copy them at its next change.
         let (vertices, Input { tables, solids, period, .. }) = (job.input.vertices.len(), job.input);
         let job = Job { input: Input { tables, solids, period, ..Input::default() }, ..job };
         let number = self.last.as_ref().map_or(1, |last| last.number.wrapping_add(1));
         let output = [&self.search.pairs, &self.search.geometry].map(Growing::clone);
-        self.last = Some(Arc::new(Recorded { job, vertices, allotment, number, output }));
+        let timer = self.slot.timer.clone();
+        self.last = Some(Arc::new(Recorded { job, vertices, allotment, number, output, timer }));
         Ok(stats)
     }
 
@@ -222,6 +228,7 @@ impl Resident {
             (&recorded.output[0], rows[0] * size_of::<ContactKey>()),
             (&recorded.output[1], rows[0] * size_of::<ContactGeometry>() * usize::from(self.output.geometry)),
             (&self.uploaded.input, rows[1] * size_of::<Sphere>()),
+            recorded.timer.source(),
         ];
         let (device, pool, sources) = (
             Arc::clone(&self.device),
@@ -238,18 +245,20 @@ impl Resident {
                         what: "reading resident contacts before every recording is submitted",
                     });
                 }
-                settled(&report, [bytes[3], bytes[4], bytes[5]]).map(|found| (report, found))
+                settled(&report, [bytes[3], bytes[4], bytes[5]])
+                    .map(|found| (report, found, bytes[6].to_vec()))
             };
             let (encoder, sources) = (
                 device.guarded(|| device.encoder())?,
                 sources.each_ref().map(|(buffer, size)| (buffer, *size)),
             );
-            let (report, found) = staging.fetch(&device, encoder, &sources, &mut stats, read).await??;
+            let (report, found, ticks) =
+                staging.fetch(&device, encoder, &sources, &mut stats, read).await??;
             pool.put(staging);
             let Status { nodes_visited, pair_tests, borderline, .. } = report.status;
             (stats.nodes_visited, stats.pair_tests, stats.borderline_pairs) =
                 (nodes_visited, pair_tests, borderline.into());
-            stats.kernels_untimed = true;
+            report.recorded.timer.report(&ticks, device.queue.get_timestamp_period(), &mut stats);
             Ok((report, Found { stats, ..found }))
         })
     }

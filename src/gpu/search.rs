@@ -7,11 +7,11 @@ use wgpu::BufferUsages;
 use super::buffer::Growing;
 use super::capacity::Capacity;
 use super::forest::{Forest, TreeSpec};
-use super::kernels::{Described, Kernel, LEAF_BUDGET, Pairing, Test, WORKGROUP};
+use super::kernels::{CANDIDATES_EACH, Described, Kernel, LEAF_BUDGET, LEAF_SIZE, Pairing, Test, WORKGROUP};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, Status, WorkItem};
 use super::order::Order;
 use super::pages::Page;
-use super::recorder::{Bind, Params, Pass, Recorder, Size};
+use super::recorder::{Bind, Part, Pass, Recorder, Size};
 use super::upload::Uploaded;
 use crate::job::sweep::Purpose;
 use crate::job::{Class, Job, Walk};
@@ -19,6 +19,11 @@ use crate::{ContactGeometry, ContactKey, ContactKind, Impact, Stage};
 
 /// A slice gives up once it has this many times the candidates that fit, which keeps a mistaken query short.
 const QUEUE_PATIENCE: u32 = 8;
+
+/// The most work of one invocation of the walk, and that of one distance between features, as
+/// [`SUBMIT_WORK`](super::recorder::SUBMIT_WORK) counts it.
+const WALK_WORK: u64 = LEAF_BUDGET as u64 * LEAF_SIZE.pow(2) as u64;
+const DISTANCE_WORK: u64 = 16;
 
 /// What to look for, and in what.
 pub(super) struct SearchSpec<'a> {
@@ -48,11 +53,11 @@ pub(super) struct Search {
     order: Order,
 }
 
-/// One slice of a walk: its kernel, and the parameters of each round.
-struct Slice {
+/// The dispatches of one slice of a walk: those of each round, and those that drain the queue.
+struct Slice<'a> {
     walk: Walk,
-    workgroups: u32,
-    rounds: Vec<Params>,
+    rounds: Vec<Vec<Part<'a>>>,
+    drain: Vec<Part<'a>>,
 }
 
 impl Search {
@@ -70,8 +75,12 @@ impl Search {
         recorder.fit::<ContactKey>(&mut self.queue, capacity.queue);
 
         let values = spec.shared_values();
-        let slices: Vec<_> =
-            spec.page.walks.clone().flat_map(|walk| spec.slices_of(recorder, walk, values)).collect();
+        let slices: Vec<_> = spec
+            .page
+            .walks
+            .clone()
+            .flat_map(|walk| spec.slices_of(recorder, &self.plan, walk, values))
+            .collect();
         let mut pass = recorder.stage(Stage::Traversal);
         slices.iter().for_each(|slice| self.record_slice(&mut pass, spec, slice));
         drop(pass);
@@ -98,7 +107,8 @@ impl Search {
         capacity: u32,
     ) {
         let Self { status, plan, pairs, geometry, impacts, order, .. } = self;
-        let params = recorder.params(SearchParams { capacities: [capacity, 0], ..job_values(job) });
+        let values = SearchParams { capacities: [capacity, 0], ..job_values(job) };
+        let params = recorder.params(values);
         // A walk that appends the pairs itself has planned for them.
         if job.walks.iter().any(|walk| walk.finds_candidates) {
             recorder.stage(Stage::Traversal).dispatch(Kernel::Plan, Size::Row(1), &[&params, status, plan]);
@@ -115,7 +125,10 @@ impl Search {
         };
         if job.has_impacts() {
             recorder.fit::<Impact>(impacts, capacity);
-            describe(recorder, Kernel::Impacts, &[impacts]);
+            let parts =
+                recorder.parts(each_pair, capacity, pair_work(job), |first| SearchParams { first, ..values });
+            let bindings: [&dyn Bind; 5] = [plan, pairs, input, tables, impacts];
+            recorder.stage(Stage::Geometry).dispatch_parts(Kernel::Impacts, &parts, &bindings);
         }
         if job.output.geometry {
             recorder.fit::<ContactGeometry>(geometry, capacity);
@@ -134,7 +147,7 @@ impl Search {
         &self,
         pass: &mut Pass<'_>,
         spec: &SearchSpec<'_>,
-        Slice { walk, workgroups, rounds }: &Slice,
+        Slice { walk, rounds, drain }: &Slice<'_>,
     ) {
         let Self { status, plan, work, queue, pairs, .. } = self;
         let SearchSpec { job, forest: Forest { trees, nodes, elements, ids, .. }, uploaded, .. } = spec;
@@ -144,15 +157,13 @@ impl Search {
         let kernel = Kernel::Walk { pairing: pairing(job, *walk), filtered: at.filtered == 1 };
         let output = if walk.finds_candidates { queue } else { pairs };
 
-        let mut size = Size::Groups(*workgroups);
-        for params in rounds {
-            pass.dispatch(
+        for parts in rounds {
+            pass.dispatch_parts(
                 kernel,
-                size,
-                &[params, trees, plan, nodes, queries, targets, ids, tables, status, work, output],
+                parts,
+                &[trees, plan, nodes, queries, targets, ids, tables, status, work, output],
             );
-            pass.dispatch(Kernel::Plan, Size::Row(1), &[params, status, plan]);
-            size = Size::Indirect(plan, offset_of!(Plan, work_groups));
+            pass.dispatch(Kernel::Plan, Size::Row(1), &[&parts[0].params, status, plan]);
         }
         if walk.finds_candidates {
             let (kind, rings) = (walk.kind, at.has_rings == 1);
@@ -162,11 +173,7 @@ impl Search {
                 None if job.output.bounds_only => Kernel::Features { kind, rings, test: Test::Bounds },
                 None => Kernel::Features { kind, rings, test: Test::Exact },
             };
-            pass.dispatch(
-                kernel,
-                Size::Indirect(plan, offset_of!(Plan, queue_groups)),
-                &[&rounds[0], plan, queue, input, tables, status, pairs],
-            );
+            pass.dispatch_parts(kernel, drain, &[plan, queue, input, tables, status, pairs]);
         }
     }
 }
@@ -182,7 +189,13 @@ impl SearchSpec<'_> {
         }
     }
 
-    fn slices_of(&self, recorder: &mut Recorder<'_>, number: usize, shared: SearchParams) -> Vec<Slice> {
+    fn slices_of<'a>(
+        &self,
+        recorder: &mut Recorder<'_>,
+        plan: &'a Growing,
+        number: usize,
+        shared: SearchParams,
+    ) -> Vec<Slice<'a>> {
         let (walk, slices) = (self.job.walks[number], self.slices[number]);
         let (queries, targets) = (&self.trees[walk.queries], &self.trees[walk.targets]);
         let [query_feature, target_feature] = walk.kind.features().map(|feature| feature as u32);
@@ -202,14 +215,38 @@ impl SearchSpec<'_> {
             slices,
             ..shared
         };
-        let workgroups = (values.query_end - values.query_begin).div_ceil(WORKGROUP * slices);
+        let leaves = (values.query_end - values.query_begin).div_ceil(WORKGROUP * slices) * WORKGROUP;
         let slice = |slice| {
-            let rounds = (0..=SPLIT_ROUNDS as u32)
-                .map(|round| recorder.params(SearchParams { slice, round, ..values }));
-            Slice { walk, workgroups, rounds: rounds.collect() }
+            let rounds = (0..=SPLIT_ROUNDS as u32).map(|round| {
+                let (size, invocations) = match round {
+                    0 => (Size::Threads(leaves), leaves),
+                    _ => (Size::Indirect(plan, offset_of!(Plan, work_groups)), self.capacity.work),
+                };
+                recorder.parts(size, invocations, WALK_WORK, |first| SearchParams {
+                    slice,
+                    round,
+                    first,
+                    ..values
+                })
+            });
+            let rounds = rounds.collect();
+            let drain = walk.finds_candidates.then(|| {
+                recorder.parts(
+                    Size::Indirect(plan, offset_of!(Plan, queue_groups)),
+                    self.capacity.queue.div_ceil(CANDIDATES_EACH),
+                    u64::from(CANDIDATES_EACH) * pair_work(self.job),
+                    |first| SearchParams { first, ..values },
+                )
+            });
+            Slice { walk, rounds, drain: drain.unwrap_or_default() }
         };
         (0..slices).map(slice).collect()
     }
+}
+
+/// The most work that one candidate takes.
+fn pair_work(job: &Job) -> u64 {
+    DISTANCE_WORK * job.sweep.map_or(2, |sweep| u64::from(sweep.steps).max(2))
 }
 
 fn job_values(job: &Job) -> SearchParams {

@@ -12,6 +12,7 @@ use super::pages::Page;
 use super::readback::Staging;
 use super::recorder::{Recorder, Slot};
 use super::search::{Search, SearchSpec};
+use super::timestamps::Timing;
 use super::upload::Uploaded;
 use super::{Device, adapter};
 use crate::Stats;
@@ -53,7 +54,10 @@ impl Bench {
 
 fn record<T>(encoder: &mut wgpu::CommandEncoder, record: impl FnOnce(&mut Recorder<'_>) -> T) -> T {
     let (mut slot, mut stats) = (Slot::default(), Stats::default());
-    Recorder::record(&DEVICE, encoder, &mut slot, &mut stats, |recorder| Ok(record(recorder))).unwrap()
+    Recorder::record(&DEVICE, encoder, &mut slot, Timing::Nothing, &mut stats, |recorder| {
+        Ok(record(recorder))
+    })
+    .unwrap()
 }
 
 fn fetch<T: Pod>(buffer: &Growing, first: u32, count: usize) -> Vec<T> {

@@ -65,6 +65,8 @@ pub(crate) struct Job {
     pub margin: f32,
     pub output: Output,
     pub upkeep: Upkeep,
+    /// Whether a GPU times each kernel, and not only each stage.
+    pub times_kernels: bool,
     /// Used if the exact answer is beyond its budget.
     pub sampling: Option<Sampling>,
     pub sweep: Option<Sweep>,

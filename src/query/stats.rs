@@ -80,6 +80,7 @@ pub struct Stats {
     times: [Duration; STAGES.len()],
     /// Set on a GPU without timestamp queries.
     pub(crate) kernels_untimed: bool,
+    kernel_times: Vec<(String, Duration)>,
     pub(crate) nodes_visited: u64,
     pub(crate) pair_tests: u64,
     pub(crate) borderline_pairs: u64,
@@ -99,6 +100,13 @@ impl Stats {
         let timed = !self.kernels_untimed
             || matches!(stage, Stage::Upload | Stage::Readback | Stage::Referee | Stage::Merge);
         timed.then_some(self.times[stage as usize])
+    }
+
+    /// Each GPU kernel's name and its time over all its dispatches, in the order in which they first ran. It is
+    /// empty without [`Scene::set_kernel_timing`](crate::Scene::set_kernel_timing) or timestamp queries. The names
+    /// are for people, and may change between releases.
+    pub fn kernel_times(&self) -> impl Iterator<Item = (&str, Duration)> {
+        self.kernel_times.iter().map(|(name, time)| (name.as_str(), *time))
     }
 
     /// Tree nodes that walks fetched. A GPU walk carries one leaf, and a CPU walk sixteen.
@@ -156,6 +164,7 @@ impl Stats {
     pub(crate) fn add(&mut self, other: &Self) {
         self.times.iter_mut().zip(other.times).for_each(|(time, more)| *time += more);
         self.kernels_untimed |= other.kernels_untimed;
+        other.kernel_times().for_each(|(name, time)| self.add_kernel_time(name, time));
         self.nodes_visited += other.nodes_visited;
         self.pair_tests += other.pair_tests;
         self.borderline_pairs += other.borderline_pairs;
@@ -168,8 +177,20 @@ impl Stats {
         self.pages += other.pages;
     }
 
+    /// Keeps what an attempt cost, and drops what it found.
+    pub(crate) fn of_failed_attempt(self) -> Self {
+        Self { nodes_visited: 0, pair_tests: 0, borderline_pairs: 0, pages: 0, ..self }
+    }
+
     pub(crate) fn add_time(&mut self, stage: Stage, time: Duration) {
         self.times[stage as usize] += time;
+    }
+
+    pub(crate) fn add_kernel_time(&mut self, kernel: &str, time: Duration) {
+        match self.kernel_times.iter_mut().find(|(name, _)| name == kernel) {
+            Some((_, total)) => *total += time,
+            None => self.kernel_times.push((kernel.into(), time)),
+        }
     }
 
     pub(crate) fn timed<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {

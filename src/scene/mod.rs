@@ -88,6 +88,7 @@ pub struct Scene {
     is_sampled: bool,
     wrapping: Option<Wrapping>,
     upkeep: Upkeep,
+    times_kernels: bool,
     /// Of the last cast or probe, for their memory.
     seekers: Arc<Vec<Seeker>>,
     pieces: Pool<Option<Box<Pieces>>>,
@@ -143,6 +144,7 @@ impl Scene {
             is_sampled: false,
             wrapping: None,
             upkeep: Upkeep::default(),
+            times_kernels: false,
             seekers: Arc::default(),
             pieces: Pool::default(),
         }

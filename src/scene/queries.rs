@@ -103,6 +103,7 @@ impl Scene {
             margin,
             output,
             upkeep: self.upkeep,
+            times_kernels: self.times_kernels,
             ..Job::default()
         })
     }

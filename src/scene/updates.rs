@@ -97,6 +97,14 @@ impl Scene {
         Ok(())
     }
 
+    /// Has a GPU time each kernel of later queries, for [`Stats::kernel_times`](crate::Stats::kernel_times). It is for
+    /// profiling, and slows the queries. Default `false`.
+    ///
+    /// A resident recording's times come with [`start_contacts`](crate::ResidentContacts::start_contacts).
+    pub fn set_kernel_timing(&mut self, on: bool) {
+        self.times_kernels = on;
+    }
+
     /// Has the next query build its trees anew, whatever the policy.
     pub fn rebuild(&mut self) {
         self.arrangement.forget_trees();

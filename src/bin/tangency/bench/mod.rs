@@ -73,6 +73,10 @@ pub struct Args {
     #[arg(long)]
     coherent: bool,
 
+    /// Also time each GPU kernel, in further frames
+    #[arg(long)]
+    kernels: bool,
+
     /// How many frames to time
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,

@@ -122,7 +122,7 @@ impl<'a> Results<'a> {
 }
 
 fn point_json(Point { size, outcome }: &Point) -> Value {
-    let Measurement { times: [least, _, most], hash, memory, work, .. } = match outcome {
+    let Measurement { times: [least, _, most], hash, memory, work, kernels, .. } = match outcome {
         Ok(measurement) => measurement,
         Err(reason) => return json!({ "size": size, "left_out": reason }),
     };
@@ -130,6 +130,9 @@ fn point_json(Point { size, outcome }: &Point) -> Value {
     (point["size"], point["hash"]) = ((*size).into(), hash.clone().into());
     point["spread_ms"] = json!({ "least": least, "most": most });
     point["memory"] = json!({ "host_bytes": memory.host, "device_bytes": memory.device });
+    if !kernels.is_empty() {
+        point["kernel_ms"] = kernels.iter().cloned().collect();
+    }
     point
 }
 

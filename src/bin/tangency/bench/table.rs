@@ -31,7 +31,7 @@ pub fn latest_rows(all: &[Series<'_>]) -> String {
     let cpu = all[0].points.last().and_then(Point::median).unwrap_or(f64::NAN);
     let rows = all.iter().filter_map(|series| {
         let (Point { size, outcome }, name) = (series.points.last()?, &series.contender.name);
-        let Measurement { times: [least, median, most], rows, hash, memory, work } = match outcome {
+        let Measurement { times: [least, median, most], rows, hash, memory, work, kernels } = match outcome {
             Ok(measurement) => measurement,
             Err(reason) => return Some(format!("{size:>8}  {name:24} left out: {reason}")),
         };
@@ -52,7 +52,8 @@ pub fn latest_rows(all: &[Series<'_>]) -> String {
         stages.sort_by(|a, b| b.1.total_cmp(&a.1));
         let slowest: Vec<_> =
             stages.iter().take(2).map(|(name, ms)| format!("{name} {}", rounded(*ms))).collect();
-        Some(row(&size.to_string(), name, cells, &slowest.join(", ")))
+        let kernels = kernels.iter().map(|(kernel, ms)| format!("\n{:12}{kernel:34} {ms:8.3}", ""));
+        Some(row(&size.to_string(), name, cells, &slowest.join(", ")) + &kernels.collect::<String>())
     });
     rows.collect::<Vec<_>>().join("\n")
 }

@@ -47,6 +47,8 @@ pub struct Measurement {
     pub memory: Memory,
     /// The keys that the other commands print, with the median frame's times.
     pub work: Value,
+    /// With `--kernels`, each one's median in milliseconds.
+    pub kernels: Vec<(String, f64)>,
 }
 
 impl<'a> Trial<'a> {
@@ -130,7 +132,32 @@ impl<'a> Trial<'a> {
                 (found.pair_tests().into(), found.nodes_visited().into());
             work["borderline_pairs"] = found.borderline_pairs().into();
         }
-        Ok(Measurement { times, rows, hash, memory: self.memory, work })
+        let kernels = if self.args.kernels { self.time_kernels()? } else { Vec::new() };
+        Ok(Measurement { times, rows, hash, memory: self.memory, work, kernels })
+    }
+
+    /// In frames of its own, since timing each kernel slows a frame.
+    fn time_kernels(&mut self) -> Result<Vec<(String, f64)>, Failure> {
+        let mut kernels: Vec<(String, Vec<f64>)> = Vec::new();
+        self.scene.set_kernel_timing(true);
+        for run in (0..self.args.repeat as usize).filter(|_| self.contender.engine.adapter().is_some()) {
+            let mut stats = self.timed_frame(run % 2)?.0;
+            if let Some((contacts, _)) = &self.resident {
+                stats = contacts.start_contacts().wait()?.stats().clone();
+            }
+            for (kernel, time) in stats.kernel_times() {
+                match kernels.iter_mut().find(|(name, _)| name == kernel) {
+                    Some((_, times)) => times.push(milliseconds(time)),
+                    None => kernels.push((kernel.into(), vec![milliseconds(time)])),
+                }
+            }
+        }
+        self.scene.set_kernel_timing(false);
+        let median = |(name, mut times): (String, Vec<f64>)| {
+            times.sort_by(f64::total_cmp);
+            (name, times[times.len() / 2])
+        };
+        Ok(kernels.into_iter().map(median).collect())
     }
 
     fn reach(&self) -> Reach {
