@@ -1,4 +1,4 @@
-// The part of `walk.wgsl` that applies layers and self-collision, four elements at a time.
+// The part of `walk.wgsl` that applies layers and self-collision: to subtrees, and to four elements at a time.
 
 struct QuadFilters {
     bodies: vec4<u32>,
@@ -25,4 +25,16 @@ fn allows(own: QuadFilters, other: BodyLabel) -> vec4<bool> {
     return (own.bodies != vec4(other.shuns))
         & ((own.layers & vec4(other.mask)) != vec4(0u))
         & ((own.masks & vec4(other.layer)) != vec4(0u));
+}
+
+fn node_label(labels: u32, node: u32) -> NodeLabel {
+    let first = labels + 4u * node;
+    return NodeLabel(ids[first], ids[first + 1u], ids[first + 2u], ids[first + 3u]);
+}
+
+// False only if the filters rule out every pair between two subtrees.
+fn may_meet(a: NodeLabel, b: NodeLabel) -> bool {
+    let both = a | b;
+    let is_one_shunned_body = (both.z & both.w) == 0u && both.w != 0u;
+    return all((a.xy & b.yx) != vec2(0u)) && !is_one_shunned_body;
 }

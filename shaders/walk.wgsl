@@ -25,6 +25,7 @@ const STEP_BUDGET = 4u * LEAF_BUDGET;
 
 struct Walk {
     aabb: Aabb,
+    label: NodeLabel,
     node: u32,
     // The first leaf that has been neither met nor ruled out.
     next: u32,
@@ -54,7 +55,11 @@ fn start_walk(item: WorkItem) -> Walk {
     let root = first_node(params.targets, item.begin, item.end);
     let aabb = grow(Aabb(query.lo, query.hi), params.box_margin);
     let is_in_region = all((aabb.lo <= params.region.hi) & (params.region.lo <= aabb.hi));
-    return Walk(aabb, root, item.begin, select(0u, item.end, is_in_region), 0u);
+    var label: NodeLabel;
+    if FILTERED {
+        label = node_label(params.query_labels, leaf_node(item.query));
+    }
+    return Walk(aabb, label, root, item.begin, select(0u, item.end, is_in_region), 0u);
 }
 
 fn reaches(aabb: Aabb, node: Node) -> bool {
@@ -70,7 +75,10 @@ fn collect_leaves(walk: ptr<function, Walk>) -> u32 {
     var count = 0u;
     while walk.next < walk.end && count < BATCH && walk.steps < STEP_BUDGET {
         let node = nodes[params.targets.nodes + walk.node];
-        let reached = reaches(walk.aabb, node);
+        var reached = reaches(walk.aabb, node);
+        if FILTERED && reached {
+            reached = may_meet(walk.label, node_label(params.target_labels, walk.node));
+        }
         let is_leaf = (walk.node & 1u) == 1u;
         if reached && is_leaf {
             met[count] = walk.node / 2u;

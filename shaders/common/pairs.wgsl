@@ -23,3 +23,8 @@ fn features_in(kind: u32) -> vec2<u32> {
 fn corners_of(kind: u32, key: Wide) -> Corners {
     return Corners(vertices_of(features_in(kind).x, key_a(key)).xy, vertices_of(features_in(kind).y, key_b(key)));
 }
+
+// Whether just one end of an edge is a vertex of the other feature.
+fn share_one_vertex(corners: Corners) -> bool {
+    return any(corners.b == corners.a.xxx) != any(corners.b == corners.a.yyy);
+}

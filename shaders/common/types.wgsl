@@ -56,6 +56,10 @@ struct BodyLabel {
     world: u32,
 }
 
+// The bitwise or, over the elements under a node, of their layers, masks, `shuns` and its complement.
+// A tree's labels follow its ids.
+alias NodeLabel = vec4<u32>;
+
 struct Period {
     lo: vec4<f32>,
     hi: vec4<f32>,
@@ -130,7 +134,9 @@ struct SearchParams {
     resting_fraction: f32,
     prunes: u32,
     solids: u32,
-    @size(16) first: u32,
+    first: u32,
+    query_labels: u32,
+    @size(8) target_labels: u32,
 }
 
 struct Searched {

@@ -6,8 +6,12 @@ fn volume(a: vec3<f32>, b: vec3<f32>, c: vec3<f32>, least_error: f32) -> vec2<f3
     return vec2(dot(a, cross(b, c)), dot(abs(a), terms) * ORIENTATION_ALLOWANCE + least_error);
 }
 
+fn least_volume_error(frame: Frame) -> f32 {
+    return FLUSHED_DETERMINANT * frame.scale + TINY;
+}
+
 fn judge_crossing(frame: Frame) -> Verdict {
-    let least_error = FLUSHED_DETERMINANT * frame.scale + TINY;
+    let least_error = least_volume_error(frame);
     let sides = transpose(mat3x2(
         volume(frame.a1, frame.b0, frame.b1, least_error),
         volume(frame.a1, frame.b1, frame.b2, least_error),

@@ -6,6 +6,7 @@ use super::narrowphase::{Counts, LANES};
 use super::queue::QUEUE;
 use super::shapes::load;
 use super::simd::dispatch;
+use crate::geometry::adjacent;
 use crate::geometry::features::{self, Pair};
 use crate::geometry::real::Vector;
 use crate::geometry::sphere::Sphere;
@@ -36,9 +37,25 @@ pub(super) fn sift(level: Level, job: &Job, kind: ContactKind, keys: &mut [Conta
     if kind.has_box() || job.output.bounds_only {
         return sift_singly(job, kind, keys);
     }
-    dispatch!(level, simd => with_constant_kind!(
+    let (folds, work) = if job.output.adjacent { find_folds(job, keys) } else { Default::default() };
+    let (kept, counts) = dispatch!(level, simd => with_constant_kind!(
         kind => sift_lanes(simd, job, kind, keys); VertexVertex, VertexEdge, VertexFace, EdgeEdge; EdgeFace
-    ))
+    ));
+    keys[kept..kept + folds.len()].copy_from_slice(&folds);
+    (kept + folds.len(), counts + work)
+}
+
+/// The crossings among the pairs that share a vertex, which the other tests leave out.
+fn find_folds(job: &Job, keys: &[ContactKey]) -> (Vec<ContactKey>, Counts) {
+    let (mut folds, mut counts) = (Vec::new(), Counts::default());
+    for (key, vertices) in keys.iter().filter_map(|&key| Some((key, job.adjacent_vertices(key)?))) {
+        counts.pair_tests += 1;
+        if !adjacent::is_clear(vertices) {
+            counts.borderline_pairs += 1;
+            folds.extend(adjacent::overlap(vertices).then_some(key));
+        }
+    }
+    (folds, counts)
 }
 
 /// These tests branch too much for lanes, or are too short to gain from them.

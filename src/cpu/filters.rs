@@ -24,6 +24,17 @@ impl LeafFilters {
         filters
     }
 
+    /// A lane for each of these unions of labels.
+    pub fn of_unions(labels: impl Iterator<Item = BodyLabel>) -> Self {
+        let mut filters = Self::default();
+        for (lane, BodyLabel { layer, mask, shuns, .. }) in labels.enumerate() {
+            // Unless it is all one body that shuns itself, it gets a number that nothing shuns.
+            let body = shuns.min(BodyLabel::NO_BODY - 1);
+            (filters.bodies[lane], filters.layers[lane], filters.masks[lane]) = (body, layer, mask);
+        }
+        filters
+    }
+
     /// A bit for each element that may meet one with the label `other`.
     #[inline(always)]
     pub fn allow<V: Simd>(&self, simd: V, other: BodyLabel) -> u32 {

@@ -8,6 +8,7 @@ mod fit;
 mod geometry;
 mod impacts;
 mod keys;
+mod labels;
 mod leaves;
 mod members;
 mod narrowphase;
@@ -142,11 +143,9 @@ impl Workspace {
                 _ if set.count == 0 => (spheres[number], boxes[number]) = Default::default(),
                 _ if !job.walks_over(number) => {}
                 job::Shape::Spheres => {
-                    spheres[number].update::<Spheres>(level, members, job.upkeep, scratch, stats)?
+                    spheres[number].prepare::<Spheres>(level, job, members, scratch, stats)?
                 }
-                job::Shape::Boxes => {
-                    boxes[number].update::<Boxes>(level, members, job.upkeep, scratch, stats)?
-                }
+                job::Shape::Boxes => boxes[number].prepare::<Boxes>(level, job, members, scratch, stats)?,
             }
         }
         Ok(())

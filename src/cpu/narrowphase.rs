@@ -126,7 +126,9 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> Narrowphase<'a, Q, T,
             self.filters.clear();
             self.filters.extend(leaves.iter().map(|leaf| LeafFilters::new(tables, kind, &leaf.ids)));
         }
-        if matches!(walk.kind, ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace) {
+        if matches!(walk.kind, ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace)
+            && !job.output.adjacent
+        {
             self.vertices.clear();
             self.vertices.extend(leaves.iter().map(|leaf| LeafVertices::new(tables, kind, &leaf.ids)));
         }
@@ -223,5 +225,6 @@ fn store<const Q: usize, const T: usize>(
         keys.truncate(first + kept);
         *counts = *counts + work;
     }
+    job.keep_to_region(keys, first);
     total.add(keys.len() - first)
 }

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::fit::{self, LeafBoxes};
 use super::keys::{self, Keyed};
+use super::labels::NodeLabels;
 use super::leaves::{Cuts, Leaf};
 use super::wide::Wide;
 use super::{BLOCK, Members, Shape, bounds, sort, topology};
 use crate::job::sampling::SAMPLED_LEAF_SIZE;
-use crate::job::{Class, History, SPOILT_GROWTH, Update, Upkeep};
+use crate::job::{Class, History, Job, SPOILT_GROWTH, Update, Upkeep};
 use crate::memory::resize_for_overwrite;
 use crate::structure::{Grid, MAX_LEAF_SIZE, Node, leaf_node, node_count};
 use crate::{Result, Stage, Stats, UpdatePolicy};
@@ -25,6 +26,7 @@ pub(super) struct Tree<const W: usize> {
     pub ids: Vec<u32>,
     /// Made when a seeker needs it, and cleared by any update.
     pub wide: Wide,
+    pub filters: NodeLabels,
     /// Of the branches, when they were built.
     sizes: Vec<f32>,
     history: History,
@@ -39,6 +41,22 @@ pub(super) struct BuildScratch {
 }
 
 impl<const W: usize> Tree<W> {
+    /// Readies the tree for a job.
+    pub fn prepare<S: Shape<W>>(
+        &mut self,
+        level: Level,
+        job: &Job,
+        members: Members<'_>,
+        scratch: &mut BuildScratch,
+        stats: &mut Stats,
+    ) -> Result<()> {
+        self.update::<S>(level, members, job.upkeep, scratch, stats)?;
+        if job.walks.is_empty() {
+            return Ok(());
+        }
+        stats.timed(Stage::Tree, || self.filters.update(&members, &self.nodes, &self.ids))
+    }
+
     /// Brings the tree up to date with a set that is not empty.
     pub fn update<S: Shape<W>>(
         &mut self,
@@ -86,6 +104,7 @@ impl<const W: usize> Tree<W> {
         stats: &mut Stats,
     ) -> Result<()> {
         let count = members.set.count as usize;
+        self.filters.forget();
         let knots;
         (self.grid, knots) = stats.timed(Stage::Bounds, || bounds::fit_grid::<W, S>(&members));
         stats.timed(Stage::Keys, || {

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::Members;
+use super::filters::LeafFilters;
 use super::narrowphase::{Counts, LANES, Narrowphase, Packet, Search};
 use super::pairings::Pairing;
 use super::shapes::{load, splat_box};
@@ -120,6 +121,9 @@ fn walk_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
     }
     let corner = |corner: usize| [0, 1, 2].map(|axis| packet.boxes.map(|aabb| aabb[corner][axis]));
     let boxes = [load(simd, &corner(0)), load(simd, &corner(1))];
+    let (own_labels, labels) = (&search.queries.filters.labels, &search.targets.filters.labels[..]);
+    let filters = (!labels.is_empty())
+        .then(|| LeafFilters::of_unions(leaves.clone().map(|leaf| own_labels[leaf_node(leaf)])));
     narrowphase.start_packet(leaves);
 
     let (nodes, pairing) = (&search.targets.nodes[..], narrowphase.pairing);
@@ -135,6 +139,9 @@ fn walk_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
         let node = &nodes[at];
         visited += 1;
         let mut lanes = pairing.reaches(boxes, splat_box(simd, [node.lo, node.hi])).to_bitmask() as u32;
+        if let Some(filters) = &filters {
+            lanes &= filters.allow(simd, labels[at]);
+        }
         if lanes != 0 {
             if at % 2 == 0 {
                 at = node.link as usize;

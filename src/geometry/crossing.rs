@@ -13,14 +13,20 @@ pub(crate) const FLUSHED_DETERMINANT: f32 = 1e-35;
 
 /// A signed volume, and a bound on its error.
 #[derive(Clone, Copy)]
-struct Volume<T> {
+pub(super) struct Volume<T> {
     value: T,
     error: T,
 }
 
 impl<T: Real> Volume<T> {
+    /// The least error in a frame with this unit.
     #[inline(always)]
-    fn new(a: Vector<T>, b: Vector<T>, c: Vector<T>, floor: T) -> Self {
+    pub fn floor(unit: T) -> T {
+        unit.constant(FLUSHED_DETERMINANT) / unit + unit.constant(TINY)
+    }
+
+    #[inline(always)]
+    pub fn new(a: Vector<T>, b: Vector<T>, c: Vector<T>, floor: T) -> Self {
         let (p, q) = (b.sizes(), c.sizes());
         let terms = Vector::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
         Self {
@@ -30,12 +36,12 @@ impl<T: Real> Volume<T> {
     }
 
     #[inline(always)]
-    fn is_positive(self) -> T::Mask {
+    pub fn is_positive(self) -> T::Mask {
         self.error.below(self.value)
     }
 
     #[inline(always)]
-    fn is_negative(self) -> T::Mask {
+    pub fn is_negative(self) -> T::Mask {
         self.value.below(-self.error)
     }
 }
@@ -43,7 +49,7 @@ impl<T: Real> Volume<T> {
 #[inline(always)]
 pub(super) fn judge<T: Real>(frame: &Frame<T>) -> Verdict<T> {
     let &Frame { a1, b: [b0, b1, b2], unit } = frame;
-    let floor = unit.constant(FLUSHED_DETERMINANT) / unit + unit.constant(TINY);
+    let floor = Volume::floor(unit);
     // Which way the edge's line passes each side of the face, and which side of its plane each end is on.
     let [s0, s1, s2] =
         [Volume::new(a1, b0, b1, floor), Volume::new(a1, b1, b2, floor), Volume::new(a1, b2, b0, floor)];

@@ -1,6 +1,7 @@
 //! Pure functions on shapes. `shaders/geometry/` holds their WGSL twins.
 
 pub(crate) mod aabb;
+pub(crate) mod adjacent;
 pub(crate) mod cast;
 pub(crate) mod closest;
 pub(crate) mod convex;

@@ -38,10 +38,10 @@ pub(super) struct Builder<'a> {
 impl Builder<'_> {
     /// Gives each tree the update that its spec names.
     pub fn record(&mut self, recorder: &mut Recorder<'_>, specs: &[TreeSpec]) {
-        let mut specs: Vec<_> = specs.iter().filter(|spec| spec.update != Update::Keep).collect();
+        let mut updated: Vec<_> = specs.iter().filter(|spec| spec.update != Update::Keep).collect();
         // With the largest first, the scratch buffers seldom grow twice.
-        specs.sort_by_key(|spec| std::cmp::Reverse(spec.leaf_capacity));
-        for spec in specs {
+        updated.sort_by_key(|spec| std::cmp::Reverse(spec.leaf_capacity));
+        for spec in updated {
             let (set, values) = (&self.job.sets[spec.base.tree as usize], self.values(spec));
             let params = recorder.params(values);
             recorder.fit::<[[f32; 4]; 2]>(&mut self.scratch.pyramid, spec.leaf_capacity);
@@ -62,6 +62,20 @@ impl Builder<'_> {
             }
             self.record_boxes(&mut pass, set, values, &params, &levels);
         }
+        specs.iter().filter(|spec| spec.relabel).for_each(|spec| self.record_labels(recorder, spec));
+    }
+
+    fn record_labels(&self, recorder: &mut Recorder<'_>, spec: &TreeSpec) {
+        let (Forest { trees, nodes, ids, .. }, set) = (self.forest, &self.job.sets[spec.base.tree as usize]);
+        let [offset, size] = [spec.labels_at(set), TreeSpec::label_words(spec.leaf_capacity)]
+            .map(|words| u64::from(words) * size_of::<u32>() as u64);
+        recorder.encoder.clear_buffer(ids.get(), offset, Some(size));
+        let params = recorder.params(self.values(spec));
+        recorder.stage(Stage::Tree).dispatch(
+            Kernel::Labels,
+            Size::Threads(spec.leaf_capacity),
+            &[&params, trees, nodes, &self.uploaded.tables, ids],
+        );
     }
 
     fn values(&self, spec: &TreeSpec) -> BuildParams {

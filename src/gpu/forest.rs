@@ -16,6 +16,19 @@ pub(super) struct TreeSpec {
     pub base: Bases,
     pub leaf_capacity: u32,
     pub update: Update,
+    /// Whether its nodes are to get the unions of their elements' filters.
+    pub relabel: bool,
+}
+
+impl TreeSpec {
+    /// In a scene with filters, a tree's ids are followed by a label for each of its nodes.
+    pub fn labels_at(&self, set: &Set) -> u32 {
+        self.base.ids + set.count
+    }
+
+    pub fn label_words(leaf_capacity: u32) -> u32 {
+        4 * 2 * leaf_capacity
+    }
 }
 
 /// Sharing buffers lets a walk between two trees stay within its eight bindings.
@@ -36,6 +49,8 @@ pub(super) struct Forest {
 struct Record {
     history: History,
     place: (Bases, u32),
+    /// The tables that its labels are from.
+    labelled: Stamp,
     /// The leaves of a build that did not fit, and the set that it was over.
     overflow: (u32, Stamp),
 }
@@ -71,7 +86,7 @@ impl Forest {
             let shape = set.shape() as usize;
             places.push((Bases { elements: elements[shape], ids, nodes, tree }, capacity));
             elements[shape] += set.count;
-            ids += set.count;
+            ids += set.count + job.input.tables.at.filtered * TreeSpec::label_words(capacity);
             nodes += node_count(capacity as usize) as u32;
         }
 
@@ -95,7 +110,15 @@ impl Forest {
             } else {
                 Update::Keep
             };
-            TreeSpec { base: place.0, leaf_capacity: place.1, update }
+            if update == Update::Rebuild {
+                record.labelled = Stamp::default();
+            }
+            let tables = &job.input.tables;
+            let relabel = is_needed
+                && !job.walks.is_empty()
+                && tables.at.filtered == 1
+                && std::mem::replace(&mut record.labelled, tables.made) != tables.made;
+            TreeSpec { base: place.0, leaf_capacity: place.1, update, relabel }
         });
         specs.collect()
     }

@@ -6,6 +6,7 @@ use super::layout::{
 };
 use super::sampling::{self, kernels::SampleKernel};
 use crate::geometry::aabb::{MAX_SIZE_RATIO, SMALLEST_SIZE};
+use crate::geometry::adjacent::ANGLE_ALLOWANCE;
 use crate::geometry::cast::{CONE, EDGE_ON, FRAME_SPAN, RAY_SLACK, TIE_SLACK};
 use crate::geometry::closest::TINY;
 use crate::geometry::crossing::{FLUSHED_DETERMINANT, ORIENTATION_ALLOWANCE};
@@ -80,6 +81,8 @@ pub(super) enum Pairing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Test {
     Exact,
+    /// The same for crossings, with the pairs that share one vertex.
+    Adjacent,
     /// They are only counted.
     Tally,
     Bounds,
@@ -111,6 +114,7 @@ pub(super) enum Kernel {
     FitLeaves(Shape),
     FitPyramid,
     FitBranches,
+    Labels,
     ScanSum,
     ScanApply,
     Walk { pairing: Pairing, filtered: bool },
@@ -198,6 +202,7 @@ impl Kernel {
             }
             Self::FitPyramid => vec![wgsl!("common/lazy", "common/blocks", "fit_pyramid")],
             Self::FitBranches => vec![wgsl!("common/lazy", "common/blocks", "fit_branches")],
+            Self::Labels => vec![wgsl!("common/tables", "common/spans", "labels")],
             Self::ScanSum => vec![wgsl!("scan_sum")],
             Self::ScanApply => vec![wgsl!("common/group_scan", "scan_apply")],
             Self::Walk { pairing, .. } => {
@@ -209,6 +214,7 @@ impl Kernel {
             }
             Self::Features { kind, test, .. } => {
                 let judge = match test {
+                    Test::Adjacent => wgsl!("geometry/adjacent", "judges/adjacent"),
                     Test::Bounds => wgsl!("judges/bounds"),
                     _ if kind.has_box() => wgsl!("geometry/convex", "judges/solids"),
                     _ => wgsl!("judges/simplices"),
@@ -254,9 +260,9 @@ impl Kernel {
                 )
             }
             Self::Features { kind, rings, test } => {
-                let tally = test == Test::Tally;
+                let (tally, adjacent) = (test == Test::Tally, test == Test::Adjacent);
                 format!(
-                    "const KINDS = {}u;\nconst RINGS = {rings};\nconst TALLY = {tally};\nconst SWEPT = false;\n",
+                    "const KINDS = {}u;\nconst RINGS = {rings};\nconst TALLY = {tally};\nconst ADJACENT = {adjacent};\nconst SWEPT = false;\n",
                     kinds(&[kind])
                 )
             }
@@ -352,7 +358,7 @@ fn constants(workgroup: u32) -> String {
         declare!("i32": STRETCH_BITS, LATTICE_STEPS, LATTICE_ZERO),
         declare!("f32": RELATIVE_ALLOWANCE, ABSOLUTE_ALLOWANCE, BOX_GROWTH, COINCIDENT),
         declare!("f32": ALLOWANCE, SMALLEST_FRAME, NO_DIRECTION, TINY, ORIENTATION_ALLOWANCE, FLUSHED_DETERMINANT),
-        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, BLUR, SOLID_ALLOWANCE, NEVER),
+        declare!("f32": SWEEP_ALLOWANCE, CLOSENESS, LEAST_ROOM, BLUR, SOLID_ALLOWANCE, NEVER, ANGLE_ALLOWANCE),
         declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SPOILT_GROWTH, SMALLEST_LATTICE, MAX_COORDINATE),
     ]
     .concat()

@@ -124,7 +124,10 @@ pub(super) struct SearchParams {
     pub solids: u32,
     /// The first invocation of this part of a dispatch.
     pub first: u32,
-    pub unused: [u32; 3],
+    /// Where among the ids each tree's labels start.
+    pub query_labels: u32,
+    pub target_labels: u32,
+    pub unused: u32,
 }
 
 /// Particles, segments, triangles and solids, fixed and moving.

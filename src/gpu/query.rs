@@ -1,5 +1,6 @@
 //! Carries a job through the recorded core: submit, check, grow or page, read back.
 
+use std::convert::identity;
 use std::time::Instant;
 
 use bytemuck::pod_read_unaligned;
@@ -13,7 +14,7 @@ use super::kernels::LEAF_SIZE;
 use super::layout::{PAIRS, Status, Tree, UNFINISHED};
 use super::nearest::NearestBuffers;
 use super::pages::{self, Page};
-use super::readback::{Parcel, Staging};
+use super::readback::{Parcel, Staging, rejected_keys};
 use super::recorder::{Recorder, Slot};
 use super::room::{Allotment, Fit, Room};
 use super::sampling::{self, SampleBuffers, SampleSpec};
@@ -22,7 +23,7 @@ use super::timestamps::Timing;
 use super::upload::Uploaded;
 use crate::job::sampling::Sampling;
 use crate::job::{FORESTS, Found, Job, check_limit};
-use crate::{Error, Result, Stage};
+use crate::{ContactKey, Error, Result, Stage};
 
 /// A search stops at this many pairs whatever the limit, so that its count cannot wrap.
 pub(super) const MAX_COUNTED_PAIRS: u64 = 1 << 30;
@@ -193,7 +194,9 @@ impl Query<'_> {
         if !self.review_trees(&specs, &status, &trees) {
             return Ok(Outcome::Retry);
         }
-        let certain = status.appended[PAIRS].saturating_sub(status.borderline);
+        // Only the host knows which pairs are in a region.
+        let doubtful = if job.output.region.is_some() { u32::MAX } else { status.borderline };
+        let certain = status.appended[PAIRS].saturating_sub(doubtful);
         match self.tally {
             Some(Tally { count, budget }) if count + status.pair_tests > budget => {
                 return Ok(Outcome::OverBudget);
@@ -283,7 +286,7 @@ impl Query<'_> {
         Ok((status, trees))
     }
 
-    /// Appends the page on the device to the results, less the pairs that the referee rejects.
+    /// Appends the page on the device to the results, less the pairs that the host rejects.
     async fn read_page(&mut self, status: &Status, sampling: Option<&Sampling>) -> Result<()> {
         let Self { device, job, workspace, found, .. } = self;
         let Found { keys, geometry, impacts, horizon, stats, sampled, .. } = found;
@@ -292,24 +295,24 @@ impl Query<'_> {
         stats.nodes_visited += status.nodes_visited;
         stats.pair_tests += status.pair_tests;
         stats.borderline_pairs += u64::from(status.borderline);
-        let (start, first, count) = (Instant::now(), keys.len(), status.appended[PAIRS]);
+        let (start, count) = (Instant::now(), status.appended[PAIRS]);
         if count == 0 && sampling.is_none() {
             return Ok(());
         }
 
         let Core { search, samples, .. } = &workspace.core;
         let mut parcels = vec![
-            Parcel::new(&search.pairs, count, keys),
-            Parcel::new(&search.geometry, count * u32::from(job.output.geometry), geometry),
-            Parcel::new(&search.impacts, count * u32::from(job.has_impacts()), impacts),
+            Parcel::of_pairs(&search.pairs, count, keys, ContactKey::settled),
+            Parcel::of_pairs(&search.geometry, count * u32::from(job.output.geometry), geometry, identity),
+            Parcel::of_pairs(&search.impacts, count * u32::from(job.has_impacts()), impacts, identity),
         ];
         if let Some(sampling) = sampling {
             parcels.extend(samples.parcels(sampling, status.trials, sampled.get_or_insert_default()));
         }
-        workspace.page_staging.deliver(device, parcels, stats).await?;
-        if status.borderline > 0 {
-            job.settle_borderline(found, first);
-        }
+        let may_reject = status.borderline > 0 || job.output.region.is_some();
+        let reject =
+            |keys: &[u8]| if may_reject { rejected_keys(keys, |key| job.accepts(key)) } else { Vec::new() };
+        workspace.page_staging.deliver_pairs(device, parcels, stats, reject).await?;
         found.stats.add_time(Stage::Readback, start.elapsed());
         check_limit(found.keys.len() as u64, job.output.limit)
     }

@@ -2,14 +2,19 @@
 
 use bytemuck::{Pod, pod_read_unaligned};
 use futures_intrusive::channel::shared::oneshot_channel;
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::Device;
 use super::buffer::Growing;
 use super::poller::lost;
-use crate::{Result, Stats, memory};
+use crate::{ContactKey, Result, Stats, memory};
 
-type Unpack<'a> = Box<dyn FnMut(&[u8]) -> Result<()> + Send + 'a>;
+/// Takes a buffer's bytes, and the places of the values to leave out.
+type Unpack<'a> = Box<dyn FnMut(&[u8], &[u32]) -> Result<()> + Send + 'a>;
+
+/// Fewer bytes than this are not worth a second thread.
+const COPY_BLOCK: usize = 1 << 19;
 
 /// The first values of a buffer, and the array that they are to be appended to.
 pub(super) struct Parcel<'a> {
@@ -19,10 +24,52 @@ pub(super) struct Parcel<'a> {
 
 impl<'a> Parcel<'a> {
     pub fn new<T: Pod + Send>(buffer: &'a Growing, count: u32, values: &'a mut Vec<T>) -> Self {
-        let unpack =
-            |bytes: &[u8]| memory::extend(values, bytes.chunks_exact(size_of::<T>()).map(pod_read_unaligned));
+        let unpack = |bytes: &[u8], _: &[u32]| append(values, bytes, &[], |value| value);
         Self { source: (buffer, count as usize * size_of::<T>()), unpack: Box::new(unpack) }
     }
+
+    /// A value for each pair, or none. Those of rejected pairs are left out, and the rest go through `map`.
+    pub fn of_pairs<T: Pod + Send>(
+        buffer: &'a Growing,
+        count: u32,
+        values: &'a mut Vec<T>,
+        map: impl Fn(T) -> T + Copy + Send + Sync + 'a,
+    ) -> Self {
+        let unpack = move |bytes: &[u8], rejected: &[u32]| append(values, bytes, rejected, map);
+        Self { source: (buffer, count as usize * size_of::<T>()), unpack: Box::new(unpack) }
+    }
+}
+
+/// Copies the runs between the rejected places, which are in order, so that no value moves twice.
+fn append<T: Pod + Send>(
+    values: &mut Vec<T>,
+    bytes: &[u8],
+    rejected: &[u32],
+    map: impl Fn(T) -> T + Sync,
+) -> Result<()> {
+    let (size, mut start) = (size_of::<T>(), 0);
+    memory::reserve(values, bytes.len() / size)?;
+    let ends = rejected.iter().map(|&place| place as usize * size).take_while(|&end| end < bytes.len());
+    for end in ends.chain([bytes.len()]) {
+        let (run, read) = (&bytes[start..end], |bytes: &[u8]| map(pod_read_unaligned(bytes)));
+        if run.len() < 2 * COPY_BLOCK {
+            values.extend(run.chunks_exact(size).map(read));
+        } else {
+            values.par_extend(run.par_chunks_exact(size).with_min_len(COPY_BLOCK / size).map(read));
+        }
+        start = end + size;
+    }
+    Ok(())
+}
+
+/// The places of the keys that are not accepted, in order.
+pub(super) fn rejected_keys(bytes: &[u8], accepts: impl Fn(ContactKey) -> bool + Sync) -> Vec<u32> {
+    const SIZE: usize = size_of::<ContactKey>();
+    let blocks = bytes.par_chunks(COPY_BLOCK).enumerate().flat_map_iter(|(block, bytes)| {
+        let keys = bytes.as_chunks::<SIZE>().0.iter().zip((block * COPY_BLOCK / SIZE) as u32..);
+        keys.filter(|(key, _)| !accepts(pod_read_unaligned(*key))).map(|(_, place)| place)
+    });
+    blocks.collect()
 }
 
 /// Buffers that the host can map, one for each that is fetched at a time.
@@ -34,12 +81,24 @@ impl Staging {
     pub async fn deliver(
         &mut self,
         device: &Device,
+        parcels: Vec<Parcel<'_>>,
+        stats: &mut Stats,
+    ) -> Result<()> {
+        self.deliver_pairs(device, parcels, stats, |_| Vec::new()).await
+    }
+
+    /// As [`deliver`](Self::deliver), less the pairs that `reject` finds in the first parcel's bytes.
+    pub async fn deliver_pairs(
+        &mut self,
+        device: &Device,
         mut parcels: Vec<Parcel<'_>>,
         stats: &mut Stats,
+        reject: impl FnOnce(&[u8]) -> Vec<u32>,
     ) -> Result<()> {
         let sources: Vec<_> = parcels.iter().map(|parcel| parcel.source).collect();
         let read = |bytes: &[&[u8]]| {
-            parcels.iter_mut().zip(bytes).try_for_each(|(parcel, bytes)| (parcel.unpack)(bytes))
+            let rejected = reject(bytes[0]);
+            parcels.iter_mut().zip(bytes).try_for_each(|(parcel, bytes)| (parcel.unpack)(bytes, &rejected))
         };
         self.fetch(device, device.guarded(|| device.encoder())?, &sources, stats, read).await?
     }

@@ -286,7 +286,7 @@ fn settled(
             period: *period,
             ..Input::default()
         };
-        Job { input, margin: *margin, output: *output, ..Job::default() }.settle_borderline(&mut found, 0);
+        Job { input, margin: *margin, output: *output, ..Job::default() }.settle_borderline(&mut found);
     }
     Ok(found)
 }

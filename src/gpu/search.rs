@@ -171,6 +171,7 @@ impl Search {
                 Some(_) => Kernel::Sweep { kind, rings },
                 None if spec.is_tally => Kernel::Features { kind, rings, test: Test::Tally },
                 None if job.output.bounds_only => Kernel::Features { kind, rings, test: Test::Bounds },
+                None if job.output.adjacent => Kernel::Features { kind, rings, test: Test::Adjacent },
                 None => Kernel::Features { kind, rings, test: Test::Exact },
             };
             pass.dispatch_parts(kernel, drain, &[plan, queue, input, tables, status, pairs]);
@@ -202,6 +203,8 @@ impl SearchSpec<'_> {
         let values = SearchParams {
             queries: queries.base,
             targets: targets.base,
+            query_labels: queries.labels_at(&self.job.sets[walk.queries]),
+            target_labels: targets.labels_at(&self.job.sets[walk.targets]),
             walk: number as u32,
             kind: walk.kind as u32,
             query_feature,

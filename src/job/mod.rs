@@ -31,6 +31,8 @@ pub(crate) struct Output {
     pub ordered: bool,
     pub merged: bool,
     pub bounds_only: bool,
+    /// Whether crossings include an edge and a face that share a vertex.
+    pub adjacent: bool,
     pub region: Option<Aabb>,
     pub limit: u64,
 }
@@ -49,6 +51,7 @@ impl Default for Output {
             ordered: true,
             merged: false,
             bounds_only: false,
+            adjacent: false,
             region: None,
             limit: 100_000_000,
         }

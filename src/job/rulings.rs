@@ -3,7 +3,8 @@
 use super::{Found, Job};
 use crate::geometry::convex::{CONVEX_TIE, Placed};
 use crate::geometry::real::widen;
-use crate::geometry::{referee, solid};
+use crate::geometry::sphere::Sphere;
+use crate::geometry::{adjacent, referee, solid};
 use crate::{ContactGeometry, ContactKey, ContactKind, FeatureKind};
 
 impl Job {
@@ -16,16 +17,37 @@ impl Job {
                 referee::spheres_touch(corners[0], corners[2], self.margin, self.input.period.as_ref())
             }
             ContactKind::VertexBox | ContactKind::BoxBox => self.bounds_meet(key) && self.touches_solid(key),
-            ContactKind::EdgeFace => referee::edge_meets_face(corners),
+            ContactKind::EdgeFace => self
+                .adjacent_vertices(key)
+                .map_or_else(|| referee::edge_meets_face(corners), adjacent::overlap),
             kind => referee::features_touch(kind, corners, self.margin),
         }
     }
 
-    /// Drops the flagged pairs from `first` on that the referee rejects.
-    pub fn settle_borderline(&self, found: &mut Found, first: usize) {
-        found.retain_from(first, |_, key| {
-            (!key.is_borderline() || self.referee(key)).then_some(key.settled())
-        });
+    /// Of an edge and a face that share one vertex, [that one first](adjacent::around_shared_vertex).
+    #[inline]
+    pub fn adjacent_vertices(&self, key: ContactKey) -> Option<[Sphere; 4]> {
+        let corners = self.input.tables.corners(ContactKind::EdgeFace, key.a(), key.b());
+        Some(adjacent::around_shared_vertex(corners)?.map(|vertex| self.input.vertices[vertex as usize]))
+    }
+
+    /// Whether a pair that a GPU found is part of the answer.
+    pub fn accepts(&self, key: ContactKey) -> bool {
+        (self.output.region.is_none() || self.is_in_region(key))
+            && (!key.is_borderline() || self.referee(key))
+    }
+
+    /// Drops the pairs from `first` on that are outside the query's region, before they count towards its limit.
+    #[inline]
+    pub fn keep_to_region(&self, keys: &mut Vec<ContactKey>, first: usize) {
+        if self.output.region.is_some() {
+            keys.extract_if(first.., |key| !self.is_in_region(*key)).for_each(drop);
+        }
+    }
+
+    /// Drops the pairs that are not [accepted](Self::accepts).
+    pub fn settle_borderline(&self, found: &mut Found) {
+        found.retain_from(0, |_, key| self.accepts(key).then_some(key.settled()));
     }
 
     /// Of a contact with a box.

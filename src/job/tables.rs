@@ -53,6 +53,17 @@ pub(crate) struct BodyLabel {
     pub world: u32,
 }
 
+impl BodyLabel {
+    /// The `shuns` of a body that collides with itself.
+    pub const NO_BODY: u32 = u32::MAX;
+
+    /// A label that allows whatever either of the two does.
+    pub fn union(self, other: Self) -> Self {
+        let shuns = if self.shuns == other.shuns { self.shuns } else { Self::NO_BODY };
+        Self { layer: self.layer | other.layer, mask: self.mask | other.mask, shuns, ..self }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Tables {
     pub words: Vec<u32>,

@@ -89,6 +89,12 @@ impl CrossingQuery {
         Self { output: Output { geometry, ..self.output } }
     }
 
+    /// Whether to also report neighbouring triangles that are folded flat onto each other: an edge that shares
+    /// one vertex with a triangle, lies exactly in its plane, and runs into it. Default `false`.
+    pub fn adjacent(self, adjacent: bool) -> Self {
+        Self { output: Output { adjacent, ..self.output } }
+    }
+
     /// As [`ContactQuery::ordered`].
     pub fn ordered(self, ordered: bool) -> Self {
         Self { output: Output { ordered, ..self.output } }
