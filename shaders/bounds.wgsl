@@ -35,11 +35,11 @@ fn sampled_corners(sample: u32) -> Aabb {
 }
 
 // A bitonic sort: of each component by itself, or of the keys in `x` and `y`.
-fn sort_samples(lane: u32, as_keys: bool) {
-    for (var run = 2u; run <= params.samples; run *= 2u) {
+fn sort_samples(lane: u32, count: u32, as_keys: bool) {
+    for (var run = 2u; run <= count; run *= 2u) {
         for (var stride = run / 2u; stride > 0u; stride /= 2u) {
             workgroupBarrier();
-            for (var pair = lane; pair < params.samples / 2u; pair += WORKGROUP) {
+            for (var pair = lane; pair < count / 2u; pair += WORKGROUP) {
                 let first = 2u * pair - (pair & (stride - 1u));
                 let a = sample_at(first);
                 let b = sample_at(first + stride);
@@ -80,55 +80,76 @@ fn compare_keys(before: vec3<i32>, after: vec3<i32>) {
     }
 }
 
-fn knotted_grid(finest: i32) -> Grid {
-    let last = params.samples - 1u;
-    var start = vec3(0u);
-    for (var rank = 0u; rank <= last; rank++) {
-        let at = knots[rank].at;
-        let next = knots[min(rank + 1u, last)].at;
-        let cell = max(vec3(finest), span_octaves(at, next) - STRETCH_BITS);
-        let offset = start - fixed_point(at, cell);
-        start = offset + fixed_point(next, cell);
-        knots[rank] = Knot(at, cell, offset);
+// From a knot to the next, on each axis: the size of the cells, and how many there are.
+struct Stretch {
+    cell: vec3<i32>,
+    cells: vec3<u32>,
+}
+
+fn stretch_from(rank: u32, count: u32, finest: i32) -> Stretch {
+    let at = knots[rank].at;
+    let next = knots[min(rank + 1u, count - 1u)].at;
+    let cell = max(vec3(finest), span_octaves(at, next) - STRETCH_BITS);
+    return Stretch(cell, fixed_point(next, cell) - fixed_point(at, cell));
+}
+
+// Numbers the cells of all stretches in turn. Every invocation must call this, and takes a run of them.
+fn number_cells(lane: u32, count: u32, finest: i32) {
+    let share = div_ceil(count, WORKGROUP);
+    let end = min((lane + 1u) * share, count);
+    var cells = vec3(0u);
+    for (var rank = lane * share; rank < end; rank++) {
+        cells += stretch_from(rank, count, finest).cells;
     }
-    return Grid(knots[0].at, finest, knots[last].at, 64u, params.samples, params.at.world_bits);
+    var start = vec3(group_scan(lane, cells.x).before, group_scan(lane, cells.y).before, group_scan(lane, cells.z).before);
+    for (var rank = lane * share; rank < end; rank++) {
+        let stretch = stretch_from(rank, count, finest);
+        knots[rank].cell = stretch.cell;
+        knots[rank].offset = start - fixed_point(knots[rank].at, stretch.cell);
+        start += stretch.cells;
+    }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(local_invocation_index) lane: u32) {
+    // Read once and first: after a loop whose length varies by lane, FXC takes a uniform to vary too.
+    let count = params.samples;
     if lane == 0u {
         atomicStore(&closest, -0x7fffffff);
     }
-    for (var sample = lane; sample < params.samples; sample += WORKGROUP) {
+    for (var sample = lane; sample < count; sample += WORKGROUP) {
         let corners = sampled_corners(sample);
         set_sample(sample, select(ordered(corners.lo), ordered(corners.hi), sample % 2u == 1u));
     }
-    sort_samples(lane, false);
-    for (var rank = lane; rank < params.samples; rank += WORKGROUP) {
+    sort_samples(lane, count, false);
+    for (var rank = lane; rank < count; rank += WORKGROUP) {
         knots[rank].at = sample_at(rank);
     }
     let lo = sample_at(1u);
-    let hi = sample_at(params.samples - 2u);
+    let hi = sample_at(count - 2u);
     var grid = Grid(lo, widest_octave(lo, hi) - i32(AXIS_BITS), hi, 64u, 0u, params.at.world_bits);
     storageBarrier();
     workgroupBarrier();
 
-    for (var sample = lane; sample < params.samples; sample += WORKGROUP) {
+    for (var sample = lane; sample < count; sample += WORKGROUP) {
         let key = morton_key(grid, sampled_id(sample));
         set_sample(sample, bitcast<vec3<i32>>(vec3(key, sample)));
     }
-    sort_samples(lane, true);
-    for (var rank = lane + 1u; rank < params.samples; rank += WORKGROUP) {
+    sort_samples(lane, count, true);
+    for (var rank = lane + 1u; rank < count; rank += WORKGROUP) {
         compare_keys(sample_at(rank - 1u), sample_at(rank));
     }
     workgroupBarrier();
 
+    let is_crowded = atomicLoad(&crowded) > MAX_CROWDED_SAMPLES;
+    let finest = select(0, -atomicLoad(&closest) - STRETCH_BITS, is_crowded);
+    number_cells(lane, select(0u, count, is_crowded), finest);
     if lane == 0u {
         // Bits that tell all samples apart leave about one element to a cell in the whole scene.
         let bits = max(atomicLoad(&most_shared), grid.world_bits) + 1u + params.unsampled_bits;
         grid.key_bits = min(div_ceil(bits, DIGIT_BITS) * DIGIT_BITS, 64u);
-        if atomicLoad(&crowded) > MAX_CROWDED_SAMPLES {
-            grid = knotted_grid(-atomicLoad(&closest) - STRETCH_BITS);
+        if is_crowded {
+            grid = Grid(knots[0].at, finest, knots[count - 1u].at, 64u, count, grid.world_bits);
         }
         forest[params.base.tree] = Tree(grid, 0u, 0u);
     }

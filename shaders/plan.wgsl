@@ -36,7 +36,7 @@ fn main() {
     let pairs = select(0u, found, flags == 0u && found <= params.capacities[PAIRS]);
     let refined = atomicLoad(&status.long_rows);
     plan = Plan(
-        groups_for(work),
+        groups_for(work * lanes_each(work)),
         work,
         groups_for(div_ceil(queued, CANDIDATES_EACH)),
         queued,

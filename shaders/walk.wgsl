@@ -1,5 +1,6 @@
 // Reads the trees. Appends the keys of contacts or candidates, and work items for what is left undone.
-// One invocation walks one leaf of the query tree over a run of the target tree's leaves.
+// One invocation walks one leaf of the query tree over a run of the target tree's leaves. Where leaves
+// are few, several invocations make the same walk, and take turns at the leaves that it reaches.
 //
 // It works in batches: collect leaves, test them, write the pairs. Neighbouring invocations then
 // run the same loop, and a workgroup reserves its output with one global atomic a batch.
@@ -22,6 +23,7 @@
 const BATCH = 32u;
 // A run of n leaves has fewer than 2n nodes, and a way down of at most 96.
 const STEP_BUDGET = 4u * LEAF_BUDGET;
+const_assert BATCH * MAX_LANES_EACH <= LEAF_BUDGET;
 
 struct Walk {
     aabb: Aabb,
@@ -70,20 +72,22 @@ fn reaches(aabb: Aabb, node: Node) -> bool {
     return all(meet);
 }
 
-// Fills `met` with the next leaves that the walk's box reaches, and returns how many there are.
-fn collect_leaves(walk: ptr<function, Walk>) -> u32 {
+// Of the next leaves that the walk's box reaches, puts one in `lanes` into `met`. Returns how many.
+fn collect_leaves(walk: ptr<function, Walk>, lanes: u32, turn: u32) -> u32 {
     var count = 0u;
-    while walk.next < walk.end && count < BATCH && walk.steps < STEP_BUDGET {
+    var seen = 0u;
+    while walk.next < walk.end && seen < BATCH * lanes && walk.steps < STEP_BUDGET {
         let node = nodes[params.targets.nodes + walk.node];
         var reached = reaches(walk.aabb, node);
         if FILTERED && reached {
             reached = may_meet(walk.label, node_label(params.target_labels, walk.node));
         }
         let is_leaf = (walk.node & 1u) == 1u;
-        if reached && is_leaf {
+        if reached && is_leaf && (seen & (lanes - 1u)) == turn {
             met[count] = walk.node / 2u;
             count++;
         }
+        seen += u32(reached && is_leaf);
         let descend = reached && !is_leaf;
         walk.node = select(node.escape, node.link, descend);
         walk.next = select(node.escape / 2u, walk.next, descend);
@@ -113,26 +117,33 @@ fn split_remainder(query: u32, begin: u32, end: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     var items = plan.work_count;
-    var first = params.first + invocation_index(group, 0u);
+    var in_slice = items;
     if params.round == 0u {
         items = min(params.query_end, forest[params.queries.tree].leaf_count) - params.query_begin;
-        // Slices take the workgroups in turn, so that each finds about as many candidates.
-        first = first * params.slices + params.slice * WORKGROUP;
+        in_slice = div_ceil(items, WORKGROUP * params.slices) * WORKGROUP;
+    }
+    let lanes = lanes_each(in_slice);
+    let turn = lane & (lanes - 1u);
+    var first = (params.first + invocation_index(group, 0u)) / lanes;
+    if params.round == 0u {
+        // Slices take runs of leaves in turn, so that each finds about as many candidates.
+        first = (first / WORKGROUP * params.slices + params.slice) * WORKGROUP + first % WORKGROUP;
     }
     if first >= items {
         return;
     }
     // Spare invocations stay for the barriers, with nothing to walk.
-    let index = first + lane;
+    let index = first + lane / lanes;
     var item = work_item(min(index, items - 1u));
+    // Lanes of one walk may see the flag differently, but a search that has stopped is repeated anyway.
     if index >= items || (atomicLoad(&status.flags) & STOPPED) != 0u {
         item.end = 0u;
     }
     var walk = start_walk(item);
     let own = load_leaf(item.query);
 
-    for (var batch = 0u; batch < LEAF_BUDGET / BATCH; batch++) {
-        let found = test_leaves(own, collect_leaves(&walk));
+    for (var batch = 0u; batch < LEAF_BUDGET / BATCH; batch += lanes) {
+        let found = test_leaves(own, collect_leaves(&walk, lanes, turn));
         let offset = claim_room(lane, OUTPUT, found, walk.next < walk.end && walk.steps < STEP_BUDGET);
         let room = workgroupUniformLoad(&group_room);
         write_pairs(own, room.first + offset, found);
@@ -140,8 +151,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             break;
         }
     }
-    if walk.next < walk.end {
+    if walk.next < walk.end && turn == 0u {
         split_remainder(item.query, walk.next, walk.end);
     }
-    report_work(lane, walk.steps);
+    report_work(lane, select(0u, walk.steps, turn == 0u));
 }

@@ -136,7 +136,8 @@ struct SearchParams {
     solids: u32,
     first: u32,
     query_labels: u32,
-    @size(8) target_labels: u32,
+    target_labels: u32,
+    device_width: u32,
 }
 
 struct Searched {

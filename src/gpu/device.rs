@@ -8,7 +8,11 @@ use super::capacity;
 use super::kernels::Kernel;
 use super::poller::{Poller, lost};
 use super::timestamps::Queries;
+use crate::adapter::is_software;
 use crate::{Error, Result};
+
+const HARDWARE_WIDTH: u32 = 1 << 17;
+const SOFTWARE_WIDTH: u32 = 1 << 9;
 
 /// How [`Error::OutOfMemory`] names the device's.
 pub(super) const GPU_MEMORY: &str = "GPU";
@@ -17,6 +21,8 @@ pub(crate) struct Device {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
+    /// About how many invocations it takes to keep it busy.
+    pub(super) width: u32,
     pub(super) poller: Poller,
     pub(super) queries: Option<Queries>,
     compiled: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,
@@ -26,8 +32,10 @@ impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let limits = device.limits();
         capacity::check_limits(&limits)?;
+        let width = if is_software(&device.adapter_info()) { SOFTWARE_WIDTH } else { HARDWARE_WIDTH };
         let poller = Poller::start(device.clone())?;
-        let mut opened = Self { device, queue, limits, poller, queries: None, compiled: Mutex::default() };
+        let mut opened =
+            Self { device, queue, limits, width, poller, queries: None, compiled: Mutex::default() };
         // A device that cannot make a query set still finds contacts.
         opened.queries = opened.scoped(|| Queries::new(&opened.device)).unwrap_or_default();
         Ok(opened)

@@ -40,6 +40,8 @@ pub(super) const LEAF_SIZE: usize = 8;
 /// The most leaves that one walk tests. With this, all its loops together run under 30,000 times
 /// for any 8 invocations; lavapipe 22 silently ends them at 65,535.
 pub(super) const LEAF_BUDGET: u32 = 256;
+/// The most invocations that share one leaf's walk.
+pub(super) const MAX_LANES_EACH: u32 = 8;
 /// How many candidates one invocation of the narrowphase takes.
 pub(super) const CANDIDATES_EACH: u32 = 16;
 
@@ -181,7 +183,9 @@ impl Kernel {
         let keys = wgsl!("common/members", "common/morton");
         let candidates = wgsl!("common/admits", "compact", "common/candidates");
         match self {
-            Self::Bounds(source) => vec![source_part(source), keys, wgsl!("common/radix_tree", "bounds")],
+            Self::Bounds(source) => {
+                vec![source_part(source), keys, wgsl!("common/radix_tree", "common/group_scan", "bounds")]
+            }
             Self::Keys(source) => vec![source_part(source), keys, wgsl!("common/radix_sort", "keys")],
             Self::SortCount => vec![wgsl!("common/radix_sort", "sort_count")],
             Self::SortScan => vec![wgsl!("common/radix_sort", "common/group_scan", "sort_scan")],
@@ -208,7 +212,7 @@ impl Kernel {
             Self::Walk { pairing, .. } => {
                 vec![
                     pairing_part(pairing),
-                    wgsl!("common/tables", "common/spans", "common/worlds"),
+                    wgsl!("common/tables", "common/spans", "common/worlds", "common/lanes"),
                     wgsl!("compact", "filters", "narrowphase", "walk"),
                 ]
             }
@@ -235,7 +239,7 @@ impl Kernel {
             ],
             Self::Load => vec![wgsl!("load")],
             Self::Publish => vec![wgsl!("contacts", "publish")],
-            Self::Plan => vec![wgsl!("plan")],
+            Self::Plan => vec![wgsl!("common/lanes", "plan")],
             Self::OrderCount => vec![wgsl!("common/rows", "order_count")],
             Self::OrderRefine => vec![wgsl!("common/rows", "common/buckets", "order_refine")],
             Self::OrderScatter => vec![wgsl!("common/rows", "common/buckets", "order_scatter")],
@@ -351,7 +355,7 @@ fn constants(workgroup: u32) -> String {
         ImpactStatus::ALL.map(|status| number(&status.name().to_uppercase(), status as u32)).concat(),
         declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
         declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS),
-        declare!("u32": MAX_SETS, MAX_SEARCHED, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT),
+        declare!("u32": MAX_SETS, MAX_SEARCHED, MAX_WALKS, LEAF_BUDGET, SPLIT_ROUNDS, CANDIDATES_EACH, GROWTH_UNIT, MAX_LANES_EACH),
         declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW),
         declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG, UNSETTLED, SOLID_ROWS),
         declare!("u32": AS_SPECULATIVE, AS_DISCRETE, IS_FIXED, IS_TURNING),

@@ -127,7 +127,8 @@ pub(super) struct SearchParams {
     /// Where among the ids each tree's labels start.
     pub query_labels: u32,
     pub target_labels: u32,
-    pub unused: u32,
+    /// While there are fewer walks than this, several invocations share each.
+    pub device_width: u32,
 }
 
 /// Particles, segments, triangles and solids, fixed and moving.

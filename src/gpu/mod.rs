@@ -4,6 +4,7 @@
 //! host's positions. `resident` hands it to the caller, and `query` and `nearest` wrap it with uploads, retries, paging and readback.
 
 pub(crate) mod adapter;
+mod bind_groups;
 mod buffer;
 mod build;
 mod capacity;

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::Device;
+use super::bind_groups::BindGroups;
 use super::buffer::{Growing, STORAGE};
 use super::kernels::{DISPATCH_WIDTH, Kernel, WORKGROUP};
 use super::params::ParamStore;
@@ -21,6 +22,7 @@ const PLAIN_WORK: u64 = 16;
 #[derive(Default)]
 pub(super) struct Slot {
     params: ParamStore,
+    pub bind_groups: BindGroups,
     pub timer: Timer,
     /// To be submitted one by one, before the encoder. `None` if the submits are not ours to choose.
     earlier: Option<Vec<wgpu::CommandBuffer>>,
@@ -65,6 +67,10 @@ impl<'a> Recorder<'a> {
     ) -> Result<T> {
         slot.work = 0;
         slot.params.start();
+        slot.bind_groups.start();
+        if stats.buffers_allocated > 0 {
+            slot.bind_groups.clear();
+        }
         slot.timer.start(device, timing, stats);
         let mut recorder = Self { device, encoder, slot, stats, failure: None };
         let result = record(&mut recorder);
@@ -83,7 +89,11 @@ impl<'a> Recorder<'a> {
 
     /// As [`fit`](Self::fit), in bytes and with further uses.
     pub fn fit_as(&mut self, buffer: &mut Growing, size: u64, usage: BufferUsages) -> bool {
-        buffer.fit(self.device, self.stats, size, usage | STORAGE)
+        let grew = buffer.fit(self.device, self.stats, size, usage | STORAGE);
+        if grew {
+            self.slot.bind_groups.clear();
+        }
+        grew
     }
 
     pub fn params<P: Pod>(&mut self, params: P) -> Params {
@@ -221,18 +231,8 @@ impl Pass<'_> {
             Ok(pipeline) => pipeline,
             Err(error) => return *self.failure = Some(error),
         };
-        let entries: Vec<_> = (0..)
-            .zip(bindings)
-            .map(|(binding, bound)| wgpu::BindGroupEntry {
-                binding,
-                resource: wgpu::BindingResource::Buffer(bound.binding()),
-            })
-            .collect();
-        let group = self.device.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("tangency"),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries,
-        });
+        let bindings: Vec<_> = bindings.iter().map(|bound| bound.binding()).collect();
+        let group = self.slot.bind_groups.get(self.device, kernel, &pipeline, &bindings);
         if self.slot.timer.timing == Timing::Kernels {
             self.open = None;
         }
@@ -242,7 +242,7 @@ impl Pass<'_> {
             self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
         });
         pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &group, &[]);
+        pass.set_bind_group(0, group, &[]);
         self.stats.dispatches += 1;
 
         let rows = |groups: u32| (groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH));

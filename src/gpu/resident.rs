@@ -179,8 +179,8 @@ impl Resident {
             Ok(trees)
         };
         let timing = if job.times_kernels { Timing::Kernels } else { Timing::Nothing };
-        let trees =
-            device.guarded(|| Recorder::record(&device, encoder, slot, timing, &mut stats, stages))??;
+        let trees = device.guarded(|| Recorder::record(&device, encoder, slot, timing, &mut stats, stages));
+        let trees = trees.inspect_err(|_| slot.bind_groups.clear())??;
         stats.kernels_untimed = true;
         self.forest.assume_sound(&job, &trees, &mut stats);
         // Keeping the vertices would make the scene copy them at its next change.

@@ -7,7 +7,9 @@ use wgpu::BufferUsages;
 use super::buffer::Growing;
 use super::capacity::Capacity;
 use super::forest::{Forest, TreeSpec};
-use super::kernels::{CANDIDATES_EACH, Described, Kernel, LEAF_BUDGET, LEAF_SIZE, Pairing, Test, WORKGROUP};
+use super::kernels::{
+    CANDIDATES_EACH, Described, Kernel, LEAF_BUDGET, LEAF_SIZE, MAX_LANES_EACH, Pairing, Test, WORKGROUP,
+};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, Status, WorkItem};
 use super::order::Order;
 use super::pages::Page;
@@ -197,7 +199,7 @@ impl SearchSpec<'_> {
         number: usize,
         shared: SearchParams,
     ) -> Vec<Slice<'a>> {
-        let (walk, slices) = (self.job.walks[number], self.slices[number]);
+        let (walk, slices, width) = (self.job.walks[number], self.slices[number], recorder.device.width);
         let (queries, targets) = (&self.trees[walk.queries], &self.trees[walk.targets]);
         let [query_feature, target_feature] = walk.kind.features().map(|feature| feature as u32);
         let values = SearchParams {
@@ -216,16 +218,20 @@ impl SearchSpec<'_> {
             target_end: self.page.targets.end,
             fan_out: fan_out(targets.leaf_capacity),
             slices,
+            device_width: width,
             ..shared
         };
         let leaves = (values.query_end - values.query_begin).div_ceil(WORKGROUP * slices) * WORKGROUP;
         let slice = |slice| {
             let rounds = (0..=SPLIT_ROUNDS as u32).map(|round| {
-                let (size, invocations) = match round {
-                    0 => (Size::Threads(leaves), leaves),
-                    _ => (Size::Indirect(plan, offset_of!(Plan, work_groups)), self.capacity.work),
+                let walks = if round == 0 { leaves } else { self.capacity.work };
+                let invocations = walks.max(width.min(walks * MAX_LANES_EACH));
+                let size = match round {
+                    0 => Size::Threads(invocations),
+                    _ => Size::Indirect(plan, offset_of!(Plan, work_groups)),
                 };
-                recorder.parts(size, invocations, WALK_WORK, |first| SearchParams {
+                let work = (WALK_WORK * u64::from(walks) / u64::from(invocations.max(1))).max(1);
+                recorder.parts(size, invocations, work, |first| SearchParams {
                     slice,
                     round,
                     first,
