@@ -27,13 +27,25 @@ fn running_out_of_memory_is_an_error_that_leaves_the_scene_usable() {
         let result = scene.contacts(&ContactQuery::new().margin(2.0).max_contacts(u64::MAX));
         Resource::AS.set(soft, hard).unwrap();
 
-        let on_device = engine.adapter().is_some_and(|adapter| adapter.is_software());
-        match result {
-            Err(Error::OutOfMemory { memory, .. }) => assert!(!on_device || memory == "GPU"),
-            other => panic!("{engine:?}: {:?}", other.map(|contacts| contacts.len())),
-        }
+        // The device's pages shrink until it is the result itself that does not fit.
+        let result = result.map(|contacts| contacts.len());
+        assert!(matches!(result, Err(Error::OutOfMemory { .. })), "{engine:?}: {result:?}");
         assert_eq!(scene.contacts(&ContactQuery::new()).unwrap().keys(), before.keys());
     }
+
+    // Its 20 million pairs would take 700 MB of the device in one page.
+    let query = ContactQuery::new().margin(0.29).geometry(false).ordered(false);
+    let [on_cpu, on_gpu] = [Engine::cpu(), Engine::gpu().unwrap()].map(|engine| {
+        let mut scene = engine.scene();
+        scene.add(body.body(0.0)).unwrap();
+        scene.contacts(&ContactQuery::new().geometry(false).ordered(false)).unwrap();
+        let room = if engine.adapter().is_some() { address_space_in_use() + (450 << 20) } else { soft };
+        Resource::AS.set(room, hard).unwrap();
+        let result = scene.contacts(&query);
+        Resource::AS.set(soft, hard).unwrap();
+        result.map(|contacts| (contacts.len(), contacts.stats().pages())).unwrap()
+    });
+    assert!(on_gpu.0 == on_cpu.0 && on_gpu.1 > 2, "{on_gpu:?}, {on_cpu:?}");
 
     let table = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     std::fs::write(&table, "1,2,3\n".repeat(8 << 20)).unwrap();

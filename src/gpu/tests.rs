@@ -113,3 +113,35 @@ fn recordings_that_share_a_submit_keep_their_own_parameters_and_report_the_room_
     let pairs = searches.map(|search| fetch::<Status>(&search.status, 0, 1)[0].appended[PAIRS]);
     assert_eq!(pairs, [999, 999 + 998, 999 + 998 + 997]);
 }
+
+#[test]
+fn a_long_walk_is_cut_into_submits_that_find_each_pair_once() {
+    let count = 300_000;
+    let job = spheres((0..count).map(|i| [i as f32, 0.0, 0.0, 0.75]).collect());
+    // Leaves of one, so that there are many.
+    let Bench { uploaded, forest, specs, encoder, .. } = Bench::with_tree(&job, job.walks[0].queries, 1);
+    DEVICE.queue.submit([encoder.finish()]);
+    let spec = SearchSpec {
+        job: &job,
+        uploaded: &uploaded,
+        forest: &forest,
+        trees: &specs,
+        page: &Page::whole(0..1),
+        capacity: Capacity { pairs: count, work: 16, queue: 16 },
+        slices: &[1],
+        stop_above: u32::MAX,
+        is_tally: false,
+    };
+    let (mut encoder, mut slot, mut search) = (DEVICE.encoder(), Slot::exclusive(), Search::default());
+    Recorder::record(&DEVICE, &mut encoder, &mut slot, Timing::Nothing, &mut Stats::default(), |recorder| {
+        search.clear_status(recorder);
+        search.record(recorder, &spec);
+        Ok(())
+    })
+    .unwrap();
+    let earlier = slot.take_earlier();
+    assert_eq!(earlier.len(), 2);
+    DEVICE.queue.submit(earlier.into_iter().chain([encoder.finish()]));
+    let keys = fetch::<crate::ContactKey>(&search.pairs, 0, count as usize - 1);
+    assert!(keys.iter().map(|key| [key.a(), key.b()]).eq((1..count).map(|b| [b - 1, b])));
+}

@@ -153,3 +153,23 @@ fn a_device_with_too_low_limits_is_refused() {
     let error = Engine::from_wgpu(device, queue).unwrap_err();
     assert!(error.is_device_failure() && error.to_string().contains("128 invocations"), "{error}");
 }
+
+#[test]
+fn the_limit_counts_only_the_contacts_in_a_region() {
+    let spheres = generated(Preset::Uniform, 12_000);
+    for engine in broadphases().chain([cramped_gpu()]) {
+        let (mut scene, _) = scene_of(&engine, &spheres);
+        for upper in [0.45, 0.9] {
+            let query = ContactQuery::new().region([0.4; 3], [upper; 3]);
+            let expected = pairs(&scene.contacts(&query).unwrap());
+            let count = expected.len() as u64;
+            assert_pairs(
+                &engine,
+                &pairs(&scene.contacts(&query.clone().max_contacts(count)).unwrap()),
+                &expected,
+            );
+            let error = scene.contacts(&query.max_contacts(count - 1)).unwrap_err();
+            assert!(matches!(error, Error::TooManyContacts { .. }), "{error}");
+        }
+    }
+}

@@ -55,3 +55,19 @@ fn a_device_lost_under_a_query_tells_the_callers_handler_and_fails_every_later_o
     assert_eq!(was_lost.recv(), Ok(wgpu::DeviceLostReason::Destroyed));
     assert_eq!(was_uncaptured.try_recv().ok(), None);
 }
+
+/// A thread that still held the device as the process exited would race the driver's unloading.
+#[test]
+fn dropping_the_last_user_of_an_engine_releases_its_device_at_once() {
+    let (device, queue) = open_device(wgpu::Limits::default(), wgpu::Features::TIMESTAMP_QUERY);
+    let held = Arc::new(());
+    let witness = Arc::clone(&held);
+    device.on_uncaptured_error(Arc::new(move |_| drop(Arc::clone(&witness))));
+    let (mut scene, _) =
+        scene_of(&Engine::from_wgpu(device, queue).unwrap(), &generated(Preset::Uniform, 5000));
+    let abandoned = scene.start_contacts(&ContactQuery::new());
+    drop(scene);
+    assert_eq!(Arc::strong_count(&held), 2);
+    drop(abandoned);
+    assert_eq!(Arc::strong_count(&held), 1);
+}

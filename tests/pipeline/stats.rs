@@ -62,3 +62,39 @@ fn a_device_without_timestamps_says_so_rather_than_give_zero() {
     assert_eq!(contacts.stats().time(Stage::Sort), None);
     assert!(contacts.stats().time(Stage::Upload).is_some());
 }
+
+/// Metal has 32 query sets.
+#[test]
+fn a_hundred_scenes_are_all_timed_while_in_flight_together() {
+    let spheres = generated(Preset::Uniform, 200);
+    let mut scenes: Vec<_> = (0..100).map(|_| scene_of(&gpu(), &spheres).0).collect();
+    let started: Vec<_> = scenes.iter_mut().map(|scene| scene.start_contacts(&ContactQuery::new())).collect();
+    let expected = oracle::brute_force(&spheres, 0.0);
+    for contacts in started.into_iter().map(|pending| pending.wait().unwrap()) {
+        assert_pairs(&gpu(), &pairs(&contacts), &expected);
+        let is_timed = contacts.stats().time(Stage::Sort).is_some_and(|time| !time.is_zero());
+        assert_eq!(is_timed, gpu().adapter().unwrap().has_timestamps());
+    }
+}
+
+#[test]
+fn each_kernel_is_timed_on_request() {
+    let (mut scene, _) = scene_of(&gpu(), &generated(Preset::Uniform, 2000));
+    let query = ContactQuery::new();
+    let plain = scene.contacts(&query).unwrap();
+    assert_eq!(plain.stats().kernel_times().count(), 0);
+
+    scene.set_kernel_timing(true);
+    scene.rebuild();
+    let mut resident = scene.resident_contacts(&query, 10_000).unwrap();
+    let mut encoder = GPU.device.create_command_encoder(&Default::default());
+    scene.record(&mut encoder, &mut resident).unwrap();
+    GPU.queue.submit([encoder.finish()]);
+    for contacts in [resident.start_contacts().wait().unwrap(), scene.contacts(&query).unwrap()] {
+        let stats = contacts.stats();
+        let of_sort = stats.kernel_times().filter(|(name, _)| name.starts_with("Sort")).map(|(_, time)| time);
+        assert_eq!(of_sort.reduce(|a, b| a + b), stats.time(Stage::Sort));
+        assert_eq!(stats.kernel_times().count() > 15, gpu().adapter().unwrap().has_timestamps());
+        assert_eq!(contacts.keys(), plain.keys());
+    }
+}

@@ -60,3 +60,45 @@ fn many_worlds_in_one_place_take_no_more_work_than_one() {
         assert!(contacts.stats().nodes_visited() < one.stats().nodes_visited());
     }
 }
+
+/// Dense clouds ten units apart, in each of which most spheres overlap.
+fn clouds(count: usize) -> [Vec<[f32; 3]>; 3] {
+    let cloud = centres(&generated(Preset::Uniform, count));
+    [0.0, 10.0, 20.0].map(|shift| cloud.iter().map(|&[x, y, z]| [x + shift, y, z]).collect())
+}
+
+#[test]
+fn pairs_that_filters_rule_out_are_not_searched_for() {
+    let no_self = [Filter::new().self_collision(false); 3];
+    let other_layers = [1, 2, 4].map(|layer| Filter::new().layer(layer).mask(!layer));
+    for (engine, filters) in engines().iter().flat_map(|engine| [(engine, no_self), (engine, other_layers)]) {
+        let visits = [2000, 20_000].map(|count| {
+            let mut scene = engine.scene();
+            for (cloud, filter) in clouds(count).iter().zip(filters) {
+                scene.add(Particles::new(cloud).radius(0.25).filter(filter)).unwrap();
+            }
+            let contacts = scene.contacts(&ContactQuery::new()).unwrap();
+            assert!(contacts.is_empty());
+            contacts.stats().nodes_visited()
+        });
+        assert!(visits[1] < 20 * visits[0], "{engine:?}: {visits:?}");
+    }
+}
+
+#[test]
+fn subtrees_follow_filters_that_change_under_a_kept_tree() {
+    let spheres = generated(Preset::Uniform, 3000);
+    let within = crate::oracle::brute_force(&spheres, 0.0).len();
+    let far: Vec<_> = centres(&spheres).iter().map(|&[x, y, z]| [x, y, z - 10.0]).collect();
+    for engine in engines() {
+        let (mut scene, near) = crate::support::scene_of(&engine, &spheres);
+        scene.add(Particles::new(&far).radius(0.1).filter(Filter::new().self_collision(false))).unwrap();
+        let shy = Filter::new().self_collision(false);
+        for (filter, expected) in
+            [(shy, 0), (Filter::new(), within), (Filter::new().mask(2), 0), (Filter::new(), within)]
+        {
+            scene.set_filter(near, filter).unwrap();
+            assert_eq!(scene.contacts(&ContactQuery::new()).unwrap().len(), expected, "{engine:?}");
+        }
+    }
+}

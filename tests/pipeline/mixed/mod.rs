@@ -1,5 +1,6 @@
 //! Meshes, strands and particles together, with filters and updates.
 
+mod adjacent;
 mod exact;
 mod filters;
 mod hard_cases;

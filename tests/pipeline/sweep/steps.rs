@@ -205,3 +205,21 @@ fn a_resting_pair_says_if_its_steps_ran_out() {
         }
     }
 }
+
+#[test]
+fn a_sweep_that_could_outlast_a_watchdog_is_cut_into_parts_with_the_same_answer() {
+    let (mut scene, _, edge, _) = shaken_fold(&gpu(), 8000, 0.5);
+    let [whole, in_parts] = [128, 1024].map(|steps| {
+        let query = SweepQuery::new().margin(0.6 * edge).max_steps(steps);
+        scene.sweep(&query).unwrap();
+        scene.sweep(&query).unwrap()
+    });
+    assert!(whole.len() > 1 << 17 && in_parts.stats().dispatches() > whole.stats().dispatches() + 2);
+    let rows = |contacts: &tangency::Contacts| -> Vec<_> {
+        contacts
+            .iter()
+            .map(|contact| (contact.id(), contact.impact().map(|impact| impact.status())))
+            .collect()
+    };
+    assert!(rows(&whole) == rows(&in_parts));
+}
