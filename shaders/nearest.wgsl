@@ -1,6 +1,7 @@
 // Reads the trees and the seekers. Appends their hits, and work items for what is left undone.
 // One invocation takes one seeker through every tree, or through the subtree that an item names, the nearer
 // child first. Once its budget is spent, each subtree that it has put off becomes an item.
+// What `f32` cannot decide is appended with no normal, and the host tests it in `f64`.
 
 @group(0) @binding(0) var<uniform> params: NearestParams;
 @group(0) @binding(1) var<uniform> forest: Forest;
@@ -17,7 +18,6 @@
 const STACK = 98u;
 // Turns of all loops. With those of one more leaf, eight invocations stay within what lavapipe 22 allows.
 const TURN_BUDGET = 1024u;
-const UNREACHED = 3e38;
 
 var<private> seeker: Seeker;
 var<private> core: Convex;
@@ -69,24 +69,32 @@ fn test_element(feature: u32, id: u32) {
     let shape = convex_of(feature, id);
     let radii = vec2(seeker.radius, vertices[vertices_of(feature, id).x].w);
     let direction = select(vec3(0.0), seeker.way.xyz, ARE_CAST);
-    var found = Passage(true, Met());
+    var met: Met;
     if ARE_CAST && feature == FACE && seeker.kind == VERTEX && all(radii == vec2(0.0)) {
-        found = passage(seeker.origin, direction, shape, limit);
+        met = passage(seeker.origin, direction, shape, limit);
+    } else {
+        met = meet(core, direction, shape, radii, limit);
     }
-    if found.is_edge_on {
-        found.met = meet(core, direction, shape, radii, limit);
+    if !met.may_meet {
+        return;
     }
-    if found.met.is_met {
-        let point = found.met.point;
-        let normal = found.met.normal;
-        keep(PackedHit(
-            seeker.query,
-            (feature << FEATURE_BITS) | id,
-            found.met.distance,
-            array(point.x, point.y, point.z),
-            array(normal.x, normal.y, normal.z),
-        ));
+    let name = (feature << FEATURE_BITS) | id;
+    let is_proven = met.furthest <= seeker.reach;
+    if is_proven && met.is_accurate {
+        let point = array(met.point.x, met.point.y, met.point.z);
+        keep(PackedHit(seeker.query, name, met.distance, point, array(met.normal.x, met.normal.y, met.normal.z)));
+        return;
     }
+    borderline_pairs++;
+    append(PackedHit(number, name, 0.0, array(0.0, 0.0, 0.0), array(0.0, 0.0, 0.0)));
+    if is_proven && params.wanted != WANTS_ALL {
+        look_up_to(met.furthest);
+    }
+}
+
+// After a hit, if only one is wanted.
+fn look_up_to(distance: f32) {
+    limit = select(min(limit, max(distance, 0.0) * (1.0 + TIE_SLACK)), -1.0, params.wanted == WANTS_ANY);
 }
 
 fn keep(hit: PackedHit) {
@@ -95,7 +103,7 @@ fn keep(hit: PackedHit) {
     } else if !has_best || hit.distance < best.distance || (hit.distance == best.distance && hit.feature < best.feature) {
         best = hit;
         has_best = true;
-        limit = select(min(limit, max(hit.distance, 0.0) * (1.0 + TIE_SLACK)), -1.0, params.wanted == WANTS_ANY);
+        look_up_to(hit.distance);
     }
 }
 

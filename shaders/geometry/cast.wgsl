@@ -1,26 +1,36 @@
 // A shape that moves along a line, or looks around it, against one feature, as `src/geometry/cast.rs` explains it.
+// Rounding grows with the distance, and may exceed the feature, so each test also says what it has proven.
 
 struct Met {
-    is_met: bool,
+    // False only for a proven miss.
+    may_meet: bool,
+    // Whether `distance`, `point` and `normal` are accurate beside the feature's size.
+    is_accurate: bool,
+    // A proven upper bound on the distance, or UNREACHED.
+    furthest: f32,
     distance: f32,
     point: vec3<f32>,
     normal: vec3<f32>,
 }
 
-struct Passage {
-    is_edge_on: bool,
-    met: Met,
-}
-
+const UNREACHED = 3e38;
 const CAST_STEPS = 16u;
 // In a frame's units. It exceeds the rounding of a gap after a step.
 const CLOSE_ENOUGH = 16.0 / 8388608.0;
+// In a frame's units. Among smaller features, stopping short by CLOSE_ENOUGH too often finds a neighbour first.
+const SMALLEST_FEATURE = 128.0 * CLOSE_ENOUGH;
+// Covers the host's slack, its rounding and ours, along axes that may differ.
+const PROOF_SLACK = 4.0 * RAY_SLACK;
 
-fn passage(origin: vec3<f32>, direction: vec3<f32>, face: Convex, reach: f32) -> Passage {
+fn undecided() -> Met {
+    return Met(true, false, UNREACHED, 0.0, vec3(0.0), vec3(0.0));
+}
+
+fn passage(origin: vec3<f32>, direction: vec3<f32>, face: Convex, reach: f32) -> Met {
     let first = face.centre - origin;
     let size = extent(max(abs(first), max(abs(first + face.spans[1]), abs(first + face.spans[2]))));
     let scale = inverse_octave(max(size, SMALLEST_FRAME));
-    let slack = RAY_SLACK * (size * scale);
+    let slack = PROOF_SLACK * (size * scale);
     let corners = mat3x3(scaled(first, scale), scaled(first + face.spans[1], scale), scaled(first + face.spans[2], scale));
     let beside = normalize(select(vec3(0.0, -direction.z, direction.y), vec3(-direction.y, direction.x, 0.0), abs(direction.z) < abs(direction.x)));
     let x = beside * corners;
@@ -31,19 +41,50 @@ fn passage(origin: vec3<f32>, direction: vec3<f32>, face: Convex, reach: f32) ->
     let areas = x.yzx * side_y - y.yzx * side_x;
     let slacks = (abs(side_x) + abs(side_y)) * slack;
     let is_beside = all(x > vec3(slack)) | all(x < vec3(-slack)) | all(y > vec3(slack)) | all(y < vec3(-slack));
-    var found: Passage;
     if is_beside | (any(areas > slacks) & any(areas < -slacks)) {
-        return found;
+        return Met();
     }
     let area = dot(areas, vec3(1.0));
-    found.is_edge_on = abs(area) <= EDGE_ON * (dot(slacks, vec3(1.0)) + slack * slack) + TINY;
-    if !found.is_edge_on {
-        let normal = normalize(perpendicular(face.spans[1] * scale, face.spans[2] * scale) / abs(area));
-        let distance = dot(first, normal) / dot(direction, normal);
-        let is_met = (distance >= -RAY_SLACK * size) & (distance <= reach + RAY_SLACK * size);
-        found.met = Met(is_met, clamp(distance, 0.0, reach), origin + direction * distance, faceForward(normal, direction, normal));
+    if abs(area) <= EDGE_ON * (dot(slacks, vec3(1.0)) + slack * slack) + TINY {
+        return undecided();
     }
-    return found;
+    let normal = normalize(perpendicular(face.spans[1] * scale, face.spans[2] * scale) / abs(area));
+    let distance = dot(first, normal) / dot(direction, normal);
+    // The plane's rounding counts for more at a slant.
+    let error = PROOF_SLACK * size / abs(dot(direction, normal));
+    let is_proven = (all(areas > slacks) | all(areas < -slacks)) & (distance > error);
+    return Met(
+        (distance >= -error) & (distance - error <= reach),
+        true,
+        select(UNREACHED, distance + error, is_proven),
+        distance,
+        origin + direction * distance,
+        faceForward(normal, direction, normal),
+    );
+}
+
+// How much further the seeker can go before it is proven to touch, in the frame's units. Any point of each core
+// bounds the gap from above: the closest two, or a corner of the seeker and the inside of a box.
+fn way_to_proof(pair: Placed, found: Separation, direction: vec3<f32>, thickness: f32) -> f32 {
+    let offset = found.normal * found.distance;
+    let along = dot(offset, direction);
+    let aside = length(offset - direction * along);
+    let inner = thickness - ALLOWANCE;
+    var way = UNREACHED;
+    if along > 0.0 && aside < inner {
+        way = along - sqrt((inner - aside) * (inner + aside));
+    }
+    if pair.b.kind == BOX {
+        let half = pair.b.half - ALLOWANCE;
+        let speed = direction * pair.b.spans;
+        let ahead = (pair.b.centre * pair.b.spans) * select(vec3(1.0), vec3(-1.0), speed < vec3(0.0));
+        let enter = (ahead - half) / max(abs(speed), vec3(TINY));
+        let entered = max(max(enter.x, enter.y), max(enter.z, 0.0));
+        if all(vec3(entered) < (ahead + half) / max(abs(speed), vec3(TINY))) {
+            way = min(way, entered);
+        }
+    }
+    return way;
 }
 
 // `radii` are the seeker's and the feature's. With no `direction` it gives the nearest point.
@@ -60,14 +101,21 @@ fn meet(seeker: Convex, direction: vec3<f32>, feature: Convex, radii: vec2<f32>,
         let found = separation_of(pair, select(limit + thickness + CLOSE_ENOUGH, 1e3, ARE_CAST));
         let gap = found.distance - thickness;
         let rate = dot(found.normal, direction);
-        met.is_met = gap <= select(limit, 0.0, ARE_CAST) + CLOSE_ENOUGH || step == CAST_STEPS;
-        if met.is_met {
+        met.may_meet = gap <= select(limit, 0.0, ARE_CAST) + CLOSE_ENOUGH || step == CAST_STEPS;
+        if met.may_meet {
             let is_reversed = thickness == 0.0 && feature.kind != BOX && rate < 0.0;
             met.normal = select(-found.normal, found.normal, is_reversed);
             met.point = feature.centre + (found.point - pair.b.centre) * pair.unit + met.normal * radii.y;
             // One more step takes out what was close enough, unless it grazes.
             let travelled = clamp(way + select(0.0, gap / max(rate, 0.1), rate > 0.1), 0.0, limit);
             met.distance = select(travelled, min(gap, select(limit, 0.0, ARE_CAST)), step == 0u) * pair.unit;
+            var furthest = gap + ALLOWANCE;
+            if ARE_CAST && (step > 0u || furthest > 0.0) {
+                furthest = way + way_to_proof(pair, found, direction, thickness) + ALLOWANCE;
+            }
+            met.furthest = select(UNREACHED, min(furthest, FRAME_SPAN) * pair.unit, furthest < FRAME_SPAN);
+            let size = select(convex_size(pair.b) + radii.y * pair.scale, thickness, feature.kind == VERTEX);
+            met.is_accurate = !ARE_CAST || (gap <= CLOSE_ENOUGH && size >= SMALLEST_FEATURE);
             break;
         }
         let clear = max(apart_along(pair, found.normal) - thickness, gap / 2.0);

@@ -1,12 +1,11 @@
 //! Tests the elements that the nearest-first walk brings a seeker to, and keeps the hits that are wanted.
 
 use bytemuck::Zeroable;
-use glam::{Vec3A, Vec4};
+use glam::Vec3A;
 
 use super::narrowphase::Counts;
-use crate::geometry::cast::{self, Met, Passage, Ray, TIE_SLACK};
-use crate::geometry::real::widen;
-use crate::job::probing::{PackedHit, Probing, Seeker, Wanted};
+use crate::geometry::cast::{Ray, TIE_SLACK};
+use crate::job::probing::{HitTest, PackedHit, Probing, Seeker, Wanted};
 use crate::job::{Input, Job};
 use crate::{FeatureKind, Result, memory};
 
@@ -32,8 +31,7 @@ impl<'a> Seeking<'a> {
 
     pub fn start(&mut self, seeker: &Seeker) {
         (self.seeker, self.limit, self.first) = (*seeker, seeker.reach, self.hits.len());
-        self.ray =
-            (self.probing.are_cast && seeker.is_thin()).then(|| Ray::new(seeker.origin, seeker.direction()));
+        self.ray = seeker.ray(self.probing.are_cast);
     }
 
     /// `corners` are those of a triangle of no thickness, if they are at hand.
@@ -47,15 +45,14 @@ impl<'a> Seeking<'a> {
             return Ok(());
         }
         self.counts.pair_tests += 1;
-        let Some(Met { distance, point, normal }) = self.meet(kind, id, corners) else {
-            return Ok(());
+        let test = HitTest {
+            input: self.input,
+            seeker: &self.seeker,
+            ray: self.ray.as_ref(),
+            is_cast: self.probing.are_cast,
         };
-        let hit = PackedHit {
-            query: self.seeker.query,
-            feature: PackedHit::name(kind, id),
-            distance: distance as f32,
-            point: point.as_vec3().into(),
-            normal: normal.as_vec3().into(),
+        let Some(hit) = test.hit(kind, id, corners, self.limit) else {
+            return Ok(());
         };
         self.limit = match self.probing.wanted {
             Wanted::First => self.limit.min(hit.distance.max(0.0).abs() * (1.0 + TIE_SLACK)),
@@ -67,36 +64,6 @@ impl<'a> Seeking<'a> {
             None => memory::extend(&mut self.hits, [hit].into_iter())?,
         }
         Ok(())
-    }
-
-    fn meet(&self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>) -> Option<Met> {
-        if let Some(ray) = self.ray.as_ref().filter(|_| kind == FeatureKind::Face) {
-            match corners.or_else(|| self.thin_corners(id)).map(|corners| ray.passage(corners, self.limit)) {
-                Some(Passage::Misses) => return None,
-                Some(Passage::Meets(met)) => return Some(met),
-                Some(Passage::EdgeOn) | None => {}
-            }
-        }
-        let (seeker, feature) =
-            ((self.seeker.convex(), self.seeker.radius.into()), self.input.convex(kind, id));
-        if self.probing.are_cast {
-            return cast::cast(
-                &seeker,
-                widen(self.seeker.direction()).normalize(),
-                &feature,
-                self.limit.into(),
-            );
-        }
-        cast::near(&seeker, &feature, self.limit.into())
-    }
-
-    fn thin_corners(&self, face: u32) -> Option<[Vec3A; 3]> {
-        let corners = self
-            .input
-            .tables
-            .vertices(FeatureKind::Face, face)
-            .map(|vertex| Vec4::from(self.input.vertices[vertex as usize]));
-        (corners[0].w == 0.0).then(|| corners.map(Vec3A::from_vec4))
     }
 
     /// Sorts the seeker's hits, and returns how many they are.

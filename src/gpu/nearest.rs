@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use bytemuck::cast_slice;
+use rayon::prelude::*;
 
 use super::buffer::{Growing, STORAGE};
 use super::capacity::binding_limit;
@@ -13,9 +14,9 @@ use super::layout::{NearestParams, PAIRS, Searched, Status, Subtree, UNFINISHED}
 use super::query::{Core, Query, cut_short};
 use super::readback::Parcel;
 use super::recorder::{Recorder, Size};
-use crate::job::probing::{PackedHit, Probing, Seeker, Wanted};
-use crate::job::{Job, check_limit};
-use crate::{Result, Stage};
+use crate::job::probing::{HitTest, PackedHit, Probing, Seeker, Wanted};
+use crate::job::{Found, Job, check_limit};
+use crate::{Result, Stage, memory};
 
 /// An invocation appends under 2^11 hits, so no count wraps.
 const MAX_BATCH: usize = 1 << 20;
@@ -69,14 +70,20 @@ impl Query<'_> {
             found.stats.add_time(Stage::Upload, start.elapsed());
             let mut waiting = vec![Batch::Seekers(0..seekers.len())];
             while let Some(batch) = waiting.pop() {
-                waiting.extend(self.run_batch(probing, batch, at_once).await?);
+                waiting.extend(self.run_batch(probing, seekers, batch, at_once).await?);
             }
         }
         Ok(())
     }
 
-    /// Returns the batches that are left to do in its place, of at most `at_once` each.
-    async fn run_batch(&mut self, probing: &Probing, batch: Batch, at_once: usize) -> Result<Vec<Batch>> {
+    /// Returns the batches that are left to do in its place, of at most `at_once` each. `seekers` are those on the device.
+    async fn run_batch(
+        &mut self,
+        probing: &Probing,
+        seekers: &[Seeker],
+        batch: Batch,
+        at_once: usize,
+    ) -> Result<Vec<Batch>> {
         let (job, count, bytes) = (self.job, batch.len() as u32, binding_limit(&self.device.limits));
         let most =
             [size_of::<PackedHit>(), 2 * size_of::<Subtree>()].map(|size| (bytes / size as u64) as u32);
@@ -96,9 +103,9 @@ impl Query<'_> {
             return Err(cut_short());
         }
         let needed = [status.appended[PAIRS], status.work[0]];
-        if probing.wanted == Wanted::All {
-            check_limit(self.found.hits.len() as u64 + u64::from(needed[0]), job.output.limit)?;
-        }
+        let (first, limit) =
+            (self.found.hits.len(), if probing.wanted == Wanted::All { job.output.limit } else { u64::MAX });
+        check_limit(first as u64 + u64::from(needed[0] - status.borderline), limit)?;
         if needed[0] > room[0] || needed[1] > room[1] {
             self.workspace.core.nearest.needed = [0, 1].map(|at| room[at].max(needed[at] + needed[at] / 4));
             return Ok(if needed[0] > most[0] || needed[1] > most[1] {
@@ -108,6 +115,11 @@ impl Query<'_> {
             });
         }
         let items = self.read_hits(&status).await?;
+        if status.borderline > 0 {
+            let Found { hits, stats, .. } = &mut self.found;
+            stats.timed(Stage::Referee, || settle_borderline(job, probing, seekers, hits, first))?;
+            check_limit(hits.len() as u64, limit)?;
+        }
         Ok(items.chunks(at_once).map(|items| Batch::Items(items.to_vec())).collect())
     }
 
@@ -116,6 +128,7 @@ impl Query<'_> {
         found.stats.pages += 1;
         found.stats.nodes_visited += status.nodes_visited;
         found.stats.pair_tests += status.pair_tests;
+        found.stats.borderline_pairs += u64::from(status.borderline);
         if status.appended[PAIRS] + status.work[0] > 0 {
             let buffers = &workspace.core.nearest;
             let parcels = vec![
@@ -127,6 +140,32 @@ impl Query<'_> {
         }
         Ok(items)
     }
+}
+
+/// Replaces the borderline hits from `first` on by those of them that the host finds, and that may be wanted.
+fn settle_borderline(
+    job: &Job,
+    probing: &Probing,
+    seekers: &[Seeker],
+    hits: &mut Vec<PackedHit>,
+    first: usize,
+) -> Result<()> {
+    let mut borderline = Vec::new();
+    memory::reserve(&mut borderline, hits.len() - first)?;
+    borderline.extend(hits.extract_if(first.., |hit| hit.is_borderline()));
+    let settled = memory::collect(borderline.par_iter().with_min_len(256).map(|hit| {
+        let (seeker, (kind, id), is_cast) = (&seekers[hit.query as usize], hit.feature(), probing.are_cast);
+        let ray = seeker.ray(is_cast);
+        HitTest { input: &job.input, seeker, ray: ray.as_ref(), is_cast }.hit(kind, id, None, seeker.reach)
+    }))?;
+    borderline.clear();
+    borderline.extend(settled.into_iter().flatten());
+    if probing.wanted != Wanted::All {
+        borderline.par_sort_unstable_by_key(PackedHit::rank);
+        borderline.dedup_by_key(|hit| hit.query);
+    }
+    hits.append(&mut borderline);
+    Ok(())
 }
 
 fn job_values(job: &Job, probing: &Probing) -> NearestParams {

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
+use super::Input;
 use crate::FeatureKind;
+use crate::geometry::cast::{self, Met, Passage, Ray};
 use crate::geometry::convex::Convex;
 use crate::geometry::real::widen;
 use crate::geometry::solid::axes;
@@ -38,6 +40,12 @@ impl Seeker {
 
     pub fn is_thin(&self) -> bool {
         self.kind == FeatureKind::Vertex as u32 && self.radius == 0.0
+    }
+
+    /// If it is cast and has no size.
+    #[inline]
+    pub fn ray(&self, is_cast: bool) -> Option<Ray> {
+        (is_cast && self.is_thin()).then(|| Ray::new(self.origin, self.direction()))
     }
 
     pub fn convex(&self) -> Convex {
@@ -81,10 +89,68 @@ impl PackedHit {
         (FeatureKind::ALL[(self.feature >> FEATURE_BITS) as usize], self.feature % MAX_FEATURES as u32)
     }
 
+    /// Whether a kernel left it to a [`HitTest`]. Its `query` is then its seeker's place in the kernel's buffer.
+    pub fn is_borderline(&self) -> bool {
+        self.normal == [0.0; 3]
+    }
+
     /// Hits sort by this.
     pub fn rank(&self) -> (u32, i32, u32) {
         let size = self.distance.abs().to_bits() as i32;
         (self.query, if self.distance < 0.0 { -size } else { size }, self.feature)
+    }
+}
+
+/// The host's test of a seeker against a feature: all of the CPU's, and those that a kernel could not decide.
+pub(crate) struct HitTest<'a> {
+    pub input: &'a Input,
+    pub seeker: &'a Seeker,
+    /// As [`Seeker::ray`] gives it.
+    pub ray: Option<&'a Ray>,
+    pub is_cast: bool,
+}
+
+impl HitTest<'_> {
+    /// `corners` are those of a triangle of no thickness, if they are at hand.
+    #[inline]
+    pub fn hit(
+        &self,
+        kind: FeatureKind,
+        id: u32,
+        corners: Option<[Vec3A; 3]>,
+        reach: f32,
+    ) -> Option<PackedHit> {
+        let Met { distance, point, normal } = self.meet(kind, id, corners, reach)?;
+        Some(PackedHit {
+            query: self.seeker.query,
+            feature: PackedHit::name(kind, id),
+            distance: distance as f32,
+            point: point.as_vec3().into(),
+            normal: normal.as_vec3().into(),
+        })
+    }
+
+    #[inline]
+    fn meet(&self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>, reach: f32) -> Option<Met> {
+        if let Some(ray) = self.ray.filter(|_| kind == FeatureKind::Face) {
+            match corners.or_else(|| self.thin_corners(id)).map(|corners| ray.passage(corners, reach)) {
+                Some(Passage::Misses) => return None,
+                Some(Passage::Meets(met)) => return Some(met),
+                Some(Passage::EdgeOn) | None => {}
+            }
+        }
+        let (seeker, feature) =
+            ((self.seeker.convex(), self.seeker.radius.into()), self.input.convex(kind, id));
+        if self.is_cast {
+            return cast::cast(&seeker, widen(self.seeker.direction()).normalize(), &feature, reach.into());
+        }
+        cast::near(&seeker, &feature, reach.into())
+    }
+
+    fn thin_corners(&self, face: u32) -> Option<[Vec3A; 3]> {
+        let vertices = self.input.tables.vertices(FeatureKind::Face, face);
+        let corners = vertices.map(|vertex| Vec4::from(self.input.vertices[vertex as usize]));
+        (corners[0].w == 0.0).then(|| corners.map(Vec3A::from_vec4))
     }
 }
 
