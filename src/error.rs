@@ -139,6 +139,11 @@ pub enum Error {
     #[error("the device failed: {reason}")]
     #[non_exhaustive]
     Device { reason: String },
+
+    /// A body's [rings](crate::Filter::rings) join more pairs of vertices than can be listed.
+    #[error("{rings} rings join more pairs of vertices than the limit of {limit}: ask for fewer")]
+    #[non_exhaustive]
+    TooManyRings { rings: u32, limit: u64 },
 }
 
 impl Error {

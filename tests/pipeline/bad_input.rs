@@ -1,7 +1,9 @@
 //! Bad input is an error that names the cause and the element, and the scene stays as it was.
 
+use tangency::generate::{Generator, Preset};
 use tangency::{
-    ContactQuery, Element, Error, MAX_COORDINATE, Mesh, PairQuery, Particles, PeriodicBox, Scene, Strands,
+    ContactQuery, Element, Error, Filter, MAX_COORDINATE, Mesh, PairQuery, Particles, PeriodicBox, Scene,
+    Strands,
 };
 
 use crate::support::*;
@@ -120,6 +122,26 @@ fn skins_and_periodic_boxes_that_make_no_sense() {
         assert_refused(&message, |scene, _| {
             scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0, upper, 9.0]))).err()
         });
+    }
+}
+
+#[test]
+fn more_rings_than_can_be_listed() {
+    let cloth = Generator::new(Preset::Fold, 200_000).frame(0).unwrap();
+    let filter = Filter::new().rings(100);
+    for (engine, limit) in engines().into_iter().zip([1 << 28, 1 << 25]) {
+        let mut scene = engine.scene();
+        let body = scene.add(cloth.body(0.0)).unwrap();
+        for error in [
+            scene.add(cloth.body(0.0).filter(filter)).unwrap_err(),
+            scene.set_filter(body, filter).unwrap_err(),
+        ] {
+            assert!(matches!(error, Error::TooManyRings { rings: 100, .. }) && !error.is_device_failure());
+            assert_eq!(
+                error.to_string(),
+                format!("100 rings join more pairs of vertices than the limit of {limit}: ask for fewer")
+            );
+        }
     }
 }
 
