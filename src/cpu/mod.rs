@@ -137,6 +137,7 @@ impl Workspace {
         let Self { spheres, boxes, scratch, .. } = self;
         let boxes = &mut boxes[job.bounding().forest()];
         for (number, set) in job.sets.iter().enumerate() {
+            job.cancellation.check()?;
             let members = Members::new(&job.input, set);
             match set.shape() {
                 _ if set.count == 0 => (spheres[number], boxes[number]) = Default::default(),

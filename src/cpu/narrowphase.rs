@@ -205,6 +205,7 @@ fn store<const Q: usize, const T: usize>(
     keys: &mut Vec<ContactKey>,
     counts: &mut Counts,
 ) -> Result<()> {
+    job.cancellation.check()?;
     let first = keys.len();
     let hits = hits.drain().map(|(query, lane, id)| (queries[query].ids[lane], id));
     let hits = hits.map(|(a, b)| ContactKey::of(walk.kind, a, b));

@@ -1,5 +1,6 @@
 //! What a backend is asked to do.
 
+mod cancellation;
 mod found;
 mod input;
 pub(crate) mod probing;
@@ -10,6 +11,7 @@ pub(crate) mod sweep;
 mod tables;
 mod upkeep;
 
+pub(crate) use cancellation::Cancellation;
 pub(crate) use found::Found;
 pub(crate) use input::Input;
 pub(crate) use sets::{Bounding, Class, FORESTS, MAX_SETS, Set, Shape, Walk};
@@ -70,6 +72,8 @@ pub(crate) struct Job {
     pub sweep: Option<Sweep>,
     /// In place of the walks.
     pub probing: Option<Probing>,
+    /// The CPU's long loops check it.
+    pub cancellation: Cancellation,
 }
 
 impl Job {

@@ -25,7 +25,11 @@ pub(crate) fn settle(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
 
     let mut rulings = Vec::new();
     memory::reserve(&mut rulings, places.len())?;
-    rulings.par_extend(places.par_iter().map(|&place| rule(job, sweep, keys[place])));
+    let ruling = |place: usize| {
+        if job.cancellation.is_cancelled() { (CLEAR, None) } else { rule(job, sweep, keys[place]) }
+    };
+    rulings.par_extend(places.par_iter().copied().map(ruling));
+    job.cancellation.check()?;
     for (place, (impact, described)) in places.into_iter().zip(rulings) {
         impacts[place] = impact;
         if let Some(described) = described {
