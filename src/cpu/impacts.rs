@@ -23,15 +23,16 @@ pub(super) fn compute(
     impacts: &mut Vec<Impact>,
 ) -> Result<()> {
     memory::resize_for_overwrite(impacts, keys.len())?;
-    impacts.par_chunks_mut(TASK).zip(keys.par_chunks(TASK)).for_each(|(mut impacts, keys)| {
+    impacts.par_chunks_mut(TASK).zip(keys.par_chunks(TASK)).try_for_each(|(mut impacts, keys)| {
+        job.cancellation.check()?;
         for keys in keys.chunk_by(|a, b| a.kind_bits() == b.kind_bits()) {
             let impacts = impacts.split_off_mut(..keys.len()).expect("one for each key");
             for (keys, impacts) in keys.chunks(LANES).zip(impacts.chunks_mut(LANES)) {
                 compute_lanes(level, job, sweep, keys, impacts);
             }
         }
-    });
-    Ok(())
+        Ok(())
+    })
 }
 
 fn compute_lanes(level: Level, job: &Job, sweep: Sweep, keys: &[ContactKey], impacts: &mut [Impact]) {

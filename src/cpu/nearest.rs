@@ -48,6 +48,7 @@ pub(super) fn find(
         let mut walker = Walker { put_off: Vec::new(), seeking: Seeking::new(job, probing) };
         dispatch!(level, simd => {
             for seeker in seekers.iter().filter(|seeker| seeker.mask != 0) {
+                job.cancellation.check()?;
                 walker.seeking.start(seeker);
                 let gauge = Gauge::new(seeker, probing.are_cast);
                 for (tree, members) in &trees {

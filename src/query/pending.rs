@@ -12,7 +12,10 @@ type Work<T> = Pin<Box<dyn Future<Output = Result<T>> + Send>>;
 /// A query that has been started. [`wait`](Self::wait) for it, or `.await` it on any executor.
 ///
 /// It sees the scene as it was when the query was made, and needs nobody to poll the device.
-/// Dropping it discards the result.
+/// Dropping it cancels the query: the CPU backend stops and frees its memory, and a GPU is given no more of it.
+///
+/// On the CPU, one scene's started queries run in turn on one thread, beside the `rayon` pool. That thread
+/// has ended once the scene and its pending queries have been dropped.
 #[must_use = "the result is lost unless it is waited for"]
 pub struct Pending<T>(Work<T>);
 

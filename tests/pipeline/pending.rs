@@ -1,7 +1,7 @@
 //! Queries that are started now and waited for later.
 
 use tangency::generate::Preset;
-use tangency::{Broadphase, ContactQuery, Contacts, Engine, PairQuery, Pairs, Pending, Scene};
+use tangency::{Baseline, Broadphase, ContactQuery, Contacts, Engine, PairQuery, Pairs, Pending, Scene};
 
 use crate::oracle;
 use crate::support::*;
@@ -39,6 +39,32 @@ fn a_dropped_query_leaves_the_scene_usable() {
             &oracle::brute_force(&spheres, 0.0),
         );
     }
+}
+
+/// Each of these would make 5e11 tests, and the scene's next query and its drop both wait their turn.
+#[test]
+fn forty_dropped_queries_stop() {
+    let row: Vec<_> = (0..1_000_000).map(|place| [place as f32, 0.0, 0.0, 0.25]).collect();
+    let (mut scene, body) = scene_of(&Engine::baseline(Baseline::BruteForce), &row);
+    let started: Vec<_> = (0..40).map(|_| scene.start_contacts(&ContactQuery::new())).collect();
+    scene.remove(body).unwrap();
+    add(&mut scene, &row[..3]).unwrap();
+    let last = scene.start_contacts(&ContactQuery::new().margin(0.75));
+    drop(started);
+    assert_eq!(pairs(&last.wait().unwrap()), [[0, 1], [1, 2]]);
+}
+
+#[test]
+fn every_thread_of_the_pool_may_drop_a_running_query() {
+    let spheres = generated(Preset::Uniform, 20_000);
+    let counts = rayon::broadcast(|_| {
+        let (mut scene, _) = scene_of(&Engine::cpu(), &spheres);
+        let running = scene.start_contacts(&ContactQuery::new());
+        let count = scene.contacts(&ContactQuery::new()).unwrap().len();
+        drop((running, scene));
+        count
+    });
+    assert!(counts.iter().all(|&count| count > 0 && count == counts[0]));
 }
 
 #[test]

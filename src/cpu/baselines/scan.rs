@@ -92,6 +92,7 @@ impl Scan<'_> {
         let is_filtered = is_between || tables.at.filtered == 1 || tables.at.world_bits != 0;
         let mut lanes = splat(simd, [0.0; W]);
         for place in places {
+            job.cancellation.check()?;
             let own = splat(simd, numbers.map(|column| column[place]));
             let key = |other: usize| ContactKey::of(ContactKind::VertexVertex, ids[place], ids[other]);
             let is_allowed = |other: usize| {

@@ -1,9 +1,15 @@
 //! Hands jobs to a backend, and keeps their working memory for the next.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+mod pool;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+use std::sync::Arc;
 use std::time::Instant;
 
-use futures_intrusive::channel::shared::oneshot_channel;
+pub(crate) use pool::Pool;
+use worker::Worker;
 
 use crate::job::{Found, Job, Shape};
 use crate::query::{MAX_FEATURES, merge, sampling, sweep};
@@ -19,7 +25,7 @@ pub(crate) struct Runner {
 }
 
 enum Workspaces {
-    Cpu(Pool<cpu::Workspace>),
+    Cpu(Arc<Worker>, Pool<cpu::Workspace>),
     Gpu(Arc<gpu::Device>, Pool<gpu::Workspace>),
 }
 
@@ -27,7 +33,7 @@ impl Runner {
     pub fn new(device: Option<Arc<gpu::Device>>, baseline: Option<Baseline>) -> Self {
         let workspaces = match device {
             Some(device) => Workspaces::Gpu(device, Pool::default()),
-            None => Workspaces::Cpu(Pool::default()),
+            None => Workspaces::Cpu(Arc::default(), Pool::default()),
         };
         Self { workspaces, baseline, recycled: Found::default() }
     }
@@ -39,14 +45,14 @@ impl Runner {
 
     pub fn device(&self) -> Option<Arc<gpu::Device>> {
         match &self.workspaces {
-            Workspaces::Cpu(_) => None,
+            Workspaces::Cpu(..) => None,
             Workspaces::Gpu(device, _) => Some(Arc::clone(device)),
         }
     }
 
     pub fn check_fits(&self, shape: Shape, what: &'static str, count: usize) -> Result<()> {
         let limit = match &self.workspaces {
-            Workspaces::Cpu(_) => MAX_FEATURES,
+            Workspaces::Cpu(..) => MAX_FEATURES,
             Workspaces::Gpu(device, _) => gpu::max_elements(&device.limits, shape),
         };
         if count as u64 > limit {
@@ -57,7 +63,7 @@ impl Runner {
 
     pub fn max_table_words(&self) -> u64 {
         match &self.workspaces {
-            Workspaces::Cpu(_) => u32::MAX.into(),
+            Workspaces::Cpu(..) => u32::MAX.into(),
             Workspaces::Gpu(device, _) => gpu::max_table_words(&device.limits),
         }
     }
@@ -74,7 +80,7 @@ impl Runner {
     pub fn run(&mut self, job: Result<Job>) -> Result<Found> {
         match (&self.workspaces, job) {
             // Staying on this thread keeps the work in the caller's rayon pool.
-            (Workspaces::Cpu(pool), Ok(job)) if !job.is_empty() => {
+            (Workspaces::Cpu(_, pool), Ok(job)) if !job.is_empty() => {
                 run_on_cpu(&pool.clone(), self.baseline, &job, self.lend(&job))
             }
             (_, job) => self.start(job).wait(),
@@ -92,9 +98,11 @@ impl Runner {
         };
         let recycled = self.lend(&job);
         match &self.workspaces {
-            Workspaces::Cpu(pool) => {
+            Workspaces::Cpu(worker, pool) => {
                 let (pool, baseline) = (pool.clone(), self.baseline);
-                Pending::start(on_own_thread(move || run_on_cpu(&pool, baseline, &job, recycled)))
+                Pending::start(Arc::clone(worker).run(move |cancellation| {
+                    run_on_cpu(&pool, baseline, &Job { cancellation, ..job }, recycled)
+                }))
             }
             Workspaces::Gpu(device, pool) => {
                 let (device, pool) = (Arc::clone(device), pool.clone());
@@ -117,6 +125,7 @@ fn run_on_cpu(
     recycled: Found,
 ) -> Result<Found> {
     let mut workspace = pool.take();
+    // A cancelled job leaves here, so its workspace is freed.
     let found = cpu::run(&mut workspace, baseline, job, recycled)?;
     pool.put(workspace);
     finish(job, found)
@@ -138,44 +147,10 @@ fn finish(job: &Job, mut found: Found) -> Result<Found> {
         found.retain_from(0, |_, key| job.is_in_region(key).then_some(key));
     }
     if job.output.merged {
+        job.cancellation.check()?;
         let mut stats = std::mem::take(&mut found.stats);
         stats.timed(Stage::Merge, || merge::merge(&job.input, &mut found))?;
         found.stats = stats;
     }
     Ok(found)
-}
-
-/// Not a rayon task: a caller who waited from the pool's only thread would wait for ever.
-async fn on_own_thread(work: impl FnOnce() -> Result<Found> + Send + 'static) -> Result<Found> {
-    let (sender, receiver) = oneshot_channel();
-    std::thread::Builder::new()
-        .name("tangency-query".into())
-        .spawn(move || drop(sender.send(work())))
-        .map_err(|error| Error::Device { reason: format!("cannot start a thread: {error}") })?;
-    let result = receiver.receive().await;
-    result.unwrap_or_else(|| Err(Error::Device { reason: "the query's thread panicked".into() }))
-}
-
-/// Idle workspaces: as many as there have been queries in flight at once.
-#[derive(Default)]
-pub(crate) struct Pool<W>(Arc<Mutex<Vec<W>>>);
-
-impl<W: Default> Pool<W> {
-    pub fn take(&self) -> W {
-        self.idle().pop().unwrap_or_default()
-    }
-
-    pub fn put(&self, workspace: W) {
-        self.idle().push(workspace);
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<W>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl<W> Clone for Pool<W> {
-    fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
-    }
 }
