@@ -171,7 +171,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if index < params.count {
         var item = Subtree(params.first + index, 0u, 0u, UNREACHED);
         if params.resumes == 1u {
-            item = items[params.work_capacity + index];
+            item = items[params.work_capacity + params.first + index];
         }
         number = item.seeker;
         seeker = seekers[number];

@@ -155,7 +155,7 @@ pub(super) struct NearestParams {
     pub sets: u32,
     pub solids: u32,
     pub wanted: u32,
-    /// The seekers to take or, if it `resumes`, the count of the items that follow the room for new ones.
+    /// The seekers to take or, if it `resumes`, the items, which follow the room for new ones.
     pub first: u32,
     pub count: u32,
     pub resumes: u32,

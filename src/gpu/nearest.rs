@@ -7,7 +7,6 @@ use bytemuck::cast_slice;
 use rayon::prelude::*;
 
 use super::buffer::{Growing, STORAGE};
-use super::capacity::binding_limit;
 use super::forest::{Forest, TreeSpec};
 use super::kernels::Kernel;
 use super::layout::{NearestParams, PAIRS, Searched, Status, Subtree, UNFINISHED};
@@ -20,6 +19,8 @@ use crate::{Result, Stage, memory};
 
 /// An invocation appends under 2^11 hits, so no count wraps.
 const MAX_BATCH: usize = 1 << 20;
+/// That of an invocation's 1,024 turns, as [`SUBMIT_WORK`](super::recorder::SUBMIT_WORK) counts it.
+const MAX_WORK: u64 = 1 << 14;
 
 #[derive(Default)]
 pub(super) struct NearestBuffers {
@@ -59,7 +60,7 @@ impl Batch {
 
 impl Query<'_> {
     pub(super) async fn probe(&mut self, probing: &Probing) -> Result<()> {
-        let at_once = MAX_BATCH.min(binding_limit(&self.device.limits) as usize / size_of::<Seeker>());
+        let at_once = MAX_BATCH.min(self.bytes_each() as usize / size_of::<Seeker>());
         for seekers in probing.seekers.chunks(at_once) {
             let (Self { device, workspace, found, .. }, start) = (&mut *self, Instant::now());
             device.guarded(|| {
@@ -76,6 +77,11 @@ impl Query<'_> {
         Ok(())
     }
 
+    /// The most that each of a batch's buffers may take.
+    fn bytes_each(&self) -> u64 {
+        self.workspace.budget.bytes_for_casts(&self.device.limits)
+    }
+
     /// Returns the batches that are left to do in its place, of at most `at_once` each. `seekers` are those on the device.
     async fn run_batch(
         &mut self,
@@ -84,7 +90,7 @@ impl Query<'_> {
         batch: Batch,
         at_once: usize,
     ) -> Result<Vec<Batch>> {
-        let (job, count, bytes) = (self.job, batch.len() as u32, binding_limit(&self.device.limits));
+        let (job, count, bytes) = (self.job, batch.len() as u32, self.bytes_each());
         let most =
             [size_of::<PackedHit>(), 2 * size_of::<Subtree>()].map(|size| (bytes / size as u64) as u32);
         let [hits, work] = self.workspace.core.nearest.needed;
@@ -208,23 +214,16 @@ fn record(
     recorder.fit::<Subtree>(items, values.work_capacity + resumed.len() as u32);
     let offset = u64::from(values.work_capacity) * size_of::<Subtree>() as u64;
     recorder.device.queue.write_buffer(items.get(), offset, cast_slice(resumed));
-    let params =
-        recorder.params(NearestParams { first, count, resumes: (!resumed.is_empty()).into(), ..values });
+    let whole = NearestParams { resumes: (!resumed.is_empty()).into(), ..values };
+    let parts = recorder.parts(Size::Threads(count), count, MAX_WORK, |skipped| {
+        let mut part = whole;
+        (part.first, part.count) = (first + skipped, count - skipped);
+        part
+    });
     let Forest { trees, nodes, ids, .. } = forest;
-    recorder.stage(Stage::Traversal).dispatch(
+    recorder.stage(Stage::Traversal).dispatch_parts(
         Kernel::Nearest { are_cast: probing.are_cast },
-        Size::Threads(count),
-        &[
-            &params,
-            trees,
-            nodes,
-            ids,
-            &uploaded.input,
-            &uploaded.tables,
-            seekers,
-            &search.status,
-            items,
-            hits,
-        ],
+        &parts,
+        &[trees, nodes, ids, &uploaded.input, &uploaded.tables, seekers, &search.status, items, hits],
     );
 }

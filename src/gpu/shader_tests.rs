@@ -41,11 +41,13 @@ fn kernels() -> Vec<Kernel> {
         for test in [Test::Exact, Test::Tally, Test::Bounds] {
             kernels.extend(ContactKind::ALL.map(|kind| Features { kind, rings: switch, test }));
         }
+        kernels.push(Features { kind: ContactKind::EdgeFace, rings: switch, test: Test::Adjacent });
         kernels.extend(ContactKind::ALL[..4].iter().map(|&kind| Sweep { kind, rings: switch }));
     }
     let described =
         [Described::Spheres, Described::PeriodicSpheres, Described::Proximity, Described::Crossings];
     kernels.extend(described.map(Geometry));
+    kernels.push(Labels);
     kernels.extend([Load, Publish, SolidGeometry, Impacts, ImpactGeometry]);
     use SampleKernel as S;
     kernels.extend(
@@ -154,7 +156,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             at, period, queries, targets, first_rows, region, capacities, stop_above, most_targets, margin, box_margin,
             element_margin, work_capacity, walk, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
-            resting_fraction, prunes, solids
+            resting_fraction, prunes, solids, first, query_labels, target_labels, device_width
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,

@@ -143,9 +143,6 @@ fn finish(job: &Job, mut found: Found) -> Result<Found> {
         sweep::settle(job, sweep, &mut found)?;
         found.stats.add_time(Stage::Referee, start.elapsed());
     }
-    if job.output.region.is_some() {
-        found.retain_from(0, |_, key| job.is_in_region(key).then_some(key));
-    }
     if job.output.merged {
         job.cancellation.check()?;
         let mut stats = std::mem::take(&mut found.stats);

@@ -106,6 +106,7 @@ impl Scene {
             sets: self.arrangement.sets(&self.states),
             output,
             upkeep: self.upkeep,
+            times_kernels: self.times_kernels,
             probing: Some(Probing { seekers: Arc::clone(&self.seekers), sets, wanted, are_cast }),
             ..Job::default()
         })

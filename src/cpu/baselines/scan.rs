@@ -46,6 +46,7 @@ impl Scan<'_> {
             self.total.add(0)?;
             let counts =
                 dispatch!(self.level, simd => self.task(simd, method, pairing, columns, places, &mut keys))?;
+            self.job.keep_to_region(&mut keys, 0);
             *part = keys;
             self.total.add(part.len()).map(|()| counts)
         });
