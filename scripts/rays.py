@@ -1,4 +1,4 @@
-"""Times embreex beside the tangency binary: a build, and the first hits of scattered rays.
+"""Times embreex beside the tangency binary, one thread each: a build, and rays' first hits.
 
 Run it as `scripts/bench rays`. The mesh is cloth-ball 92 if `TANGENCY_DATA` is set, or else a fold.
 """
@@ -20,6 +20,8 @@ def main() -> None:
     parser = command.parser(__doc__, rounds=5)
     parser.add_argument("--count", type=int, default=1_000_000, help="rays")
     args = parser.parse_args()
+    # embreex casts on one thread.
+    os.environ["RAYON_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         mesh, table = Path(folder) / "fold.ply", Path(folder) / "rays.npy"
         if data := os.environ.get("TANGENCY_DATA"):

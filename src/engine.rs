@@ -102,7 +102,8 @@ impl Engine {
     /// The GPU backend on the caller's device, whose error and device-lost handlers it leaves alone.
     ///
     /// `wgpu::Limits::default()` is enough. Kernel stages are timed if the device has
-    /// `wgpu::Features::TIMESTAMP_QUERY`.
+    /// `wgpu::Features::TIMESTAMP_QUERY`. Frames are quicker if its instance was made without
+    /// `wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL`, a check that these kernels do not need.
     ///
     /// # Errors
     /// If the device's limits are too low for the kernels.

@@ -46,6 +46,7 @@ impl Scene {
 
     /// Finds every edge that meets a triangle with which it shares no vertex. It is decided exactly,
     /// so touching and lying in the triangle's plane count. Filters apply, and radii do not.
+    /// [`CrossingQuery::adjacent`] adds the neighbours that are folded flat onto each other.
     ///
     /// # Errors
     /// If there are more crossings than the query's limit, or the device fails.
