@@ -16,7 +16,7 @@ fn in_own_stretch(number: u32, rank: u32, count: u32, total: u32) -> u32 {
 
 fn ticket_for(choice: u32, chance: vec2<u32>) -> Ticket {
     let picked = chosen(choice);
-    return Ticket(chance, 0u, 0u, picked.x, picked.y, 0u);
+    return Ticket(chance, 0u, 0u, picked.x, picked.y, 0u, 0u);
 }
 
 // `factors` are the crowding's scale, and the floor.

@@ -16,6 +16,18 @@ var<private> kept: array<u32, TICKET_LEAVES + 1u>;
 var<private> kept_count: u32;
 var<private> level: u32;
 var<private> salt: u32;
+var<private> visited: u32;
+
+// The runs of PILE_RUN leaves that a walk may enter: one in `stride`, a power of two.
+struct Stripes {
+    stride: u32,
+    phase: u32,
+}
+
+fn include_any(stripes: Stripes, first: u32, end: u32) -> bool {
+    let run = first / PILE_RUN;
+    return (run + ((stripes.phase - run) & (stripes.stride - 1u))) * PILE_RUN < end;
+}
 
 fn stays(leaf: u32) -> u32 {
     return u32(countLeadingZeros(scramble(leaf ^ salt)) >= level);
@@ -40,14 +52,14 @@ fn lattice_size(aabb: Aabb) -> u32 {
 }
 
 // Returns whether it got to the end of the run.
-fn walk(side: Side, leaf: u32, own: Aabb, run: vec2<u32>) -> bool {
+fn walk(side: Side, leaf: u32, own: Aabb, run: vec2<u32>, stripes: Stripes) -> bool {
     let own_size = lattice_size(own);
     var at = first_node(side.targets, run.x, run.y);
     var next = run.x;
     for (var steps = 0u; next < run.y && steps < TICKET_STEPS; steps++) {
         let node = nodes[side.targets.nodes + at];
         let size = lattice_size(Aabb(node.lo, node.hi));
-        let reached = overlap(own, Aabb(node.lo, node.hi)) && size >= own_size;
+        let reached = overlap(own, Aabb(node.lo, node.hi)) && size >= own_size && include_any(stripes, next, node.escape / 2u);
         let descend = reached && at % 2u == 0u;
         let is_later = select(side.targets.tree > side.queries.tree, at / 2u >= leaf, side.targets.tree == side.queries.tree);
         if reached && !descend && (size > own_size || is_later) {
@@ -55,6 +67,7 @@ fn walk(side: Side, leaf: u32, own: Aabb, run: vec2<u32>) -> bool {
         }
         at = select(node.escape, node.link, descend);
         next = select(node.escape / 2u, next, descend);
+        visited++;
     }
     return next >= run.y;
 }
@@ -63,8 +76,10 @@ fn walk(side: Side, leaf: u32, own: Aabb, run: vec2<u32>) -> bool {
 fn cover(number: u32, side: Side, leaf: u32, own: Aabb) -> u32 {
     var run = world_leaves(side.queries, side.feature, leaf, side.targets, side.world_starts);
     var quarters = random(NARROW, number);
-    var multiplier = 1u;
-    while !walk(side, leaf, own, run) {
+    let pile = min(crowding_at(side, leaf), run.y - run.x);
+    let stripes = Stripes(select(1u << firstLeadingBit(pile / TICKET_LEAVES), 1u, pile < PILE_LEAVES), scramble(quarters));
+    var multiplier = stripes.stride;
+    while !walk(side, leaf, own, run, stripes) {
         run = run.x + (run.y - run.x) * (quarters % 4u + vec2(0u, 1u)) / 4u;
         quarters /= 4u;
         multiplier *= 4u;
@@ -125,6 +140,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     ticket.pairs = pairs;
     ticket.multiplier = multiplier;
     ticket.first = own_span.x;
+    ticket.steps = visited;
     tickets[number] = ticket;
     if number >= params.probe_tickets {
         pool[number - params.probe_tickets] = pairs * pair_weight(multiplier);

@@ -67,6 +67,7 @@ struct Ticket {
     side: u32,
     leaf: u32,
     first: u32,
+    steps: u32,
 }
 
 // The place of a target leaf's first element; then 8 bits for the lanes of the ticket's leaf, 8 for

@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -81,7 +82,37 @@ fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
     (module, info)
 }
 
-/// With `TANGENCY_SHADER_DIR` set this also saves the shaders there, for Tint.
+/// As wgpu's Direct3D 12 backend translates a kernel for FXC. Its other options are naga's defaults.
+fn hlsl_of(name: &str, module: &naga::Module, info: &ModuleInfo) -> String {
+    let entry_point = (naga::ShaderStage::Compute, "main");
+    let (module, info) = process_overrides(module, info, Some(entry_point), &Default::default()).expect(name);
+    // Each class of register is numbered by itself, and the special constants follow the uniforms.
+    let mut registers = [0; 3];
+    let mut next = |space| {
+        let class = match space {
+            naga::AddressSpace::Storage { access } => {
+                1 + usize::from(access.contains(naga::StorageAccess::STORE))
+            }
+            _ => 0,
+        };
+        registers[class] += 1;
+        hlsl::BindTarget { register: registers[class] - 1, ..Default::default() }
+    };
+    let globals = module.global_variables.iter();
+    let options = hlsl::Options {
+        shader_model: hlsl::ShaderModel::V5_1,
+        binding_map: globals.filter_map(|(_, global)| Some((global.binding?, next(global.space)))).collect(),
+        special_constants_binding: Some(next(naga::AddressSpace::Uniform)),
+        fake_missing_bindings: false,
+        ..Default::default()
+    };
+    let (mut text, pipeline) = (String::new(), Default::default());
+    let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).expect(name);
+    assert!(matches!(&written.entry_point_names[..], [Ok(entry)] if entry == "main"), "{name}");
+    text
+}
+
+/// With `TANGENCY_SHADER_DIR` set this also saves the shaders there: as WGSL for Tint, and as HLSL for FXC.
 #[test]
 fn every_shader_is_valid_and_translates_to_spirv_msl_and_hlsl() {
     for (name, source) in shaders() {
@@ -90,11 +121,12 @@ fn every_shader_is_valid_and_translates_to_spirv_msl_and_hlsl() {
         let options = msl::Options { lang_version: (2, 1), ..Default::default() };
         let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).expect(&name);
         assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name}");
-        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
-        hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).expect(&name);
+        let hlsl = hlsl_of(&name, &module, &info);
 
         if let Some(folder) = std::env::var_os("TANGENCY_SHADER_DIR") {
-            std::fs::write(std::path::Path::new(&folder).join(name + ".wgsl"), source).unwrap();
+            let path = std::path::Path::new(&folder).join(name);
+            std::fs::write(path.with_extension("wgsl"), source).unwrap();
+            std::fs::write(path.with_extension("hlsl"), hlsl).unwrap();
         }
     }
 }
@@ -172,7 +204,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Side { queries, targets, kind, reversed, feature, world_starts, looks_across }
         Progress { source_groups, sources, test_groups, first_untested, scan_blocks, trials, allowance, spent, draws, pool }
         Trial { key, excess, state }
-        Ticket { chance, pairs, multiplier, side, leaf, first }
+        Ticket { chance, pairs, multiplier, side, leaf, first, steps }
         Searched { base, feature, world_starts }
         NearestParams {
             at, searched, capacities, stop_above, sets, solids, wanted, first, count, resumes, work_capacity

@@ -14,6 +14,10 @@ pub(crate) const SAMPLED_LEAF_SIZE: usize = 8;
 /// The most target leaves that a ticket keeps, and the most steps that its walk takes at a go.
 pub(crate) const TICKET_LEAVES: usize = 32;
 pub(crate) const TICKET_STEPS: u32 = 2048;
+/// In a pile of at least this many leaves, a ticket's walk enters only every so many runs of `PILE_RUN` leaves,
+/// which leaves it about `TICKET_LEAVES`. Its steps then grow only with the depth of the tree.
+pub(crate) const PILE_LEAVES: u32 = 256;
+pub(crate) const PILE_RUN: u32 = 8;
 /// How many leaves a ticket looks at for one with recent hits.
 pub(crate) const HOT_TRIES: u32 = 16;
 const DRAWS_EACH_TICKET: u32 = 64;
@@ -97,7 +101,8 @@ pub(crate) struct Ticket {
     pub side: u32,
     pub leaf: u32,
     pub first: u32,
-    pub unused: u32,
+    /// The nodes that its walks visited.
+    pub steps: u32,
 }
 
 /// Keeps the sum of all tickets' weights in range.
@@ -251,5 +256,6 @@ pub(crate) struct Sampled {
     pub trials: Vec<Trial>,
     /// Ticket after ticket. Only those outside `trials` have any flags.
     pub probes: Vec<Trial>,
-    pub probe_tickets: Vec<Ticket>,
+    /// Those of the probes come first.
+    pub tickets: Vec<Ticket>,
 }

@@ -183,6 +183,43 @@ fn a_pile_in_another_body_is_estimated() {
 }
 
 #[test]
+fn the_work_on_coincident_particles_follows_the_budget_and_not_their_number() {
+    for (count, budget) in [(10_000, 200_000), (1_000_000, 200_000)] {
+        let (spheres, query) = (vec![[2.0, 2.0, 2.0, 0.25]; count], ContactQuery::new().geometry(false));
+        let [on_cpu, on_gpu] = engines()
+            .map(|engine| scene_of(&engine, &spheres).0.sample(&query, &mut Sampler::new(budget)).unwrap());
+        assert_pairs(&gpu(), on_gpu.keys(), on_cpu.keys());
+        let (stats, estimate) = (on_cpu.stats(), on_cpu.estimate().unwrap());
+        println!("{count}: {} found, {estimate:?}, {stats:?}", on_cpu.len());
+        assert_eq!(
+            (on_gpu.estimate(), on_gpu.stats().nodes_visited()),
+            (Some(estimate), stats.nodes_visited())
+        );
+        assert!(stats.pair_tests() <= budget && on_cpu.len() as u64 > budget * 3 / 4);
+        assert!((1..6 * budget).contains(&stats.nodes_visited()), "{stats:?}");
+        assert!((estimate.low()..=estimate.high()).contains(&(count as u64 * (count as u64 - 1) / 2)));
+    }
+}
+
+#[test]
+fn a_large_pile_beside_a_gas_is_estimated() {
+    let (mut scene, _) = scene_of(&Engine::cpu(), &generated(Preset::Uniform, 5000));
+    let query = ContactQuery::new().geometry(false);
+    let count = scene.contacts(&query).unwrap().len() as u64 + 5000 * 4999 / 2;
+    add(&mut scene, &[[2.0, 2.0, 2.0, 0.25]; 5000]).unwrap();
+    let estimates: Vec<_> = (0..100)
+        .map(|seed| scene.sample(&query, &mut Sampler::new(3000).seed(seed)).unwrap().estimate().unwrap())
+        .collect();
+    let held =
+        estimates.iter().filter(|estimate| (estimate.low()..=estimate.high()).contains(&count)).count();
+    let mean = estimates.iter().map(|estimate| estimate.contacts()).sum::<u64>() / 100;
+    assert!(
+        held >= 90 && mean.abs_diff(count) < count / 50,
+        "{held} of 100 held {count}, with a mean of {mean}"
+    );
+}
+
+#[test]
 fn strays_do_not_coarsen_the_rest_whatever_their_numbers() {
     for (stride, count) in [(20, 10), (67, 300)] {
         let mut spheres = generated(Preset::Uniform, 20_000);

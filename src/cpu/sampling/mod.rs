@@ -68,7 +68,7 @@ pub(super) fn sample(
     let context = Context { level, job, sampling, trees, sides, beside, crowding };
     memory::resize_for_overwrite(meetings, sampling.tickets() as usize)?;
     let issue = |(number, meetings)| context.issue(number as u32, meetings);
-    let mut tickets: Vec<_> = meetings.par_iter_mut().enumerate().with_min_len(16).map(issue).collect();
+    let tickets: Vec<_> = meetings.par_iter_mut().enumerate().with_min_len(16).map(issue).collect();
     let first = sampling.probe_tickets as usize;
     let pool = Pool::new(&tickets[first..], &meetings[first..]);
 
@@ -76,6 +76,7 @@ pub(super) fn sample(
     ledger.test_from(0, |trials| context.test(trials, Origin::LastFrame));
     let mut spent = ledger.trials.len() as u32;
     for (number, round) in (0..).zip(sampling.rounds()) {
+        job.cancellation.check()?;
         let (first, allowance) = (ledger.trials.len(), round.ceiling.saturating_sub(spent) / round.divisor);
         spent += if round.draws {
             context.draw_round(ledger, number, allowance, &pool)
@@ -85,7 +86,6 @@ pub(super) fn sample(
         ledger.test_from(first, |trials| context.test(trials, Origin::Search));
     }
 
-    tickets.truncate(first);
     let probe = |number| context.probe(ledger, number, &tickets, meetings);
     let mut probes: Vec<_> = (0..sampling.probes()).into_par_iter().with_min_len(TASK).map(probe).collect();
     probes.par_chunks_mut(TASK).for_each(|probes| context.test(probes, Origin::Probe));
@@ -94,7 +94,7 @@ pub(super) fn sample(
     keys.clear();
     memory::reserve(keys, ledger.trials.len())?;
     keys.extend(ledger.trials.iter().filter(|trial| job.is_contact(trial)).map(|trial| trial.key));
-    let sampled = Sampled { trials: std::mem::take(&mut ledger.trials), probes, probe_tickets: tickets };
+    let sampled = Sampled { trials: std::mem::take(&mut ledger.trials), probes, tickets };
     Ok((sampled, Counts { pair_tests: spent.into(), borderline_pairs, ..Counts::default() }))
 }
 

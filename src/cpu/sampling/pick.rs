@@ -26,21 +26,24 @@ pub(super) fn measure_crowding(
     starts.clear();
     memory::reserve(starts, choices + 1)?;
     for side in sides {
-        let (own, other) =
-            (&trees[side.walk.queries], job.looks_across(side).then(|| &trees[side.walk.targets]));
-        let leaves = (0..own.leaves.len()).into_par_iter().with_min_len(BLOCK);
-        starts.par_extend(leaves.map(|leaf| {
-            let centre = [lattice::centre(leaf_box(own, leaf)); 2];
-            let count = match other {
-                Some(other) => first_over(other, centre).map_or(0, |leaf| 1 + crowding(other, leaf, centre)),
-                None => crowding(own, leaf, centre),
-            };
-            count.min(MAX_CROWDING / choices as u32)
-        }));
+        let leaves = (0..trees[side.walk.queries].leaves.len()).into_par_iter().with_min_len(BLOCK);
+        starts.par_extend(
+            leaves.map(|leaf| crowding_at(job, trees, side, leaf).min(MAX_CROWDING / choices as u32)),
+        );
     }
     starts.push(0);
     starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
     Ok(())
+}
+
+/// About how many of a side's target leaves cover the centre of one of its query leaves.
+pub(super) fn crowding_at(job: &Job, trees: &[Tree<6>], side: &Side, leaf: usize) -> u32 {
+    let (own, other) = (&trees[side.walk.queries], &trees[side.walk.targets]);
+    let centre = [lattice::centre(leaf_box(own, leaf)); 2];
+    if job.looks_across(side) {
+        return first_over(other, centre).map_or(0, |leaf| 1 + crowding(other, leaf, centre));
+    }
+    crowding(own, leaf, centre)
 }
 
 fn first_over(tree: &Tree<6>, point: Aabb) -> Option<usize> {

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::pick::crowding_at;
 use super::{Context, Members, Tree};
 use crate::cpu::random::{mix, random};
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::lattice;
-use crate::job::sampling::{NARROW, SAMPLED_LEAF_SIZE, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket};
+use crate::job::sampling::{
+    NARROW, PILE_LEAVES, PILE_RUN, SAMPLED_LEAF_SIZE, Side, THIN, TICKET_LEAVES, TICKET_STEPS, Ticket,
+};
 use crate::structure::leaf_node;
 
 /// A target leaf of a ticket.
@@ -28,6 +31,22 @@ struct Kept {
     len: usize,
     level: u32,
     salt: u32,
+    /// Of all the walks that were made for it.
+    steps: u32,
+}
+
+/// The runs of [`PILE_RUN`] leaves that a walk may enter: one in `stride`, a power of two.
+#[derive(Clone, Copy)]
+struct Stripes {
+    stride: u32,
+    phase: u32,
+}
+
+impl Stripes {
+    fn include_any(self, leaves: Range<u32>) -> bool {
+        let run = leaves.start / PILE_RUN;
+        (run + (self.phase.wrapping_sub(run) & (self.stride - 1))) * PILE_RUN < leaves.end
+    }
 }
 
 impl Kept {
@@ -52,7 +71,7 @@ impl Context<'_> {
         let walk = self.sides[side].walk;
         let (queries, targets) = (&self.trees[walk.queries], &self.trees[walk.targets]);
         let salt = random(self.sampling.seed, THIN, number);
-        let mut kept = Kept { leaves: [0; TICKET_LEAVES + 1], len: 0, level: 0, salt };
+        let mut kept = Kept { leaves: [0; TICKET_LEAVES + 1], len: 0, level: 0, salt, steps: 0 };
         let mut multiplier = targets.leaves.len() as u32;
         if self.sampling.parts.hierarchy {
             multiplier = self.cover(number, self.sides[side], leaf, &mut kept);
@@ -77,7 +96,7 @@ impl Context<'_> {
             *meeting = Meeting { first: targets.nodes[leaf_node(target)].link, lanes, end: pairs as u16 };
         }
         meetings[kept.len..].fill(Meeting { end: pairs as u16, ..Meeting::default() });
-        Ticket { pairs, multiplier, first: queries.nodes[leaf_node(leaf)].link, ..ticket }
+        Ticket { pairs, multiplier, steps: kept.steps, first: queries.nodes[leaf_node(leaf)].link, ..ticket }
     }
 
     /// Keeps a fair sample of the leaves to draw from, and returns how many each stands for.
@@ -89,9 +108,12 @@ impl Context<'_> {
         if self.job.input.tables.at.world_bits > 0 {
             run = targets.leaves_of(&other, own.world(queries.leaves[leaf].ids[0]));
         }
+        let pile = crowding_at(self.job, self.trees, &side, leaf).min(run.len() as u32);
+        let stride = if pile < PILE_LEAVES { 1 } else { 1 << (pile / TICKET_LEAVES as u32).ilog2() };
         // A walk that is too long is started again on a random quarter of its run.
-        let (mut quarters, mut multiplier) = (random(self.sampling.seed, NARROW, number), 1);
-        while !self.walk(side, leaf, run.clone(), kept) {
+        let (mut quarters, mut multiplier) = (random(self.sampling.seed, NARROW, number), stride);
+        let stripes = Stripes { stride, phase: mix(quarters) };
+        while !self.walk(side, leaf, run.clone(), stripes, kept) {
             let quarter = |count: usize| run.start + run.len() * count / 4;
             run = quarter(quarters as usize % 4)..quarter(quarters as usize % 4 + 1);
             (quarters, multiplier, kept.len, kept.level) = (quarters / 4, 4 * multiplier, 0, 0);
@@ -100,7 +122,14 @@ impl Context<'_> {
     }
 
     /// Returns whether it got to the end.
-    fn walk(&self, Side { walk, .. }: Side, leaf: usize, run: Range<usize>, kept: &mut Kept) -> bool {
+    fn walk(
+        &self,
+        Side { walk, .. }: Side,
+        leaf: usize,
+        run: Range<usize>,
+        stripes: Stripes,
+        kept: &mut Kept,
+    ) -> bool {
         let (nodes, own) = (&self.trees[walk.targets].nodes, leaf_box(&self.trees[walk.queries], leaf));
         let own_size = lattice::size(own);
         let mut at = if run.start > 0 { nodes[leaf_node(run.start - 1)].escape as usize } else { 0 };
@@ -108,7 +137,9 @@ impl Context<'_> {
         while next < run.end && steps < TICKET_STEPS {
             let node = &nodes[at];
             let size = lattice::size([node.lo, node.hi]);
-            let reached = aabb::overlap(own, [node.lo, node.hi]) & (size >= own_size);
+            let reached = aabb::overlap(own, [node.lo, node.hi])
+                & (size >= own_size)
+                & stripes.include_any(next as u32..node.escape / 2);
             steps += 1;
             if reached && at % 2 == 0 {
                 at = node.link as usize;
@@ -120,6 +151,7 @@ impl Context<'_> {
             at = node.escape as usize;
             next = at / 2;
         }
+        kept.steps += steps;
         next >= run.end
     }
 }

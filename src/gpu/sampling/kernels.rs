@@ -27,10 +27,21 @@ impl SampleKernel {
         let filters = wgsl!("common/tables", "common/pairs");
         let mut parts = match self {
             Self::Link => vec![wgsl!("sampling/link")],
-            Self::Crowding => vec![wgsl!("sampling/choices", "sampling/boxes", "sampling/crowding")],
+            Self::Crowding => {
+                vec![wgsl!("sampling/choices", "sampling/boxes", "sampling/piles", "sampling/crowding")]
+            }
             Self::Pick => vec![wgsl!("common/spans", "sampling/choices", "sampling/pick")],
             Self::Tickets => {
-                vec![tables, wgsl!("common/spans", "common/worlds", "sampling/boxes", "sampling/tickets")]
+                vec![
+                    tables,
+                    wgsl!(
+                        "common/spans",
+                        "common/worlds",
+                        "sampling/boxes",
+                        "sampling/piles",
+                        "sampling/tickets"
+                    ),
+                ]
             }
             Self::Draw => vec![filters, ledger, wgsl!("sampling/decode", "sampling/draw")],
             Self::Offer => vec![filters, ledger, steps, wgsl!("sampling/offer")],
@@ -52,7 +63,7 @@ pub(in crate::gpu) fn constants() -> String {
         declare!("u32": TICKET_LEAVES, TICKET_STEPS, HOT_TRIES, THINNED_TOGETHER, BID_STEP_BITS, BID_ROUND_SHIFT),
         declare!("u32": MAX_CROWDING, CROWDING_STEPS, EVEN_SHARES, PICK, THIN, NARROW, PROBE, ROUND),
         declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT, MAX_PAIR_WEIGHT),
-        declare!("u32": NO_FEATURE, SPOKES, ALONG_BITS, PROXY_BITS),
+        declare!("u32": PILE_LEAVES, PILE_RUN, NO_FEATURE, SPOKES, ALONG_BITS, PROXY_BITS),
         declare!("i32": WHOLE, MAX_RATIO),
         declare!("f32": FURTHEST),
     ]

@@ -155,7 +155,7 @@ impl SampleBuffers {
         [
             Parcel::new(&self.trials, trials, &mut sampled.trials),
             Parcel::new(&self.probes, sampling.probes(), &mut sampled.probes),
-            Parcel::new(&self.tickets, sampling.probe_tickets, &mut sampled.probe_tickets),
+            Parcel::new(&self.tickets, sampling.tickets(), &mut sampled.tickets),
         ]
     }
 

@@ -48,7 +48,7 @@ impl Estimate {
 
 /// Gives a frame its estimate, and leaves in its trials the pairs that are to stay active.
 pub(crate) fn review(job: &Job, sampling: &Sampling, found: &mut Found) -> Result<()> {
-    let Some(Sampled { trials, probes, probe_tickets }) = &mut found.sampled else {
+    let Some(Sampled { trials, probes, tickets }) = &mut found.sampled else {
         let (mut trials, kept) = (Vec::new(), found.keys.len().min(MAX_SAMPLED as usize));
         memory::extend(&mut trials, found.keys[..kept].iter().map(|&key| Trial::new(key, CERTAIN | RECENT)))?;
         found.sampled = Some(Sampled { trials, ..Sampled::default() });
@@ -59,8 +59,9 @@ pub(crate) fn review(job: &Job, sampling: &Sampling, found: &mut Found) -> Resul
         trial.state & (CERTAIN | NEAR) != 0
     });
 
+    found.stats.nodes_visited += tickets.iter().map(|ticket| u64::from(ticket.steps)).sum::<u64>();
     let mut missed = Missed::default();
-    for (ticket, probes) in probe_tickets.iter().zip(probes.chunks(sampling.probes_each.max(1) as usize)) {
+    for (ticket, probes) in tickets.iter().zip(probes.chunks(sampling.probes_each.max(1) as usize)) {
         missed.add(sampling, ticket, probes.iter().filter(|probe| job.is_contact(probe)).count());
         found.stats.pair_tests += if ticket.pairs > 0 { probes.len() as u64 } else { 0 };
     }
