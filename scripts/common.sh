@@ -35,8 +35,22 @@ ensure_adapter() {
     fi
 }
 
+ensure_venv() {
+    [ -x "$tools/venv/bin/pip" ] || python3 -m venv "$tools/venv"
+}
+
 # Leaves the packages of scripts/requirements.txt in $tools/venv.
 ensure_python() {
-    [ -x "$tools/venv/bin/pip" ] || python3 -m venv "$tools/venv"
+    ensure_venv
     "$tools/venv/bin/pip" install -q -r scripts/requirements.txt
+}
+
+# Runs rustc on a program that uses the library and bytemuck, so that nothing is built twice. It takes a
+# file of cargo's JSON messages from a build of the library, and then rustc's arguments.
+rustc_with_library() {
+    local library bytemuck
+    library=$(grep -o '[^"]*/deps/libtangency-[0-9a-f]*\.rmeta' "$1" | tail -1)
+    bytemuck=$(grep -o '[^"]*/libbytemuck-[0-9a-f]*\.rlib' "$1" | tail -1)
+    rustc --edition 2024 -L "dependency=${library%/*}" --extern "tangency=${library%.rmeta}.rlib" \
+        --extern "bytemuck=$bytemuck" "${@:2}"
 }
