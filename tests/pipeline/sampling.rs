@@ -190,13 +190,13 @@ fn the_work_on_coincident_particles_follows_the_budget_and_not_their_number() {
             .map(|engine| scene_of(&engine, &spheres).0.sample(&query, &mut Sampler::new(budget)).unwrap());
         assert_pairs(&gpu(), on_gpu.keys(), on_cpu.keys());
         let (stats, estimate) = (on_cpu.stats(), on_cpu.estimate().unwrap());
-        println!("{count}: {} found, {estimate:?}, {stats:?}", on_cpu.len());
         assert_eq!(
             (on_gpu.estimate(), on_gpu.stats().nodes_visited()),
             (Some(estimate), stats.nodes_visited())
         );
         assert!(stats.pair_tests() <= budget && on_cpu.len() as u64 > budget * 3 / 4);
-        assert!((1..6 * budget).contains(&stats.nodes_visited()), "{stats:?}");
+        // A ticket serves about 40 tests. It enters up to 8 runs, of 16 nodes and a way down of up to 34.
+        assert!((1..10 * budget).contains(&stats.nodes_visited()), "{stats:?}");
         assert!((estimate.low()..=estimate.high()).contains(&(count as u64 * (count as u64 - 1) / 2)));
     }
 }
