@@ -1,6 +1,7 @@
 //! Which of a table's columns hold the particles or rays.
 
 use super::error::{Fault, push};
+use super::ids;
 use crate::BodyData;
 
 pub(super) const NAMES: [&str; 4] = ["x", "y", "z", "radius"];
@@ -37,6 +38,7 @@ pub(super) struct Columns {
     places: Vec<usize>,
     /// 0.5 if the fourth column is a diameter.
     radius_factor: f32,
+    id: Option<usize>,
 }
 
 impl Columns {
@@ -47,7 +49,7 @@ impl Columns {
             let wanted = if schema == Schema::Rays { "ox,oy,oz,dx,dy,dz" } else { "x,y,z or x,y,z,radius" };
             return Err(Fault::new(format!("{count} unnamed columns: give {wanted}, or name the columns")));
         }
-        Ok(Self { schema, places: (0..count).collect(), radius_factor: 1.0 })
+        Ok(Self { schema, places: (0..count).collect(), radius_factor: 1.0, id: None })
     }
 
     /// `None` unless the required names are all among the headings, in any case and with any unit.
@@ -84,7 +86,8 @@ impl Columns {
                 "the columns mix the units {first} and {other}: convert them to one"
             )));
         }
-        Ok(Some(Self { schema, places, radius_factor: if has_radius { 1.0 } else { 0.5 } }))
+        let id = ids::column(&names).filter(|_| schema != Schema::Rays);
+        Ok(Some(Self { schema, places, radius_factor: if has_radius { 1.0 } else { 0.5 }, id }))
     }
 
     pub fn place(&self, column: usize) -> usize {
@@ -96,7 +99,13 @@ impl Columns {
     }
 
     pub fn empty_body(&self) -> BodyData {
-        BodyData { radii: (self.places.len() == NAMES.len()).then(Vec::new), ..BodyData::default() }
+        let (radii, ids) = ((self.places.len() == NAMES.len()).then(Vec::new), self.id.map(|_| Vec::new()));
+        BodyData { radii, ids, ..BodyData::default() }
+    }
+
+    /// Adds a row's id to `body`, if the table has ids. `id` is given their place.
+    pub fn push_id(&self, body: &mut BodyData, id: impl FnOnce(usize) -> u64) -> Result<(), Fault> {
+        self.id.zip(body.ids.as_mut()).map_or(Ok(()), |(place, ids)| push(ids, id(place)))
     }
 
     /// Adds a row to `body`. `value` is given each column's place and name, and its axis if it is of a position.
@@ -118,8 +127,9 @@ impl Columns {
     }
 }
 
-/// Splits a heading such as `X (mm)`. CloudCompare puts slashes before the first.
+/// Splits a heading such as `X (mm)`. CloudCompare puts slashes before the first, and fixed-width exports pad with NULs.
 fn name_and_unit(heading: &str) -> (String, &str) {
+    let heading = heading.trim_end_matches('\0');
     let (name, unit) = heading.split_once(['(', '[']).unwrap_or((heading, ""));
     (name.trim().trim_start_matches("//").to_lowercase(), unit.trim().trim_end_matches([')', ']']))
 }

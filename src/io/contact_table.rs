@@ -1,10 +1,27 @@
 //! The columns of a table of contacts.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::table::{CellType, Columns, Row, position_type};
 use crate::query::Detail;
-use crate::{Contact, Contacts};
+use crate::{BodyData, Contact, Contacts, Feature, FeatureKind};
+
+/// For each body that has left vertices out, the indices that the others have in its file.
+#[derive(Debug, Default)]
+pub(super) struct SourceIndices(Vec<Option<Arc<Vec<u32>>>>);
+
+impl SourceIndices {
+    pub fn of<'a>(bodies: impl IntoIterator<Item = &'a BodyData>) -> Self {
+        Self(bodies.into_iter().map(|body| body.source.indices.clone()).collect())
+    }
+
+    fn get(&self, feature: Feature, vertex: u32) -> i32 {
+        let indices = self.0.get(feature.body().index()).and_then(Option::as_ref);
+        *indices.and_then(|indices| indices.get(vertex as usize)).unwrap_or(&vertex) as i32
+    }
+}
 
 /// What decides a result's columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,17 +64,26 @@ pub(super) fn columns(
     columns
 }
 
-pub(super) fn fill(row: &mut Row, frame: Option<u32>, contact: &Contact, origin: DVec3) {
+pub(super) fn fill(
+    row: &mut Row,
+    frame: Option<u32>,
+    contact: &Contact,
+    origin: DVec3,
+    indices: &SourceIndices,
+) {
     if let Some(frame) = frame {
         row.integer(frame as i32);
     }
     row.text(contact.kind().name(), contact.kind() as i32);
     for feature in [contact.a(), contact.b()] {
         row.integer(feature.body().index() as i32);
-        row.integer(feature.index() as i32);
+        row.integer(match feature.kind() {
+            FeatureKind::Vertex => indices.get(feature, feature.index()),
+            _ => feature.index() as i32,
+        });
     }
     if let Some(weights) = contact.weights() {
-        fill_geometry(row, contact, weights, origin);
+        fill_geometry(row, contact, weights, origin, indices);
     }
     if let Some(impact) = contact.impact() {
         row.floats(&[impact.time()]);
@@ -65,14 +91,20 @@ pub(super) fn fill(row: &mut Row, frame: Option<u32>, contact: &Contact, origin:
     }
 }
 
-fn fill_geometry(row: &mut Row, contact: &Contact, weights: [[f32; 3]; 2], origin: DVec3) {
+fn fill_geometry(
+    row: &mut Row,
+    contact: &Contact,
+    weights: [[f32; 3]; 2],
+    origin: DVec3,
+    indices: &SourceIndices,
+) {
     match contact.gap().zip(contact.normal()) {
         Some((gap, [x, y, z])) => row.floats(&[gap, x, y, z]),
         None => row.position(contact.point().unwrap_or_default(), origin),
     }
     for feature in [contact.a(), contact.b()] {
         (0..3).for_each(|corner| {
-            row.integer(feature.vertices().get(corner).map_or(-1, |&vertex| vertex as i32))
+            row.integer(feature.vertices().get(corner).map_or(-1, |&vertex| indices.get(feature, vertex)))
         });
     }
     row.floats(weights.as_flattened());

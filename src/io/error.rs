@@ -86,7 +86,15 @@ impl From<std::io::Error> for Fault {
 
 /// Appends a value, with an error where `Vec::push` would abort.
 pub(super) fn push<T>(values: &mut Vec<T>, value: T) -> Result<(), Fault> {
-    values.try_reserve(1).map_err(|_| std::io::Error::from(ErrorKind::OutOfMemory))?;
+    values.try_reserve(1).map_err(std::io::Error::from)?;
     values.push(value);
     Ok(())
+}
+
+/// As `vec![value; len]`, with an error where that would abort.
+pub(super) fn filled<T: Clone>(value: T, len: usize) -> std::io::Result<Vec<T>> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(len)?;
+    values.resize(len, value);
+    Ok(values)
 }

@@ -3,10 +3,12 @@
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
 
+use super::delaunay;
 use super::error::{Fault, push};
 use crate::BodyData;
 
-/// The search for the least area takes cubic time.
+/// The search for the least area takes cubic time. It serves small faces, and larger ones that cross themselves.
+const SMALL_FACE: usize = 16;
 const MAX_SEARCHED_CORNERS: usize = 128;
 /// A triangle's height over its longest side, at or below which it is one.
 const SLIVER: f64 = 1e-3;
@@ -54,7 +56,7 @@ fn cut(face: &[u32], positions: &[[f32; 3]]) -> Vec<[usize; 3]> {
     if blades().all(|blade| twice_area(blade).dot(normal) > 0.0 && sliver_cost(blade) == 0.0) {
         return Vec::new();
     }
-    if corners.len() <= MAX_SEARCHED_CORNERS { least_area(&corners) } else { ears(&corners, normal) }
+    if corners.len() <= SMALL_FACE { least_area(&corners) } else { by_projection(&corners, normal) }
 }
 
 fn twice_area([a, b, c]: [DVec3; 3]) -> DVec3 {
@@ -93,16 +95,25 @@ fn least_area(corners: &[DVec3]) -> Vec<[usize; 3]> {
     triangles
 }
 
-/// Takes the face to be flat.
-fn ears(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
+/// Takes the face to be flat, unless its projection is unsound and it is small enough to search.
+fn by_projection(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
     // Dropping an axis rounds nothing, so corners on one line stay on it.
     let axis = normal.abs().max_position();
-    let shadow = |corner: &DVec3| [1, 2].map(|step| corner[(axis + step) % 3]);
-    let (outline, mut places): (Vec<_>, Vec<usize>) = (corners.iter().map(shadow).collect(), Vec::new());
-    Earcut::new().earcut_slice(&outline, &[], &mut places);
-    let wound = |&[a, b, c]: &[usize; 3]| {
-        let is_reversed = twice_area([a, b, c].map(|place| corners[place]))[axis] * normal[axis] < 0.0;
-        if is_reversed { [a, c, b] } else { [a, b, c] }
+    let outline: Vec<_> = corners.iter().map(|corner| [1, 2].map(|step| corner[(axis + step) % 3])).collect();
+    let is_searchable = corners.len() <= MAX_SEARCHED_CORNERS;
+    let mut triangles = match delaunay::triangles(&outline) {
+        Some(triangles) if !is_searchable || triangles.len() + 2 == corners.len() => triangles,
+        _ if is_searchable => return least_area(corners),
+        _ => {
+            let mut places = Vec::new();
+            Earcut::new().earcut_slice(&outline, &[], &mut places);
+            places.as_chunks().0.to_vec()
+        }
     };
-    places.as_chunks().0.iter().map(wound).collect()
+    for triangle in &mut triangles {
+        if twice_area(triangle.map(|place| corners[place]))[axis] * normal[axis] < 0.0 {
+            triangle.swap(1, 2);
+        }
+    }
+    triangles
 }

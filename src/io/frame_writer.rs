@@ -1,16 +1,16 @@
 //! Writes contacts to a file as they are found.
 
 use std::ffi::OsString;
-use std::io::{Seek, Write};
-use std::path::PathBuf;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use tempfile::NamedTempFile;
 
-use super::contact_table::Contents;
+use super::contact_table::{Contents, SourceIndices};
 use super::table::{Table, TableFormat};
 use super::{Fault, FileError, OutputFile, contact_table};
-use crate::{Contacts, Scene};
+use crate::{BodyData, Contacts, Scene};
 
 /// A table that takes one frame's contacts after another, with `frame` as its first column.
 /// Make one with [`OutputFile::frame_writer`]. If it is dropped unfinished, nothing is left.
@@ -23,7 +23,9 @@ pub struct FrameWriter {
     has_frames: bool,
     /// Set by the first contacts, which decide the columns.
     contents: Option<Contents>,
+    /// Of the frames that were written whole, and where the last of them ends.
     rows: u64,
+    end: u64,
     is_damaged: bool,
 }
 
@@ -31,7 +33,12 @@ impl FrameWriter {
     pub(super) fn new(file: OutputFile, has_frames: bool) -> Result<Self, FileError> {
         let start = || Ok((file.format.for_contacts()?, file.draft()?));
         let (format, draft) = start().map_err(|fault: Fault| fault.in_file(&file.path))?;
-        Ok(Self { file, draft, format, has_frames, contents: None, rows: 0, is_damaged: false })
+        Ok(Self { file, draft, format, has_frames, contents: None, rows: 0, end: 0, is_damaged: false })
+    }
+
+    /// As [`OutputFile::numbered_as`], for the frames from now on.
+    pub fn number_as<'a>(&mut self, bodies: impl IntoIterator<Item = &'a BodyData>) {
+        self.file.indices = SourceIndices::of(bodies);
     }
 
     /// Adds a row for each contact. The scene that they are of gives a `.vtp` file their places.
@@ -46,22 +53,39 @@ impl FrameWriter {
     ///
     /// # Errors
     /// If writing fails or has failed. An earlier file of that name is then left as it was.
-    pub fn finish(mut self) -> Result<(), FileError> {
-        self.complete_header().map_err(|fault| fault.in_file(&self.file.path))?;
-        self.file.publish(self.draft).map_err(|fault| fault.in_file(&self.file.path))
+    pub fn finish(self) -> Result<(), FileError> {
+        if self.is_damaged {
+            return Err(Fault::new("an earlier frame could not be written").in_file(&self.file.path));
+        }
+        self.publish()
     }
 
-    /// Keeps the frames so far under a name that shows them to be only a part, such as `rows.partial.csv`
-    /// for `rows.csv`, and returns it. Any file under the name itself is left as it was.
+    /// Keeps the frames that were written whole under a name that shows them to be only a part, such as
+    /// `rows.partial.csv` for `rows.csv`, and returns it. Any file under the name itself is left as it was.
     ///
     /// # Errors
-    /// As for [`finish`](Self::finish).
-    pub fn keep_part(mut self) -> Result<PathBuf, FileError> {
-        let mut extension = OsString::from("partial.");
-        extension.push(self.file.path.extension().unwrap_or_default());
-        self.file.path.set_extension(extension);
-        let path = self.file.path.clone();
-        self.finish().map(|()| path)
+    /// If that fails too.
+    pub fn keep_part(self) -> Result<PathBuf, FileError> {
+        self.keep_part_sparing(|_| false)
+    }
+
+    /// As [`keep_part`](Self::keep_part), but passes over the names that are to be spared, such as those of
+    /// inputs: `rows.partial2.csv` comes next, and so on.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn keep_part_sparing(mut self, is_spared: impl Fn(&Path) -> bool) -> Result<PathBuf, FileError> {
+        let name = |number: u16| {
+            let mut extension =
+                OsString::from(if number == 1 { "partial.".into() } else { format!("partial{number}.") });
+            extension.push(self.file.path.extension().unwrap_or_default());
+            self.file.path.with_extension(extension)
+        };
+        let path = (1..=u16::MAX).map(name).find(|path| !is_spared(path));
+        let path =
+            path.ok_or_else(|| Fault::new("no name is free for a part of it").in_file(&self.file.path))?;
+        self.file.path.clone_from(&path);
+        self.publish().map(|()| path)
     }
 
     fn append(&mut self, frame: u32, scene: &Scene, contacts: &Contacts) -> Result<(), Fault> {
@@ -69,27 +93,39 @@ impl FrameWriter {
             return Err(Fault::new(format!("frame {frame} needs other columns than the frames before it")));
         }
         let was_damaged = std::mem::replace(&mut self.is_damaged, true);
-        if self.contents.replace(Contents::of(contacts)).is_none() {
-            self.write_header()?;
-        }
-        let (frame, origin) = (self.has_frames.then_some(frame), self.file.origin);
-        self.table().write_rows(self.draft.as_file_mut(), contacts.len(), |index, row| {
+        self.contents = Some(Contents::of(contacts));
+        self.seek_end()?;
+        let (table, frame, OutputFile { origin, indices, .. }) =
+            (self.table(), self.has_frames.then_some(frame), &self.file);
+        table.write_rows(self.draft.as_file_mut(), contacts.len(), |index, row| {
             let contact = contacts.get(index).expect("a row for each contact");
-            contact_table::fill(row, frame, &contact, origin);
+            contact_table::fill(row, frame, &contact, *origin, indices);
             row.place(|| origin + scene.place_of(&contact).unwrap_or(DVec3::NAN));
         })?;
-        (self.rows, self.is_damaged) = (self.rows + contacts.len() as u64, was_damaged);
+        // Written now, so that closing the file after this frame needs no more of a disk that may be full by then.
+        let end = self.draft.stream_position()?;
+        self.draft.write_all(table.footer())?;
+        (self.rows, self.end, self.is_damaged) = (self.rows + contacts.len() as u64, end, was_damaged);
         Ok(())
     }
 
-    fn complete_header(&mut self) -> Result<(), Fault> {
-        if self.is_damaged {
-            return Err(Fault::new("an earlier frame could not be written"));
-        }
-        if self.contents.is_none() {
-            self.write_header()?;
-        }
+    /// Goes to the end of the last whole frame, or of the header.
+    fn seek_end(&mut self) -> Result<(), Fault> {
+        self.draft.seek(SeekFrom::Start(self.end))?;
+        if self.end == 0 { self.write_header() } else { Ok(()) }
+    }
+
+    fn publish(mut self) -> Result<(), FileError> {
+        self.close().map_err(|fault| fault.in_file(&self.file.path))?;
+        self.file.publish(self.draft).map_err(|fault| fault.in_file(&self.file.path))
+    }
+
+    /// Cuts off what a failed frame has left, and gives the header its count.
+    fn close(&mut self) -> Result<(), Fault> {
         let footer = self.table().footer();
+        self.seek_end()?;
+        let len = self.draft.stream_position()? + footer.len() as u64;
+        self.draft.as_file().set_len(len)?;
         self.draft.write_all(footer)?;
         self.draft.rewind()?;
         self.write_header()

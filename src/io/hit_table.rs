@@ -1,6 +1,6 @@
 //! Writes a table of hits.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 
 use glam::DVec3;
 
@@ -8,7 +8,12 @@ use super::table::{CellType, Table, TableFormat, position_type};
 use crate::Hits;
 use crate::geometry::real::widen;
 
-pub(super) fn write(format: TableFormat, hits: &Hits, origin: DVec3, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(
+    format: TableFormat,
+    hits: &Hits,
+    origin: DVec3,
+    out: &mut (impl Write + Seek),
+) -> io::Result<()> {
     let groups = [
         ("ray,body,index", CellType::Integer),
         ("distance", CellType::Float),

@@ -10,10 +10,12 @@
 
 mod columns;
 mod contact_table;
+mod delaunay;
 mod error;
 mod faces;
 mod frame_writer;
 mod hit_table;
+mod ids;
 mod layout;
 mod npy;
 mod obj;
@@ -21,6 +23,7 @@ mod origin;
 mod picture;
 mod ply;
 mod read;
+mod rounding;
 mod rows;
 mod scalar;
 mod stl;
@@ -38,6 +41,7 @@ pub use frame_writer::FrameWriter;
 pub use origin::far_origin;
 pub use picture::Picture;
 pub use read::{Frames, Reader, read_body};
+pub use rounding::unrounded_gap;
 pub use write::OutputFile;
 
 use error::Fault;

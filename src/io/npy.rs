@@ -2,10 +2,11 @@
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use super::Fault;
 use super::columns::{Columns, Schema};
 use super::origin::Origin;
 use super::scalar::{Kind, Scalar};
+use super::text::MAX_TABLE_LINE;
+use super::{Fault, ids};
 use crate::BodyData;
 
 pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
@@ -20,6 +21,8 @@ pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyD
         )));
     }
 
+    // Where each field lies in a record.
+    let mut spans = Vec::new();
     let (rows, columns, cells) = match (&dtype, header.shape()) {
         (DType::Plain(_), &[rows, width]) => {
             let columns = Columns::in_order(schema, width as usize)?;
@@ -40,6 +43,7 @@ pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyD
             let cells = fields.iter().map(|field| {
                 let start = end;
                 end += field.dtype.num_bytes().unwrap_or(0);
+                spans.push(start..end);
                 Cells::new(&field.dtype, start, item_size)
             });
             (rows, columns, cells.collect())
@@ -65,6 +69,16 @@ pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyD
                     .within(format_args!("{} {row}", if schema == Schema::Rays { "ray" } else { "particle" }))
             })
         })?;
+        columns.push_id(&mut body, |place| match &cells[place] {
+            Some(cells) => cells.id(data, row),
+            None => {
+                // Strings are padded with zeros to the longest of their array.
+                let label = &data[row * item_size..][spans[place].clone()];
+                ids::from_label(
+                    &label[..label.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)],
+                )
+            }
+        })?;
     }
     Ok(body)
 }
@@ -79,6 +93,12 @@ fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
     let text = rest
         .get(..u32::from_le_bytes(claimed) as usize)
         .ok_or_else(|| not_npy(&"its header is cut short"))?;
+    if text.len() > MAX_TABLE_LINE {
+        return Err(not_npy(&format_args!(
+            "its header is longer than the limit of {} MiB",
+            MAX_TABLE_LINE >> 20
+        )));
+    }
     check_header_text(&String::from_utf8_lossy(text)).map_err(|reason| not_npy(&reason))?;
     let (header, data) = file.split_at(file.len() - rest.len() + text.len());
     // Before version 3 a field's name may be Latin-1, which the parser refuses. No name that is read has any.
@@ -135,5 +155,12 @@ impl Cells {
 
     fn get(&self, data: &[u8], row: usize) -> f64 {
         self.scalar.decode(&data[self.start + row * self.step..], self.big_endian)
+    }
+
+    fn id(&self, data: &[u8], row: usize) -> u64 {
+        match self.scalar.kind {
+            Kind::Float => ids::from_number(self.get(data, row)),
+            _ => self.scalar.bits(&data[self.start + row * self.step..], self.big_endian),
+        }
     }
 }

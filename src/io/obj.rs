@@ -19,6 +19,7 @@ struct Reader {
 }
 
 pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
+    text::check_lines(bytes, text::MAX_LINE)?;
     let text = text::decode(bytes);
     let (mut reader, mut continued) = (Reader::default(), String::new());
     for (number, line) in (1..).zip(text.lines().chain([""])) {
@@ -34,7 +35,7 @@ pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
         reader.read_statement(origin, statement, number).map_err(|fault| fault.on_line(number))?;
     }
 
-    let Reader { body, faces, highest: (highest, line), .. } = reader;
+    let Reader { mut body, faces, highest: (highest, line), .. } = reader;
     let count = body.positions.len();
     if highest as usize > count {
         return Err(
@@ -44,6 +45,7 @@ pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     if count == 0 {
         return Err(Fault::new("the file holds no vertex"));
     }
+    body.source.unfinished_line = text::unfinished_line(&text);
     faces.add_to(body)
 }
 

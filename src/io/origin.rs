@@ -1,10 +1,10 @@
 //! Brings far data near the origin before it is rounded to `f32`.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use glam::DVec3;
 
-use super::Fault;
+use super::error::{Fault, push};
 use super::scalar::narrow;
 use super::text::{self, Numbers};
 use crate::BodyData;
@@ -40,11 +40,38 @@ pub fn far_origin<'a>(bodies: impl IntoIterator<Item = &'a BodyData>) -> Option<
 pub(super) struct Origin {
     origin: [f64; 3],
     gained_digits: Cell<bool>,
+    /// The coordinates so far, before rounding, if they are wanted.
+    unrounded: Option<RefCell<Vec<f64>>>,
 }
 
 impl Origin {
     pub fn new(origin: [f64; 3]) -> Self {
-        Self { origin, gained_digits: Cell::new(false) }
+        Self { origin, gained_digits: Cell::new(false), unrounded: None }
+    }
+
+    pub fn keep_unrounded(self, keeps: bool) -> Self {
+        Self { unrounded: keeps.then(RefCell::default), ..self }
+    }
+
+    /// Drops the last position that was read, for a reader that does not keep it.
+    pub fn forget_position(&self) {
+        if let Some(mut values) = self.unrounded.as_ref().map(RefCell::borrow_mut) {
+            let kept = values.len() - 3;
+            values.truncate(kept);
+        }
+    }
+
+    /// The coordinates of every position, unless rounding changed none.
+    pub fn into_unrounded(self) -> Option<Vec<f64>> {
+        let values = self.unrounded?.into_inner();
+        values.iter().any(|&value| f64::from(value as f32) != value).then_some(values)
+    }
+
+    fn record(&self, value: impl FnOnce() -> f64, axis: Option<usize>) -> Result<(), Fault> {
+        match self.unrounded.as_ref().filter(|_| axis.is_some()) {
+            Some(values) => push(&mut values.borrow_mut(), value() - self.on(axis)),
+            None => Ok(()),
+        }
     }
 
     pub fn is_zero(&self) -> bool {
@@ -62,6 +89,7 @@ impl Origin {
     /// A value that is no position has no `axis`.
     pub fn number(&self, value: f64, name: &str, axis: Option<usize>) -> Result<f32, Fault> {
         let rounded = narrow(value, name)?;
+        self.record(|| value, axis)?;
         if self.on(axis) != 0.0 && f64::from(rounded) != value {
             self.gained_digits.set(true);
         }
@@ -77,6 +105,7 @@ impl Origin {
         axis: Option<usize>,
     ) -> Result<f32, Fault> {
         let rounded = numbers.parse(field, name)?;
+        self.record(|| text::parse(field).unwrap_or(rounded.into()), axis)?;
         let Some(value) = (self.on(axis) != 0.0).then(|| text::parse::<f64>(field)).flatten() else {
             return Ok(rounded);
         };

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::columns::Schema;
 use super::origin::Origin;
@@ -25,6 +26,7 @@ pub fn read_body(path: impl AsRef<Path>) -> Result<BodyData, FileError> {
 pub struct Reader {
     origin: [f64; 3],
     ignores_cell: bool,
+    keeps_unrounded: bool,
 }
 
 impl Reader {
@@ -41,6 +43,11 @@ impl Reader {
     /// Whether to pass over a periodic cell, even one that could not be honoured. Default `false`.
     pub fn ignore_cell(self, ignores_cell: bool) -> Self {
         Self { ignores_cell, ..self }
+    }
+
+    /// Whether a mesh also keeps its positions as `f64`, for [`unrounded_gap`](super::unrounded_gap). Default `false`.
+    pub fn keep_unrounded(self, keeps_unrounded: bool) -> Self {
+        Self { keeps_unrounded, ..self }
     }
 
     /// Reads a file of one frame.
@@ -78,6 +85,17 @@ impl Reader {
     /// # Errors
     /// As for [`body`](Self::body).
     pub fn rays(&self, path: impl AsRef<Path>) -> Result<Vec<Cast>, FileError> {
+        Ok(self.rays_and_unfinished_line(path)?.0)
+    }
+
+    /// As [`rays`](Self::rays), with what [`BodyData::unfinished_line`] gives for a body.
+    ///
+    /// # Errors
+    /// As for [`body`](Self::body).
+    pub fn rays_and_unfinished_line(
+        &self,
+        path: impl AsRef<Path>,
+    ) -> Result<(Vec<Cast>, Option<usize>), FileError> {
         let (path, origin) = (path.as_ref(), &Origin::new(self.origin));
         let read = || {
             let table = match Format::of(path) {
@@ -93,7 +111,7 @@ impl Reader {
             for &[origin, direction] in table.positions.as_chunks().0 {
                 error::push(&mut rays, Cast::ray(origin, direction))?;
             }
-            Ok(rays)
+            Ok((rays, table.unfinished_line()))
         };
         read().map_err(|fault| fault.in_file(path))
     }
@@ -154,9 +172,15 @@ impl Iterator for Frames {
     type Item = Result<BodyData, FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let origin = Origin::new(self.reader.origin);
+        let is_mesh_format = matches!(self.rest, Some(Rest::Whole(Format::Obj | Format::Ply | Format::Stl)));
+        let origin =
+            Origin::new(self.reader.origin).keep_unrounded(self.reader.keeps_unrounded && is_mesh_format);
         let frame = self.read_next(&origin).map_err(|fault| fault.in_file(&self.path)).transpose()?;
-        Some(frame.map(|body| BodyData { gained_digits: origin.gained_digits(), ..body }))
+        Some(frame.map(|mut body| {
+            body.gained_digits = origin.gained_digits();
+            body.source.unrounded = origin.into_unrounded().map(Arc::new);
+            body
+        }))
     }
 }
 

@@ -11,6 +11,7 @@ use super::faces::Faces;
 use super::origin::Origin;
 use super::text::{self, Numbers};
 use crate::BodyData;
+use crate::frames::Source;
 
 const TITLE_SIZE: usize = 80;
 /// A normal, three corners and two spare bytes.
@@ -26,6 +27,7 @@ pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
             read_binary(origin, facets, &mut welder)?
         }
         _ => {
+            text::check_lines(bytes, text::MAX_LINE)?;
             let text = text::decode(bytes);
             if let Some((count, facets)) = binary.filter(|_| text.trim_end_matches('\0').contains('\0')) {
                 return Err(Fault::new(format!(
@@ -39,7 +41,8 @@ pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     if welder.positions.is_empty() {
         return Err(Fault::new("the file holds no triangle"));
     }
-    welder.faces.add_to(BodyData { positions: welder.positions, ..BodyData::default() })
+    let source = Source { is_triangle_soup: true, ..Source::default() };
+    welder.faces.add_to(BodyData { positions: welder.positions, source, ..BodyData::default() })
 }
 
 fn read_binary(origin: &Origin, facets: &[u8], welder: &mut Welder) -> Result<(), Fault> {
@@ -48,7 +51,7 @@ fn read_binary(origin: &Origin, facets: &[u8], welder: &mut Welder) -> Result<()
         for corner in corners {
             let on =
                 |axis: usize| origin.number(f32::from_le_bytes(corner[axis]).into(), NAMES[axis], Some(axis));
-            welder.add_corner([on(0)?, on(1)?, on(2)?])?;
+            welder.add_corner(origin, [on(0)?, on(1)?, on(2)?])?;
         }
         welder.end_facet()?;
     }
@@ -61,7 +64,7 @@ fn read_text(origin: &Origin, text: &str, welder: &mut Welder) -> Result<(), Fau
         let mut words = line.split_whitespace();
         while let Some(word) = words.next() {
             match word.to_ascii_lowercase().as_str() {
-                "vertex" => welder.add_corner(origin.position(&mut numbers, &mut words)?)?,
+                "vertex" => welder.add_corner(origin, origin.position(&mut numbers, &mut words)?)?,
                 "endloop" => welder.end_facet()?,
                 "normal" => drop(words.nth(2)),
                 "facet" | "endfacet" | "outer" | "loop" if welder.corners.is_empty() => in_solid = true,
@@ -102,13 +105,15 @@ struct Welder {
 }
 
 impl Welder {
-    fn add_corner(&mut self, position: [f32; 3]) -> Result<(), Fault> {
+    fn add_corner(&mut self, origin: &Origin, position: [f32; 3]) -> Result<(), Fault> {
         self.numbers.try_reserve(1).map_err(io::Error::from)?;
         let next = self.positions.len() as u32;
         // Adding zero gives both zeros the same bits.
         let number = *self.numbers.entry(position.map(|x| (x + 0.0).to_bits())).or_insert(next);
         if number == next {
             push(&mut self.positions, position)?;
+        } else {
+            origin.forget_position();
         }
         push(&mut self.corners, number)
     }

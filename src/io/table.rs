@@ -1,6 +1,6 @@
 //! Writes rows of cells as CSV, as a NumPy array or for VTK.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 
 use glam::DVec3;
 use npyz::{DType, Field, WriteOptions, WriterBuilder};
@@ -13,6 +13,8 @@ const TEXT_WIDTH: usize = 13;
 /// Rows are encoded in parallel, this many to a task, and written a few tasks at a time.
 const TASK_ROWS: usize = 1 << 12;
 const TASKS_AT_ONCE: usize = 8;
+/// More bytes than any row takes, so that encoding one never has to allocate.
+const MAX_ROW_SIZE: usize = 1 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum TableFormat {
@@ -81,31 +83,31 @@ impl Table {
     /// `fill` is given a row's number, and adds its cells in the columns' order, and then its place.
     pub fn write_rows(
         &self,
-        out: &mut impl Write,
+        out: &mut (impl Write + Seek),
         rows: usize,
         fill: impl Fn(usize, &mut Row) + Sync,
     ) -> io::Result<()> {
         let encode = |first: usize| {
             let mut row = Row { format: self.format, bytes: Vec::new() };
             for number in first..rows.min(first + TASK_ROWS) {
+                row.bytes.try_reserve(MAX_ROW_SIZE)?;
                 fill(number, &mut row);
                 row.end();
             }
-            row.bytes
+            Ok(row.bytes)
         };
         let firsts: Vec<_> = (0..rows).step_by(TASK_ROWS).collect();
-        if let TableFormat::Vtp = self.format {
-            return vtp::write_piece(
-                out,
-                &self.columns,
-                &firsts.into_par_iter().map(encode).collect::<Vec<_>>().concat(),
-            );
-        }
+        let is_vtp = matches!(self.format, TableFormat::Vtp);
+        let mut piece = is_vtp.then(|| vtp::Piece::start(out, &self.columns, rows)).transpose()?;
         for firsts in firsts.chunks(TASKS_AT_ONCE) {
-            let encoded: Vec<_> = firsts.par_iter().copied().map(encode).collect();
-            encoded.iter().try_for_each(|bytes| out.write_all(bytes))?;
+            for bytes in firsts.par_iter().copied().map(encode).collect::<io::Result<Vec<_>>>()? {
+                match &mut piece {
+                    Some(piece) => piece.write(out, &bytes)?,
+                    None => out.write_all(&bytes)?,
+                }
+            }
         }
-        Ok(())
+        piece.map_or(Ok(()), |piece| piece.finish(out))
     }
 
     fn npy_header(&self, rows: u64) -> io::Result<Vec<u8>> {

@@ -5,6 +5,33 @@ use std::str::FromStr;
 
 use super::Fault;
 
+/// The most bytes in a line. Splitting one into fields takes many times its size, so it is refused first.
+pub(super) const MAX_LINE: usize = 16 << 20;
+/// A table's lines are tried with each separator.
+pub(super) const MAX_TABLE_LINE: usize = 1 << 20;
+
+pub(super) fn check_lines(bytes: &[u8], limit: usize) -> Result<(), Fault> {
+    let mut start = 0;
+    while let Some(window) = bytes.get(start..=start + limit) {
+        let Some(end) = window.iter().rposition(|byte| b"\r\n".contains(byte)) else {
+            let count = |end: u8| bytes[..start].iter().filter(|&&byte| byte == end).count();
+            return Err(too_long(limit).on_line(1 + count(b'\n').max(count(b'\r'))));
+        };
+        start += end + 1;
+    }
+    Ok(())
+}
+
+pub(super) fn too_long(limit: usize) -> Fault {
+    Fault::new(format!("the line is longer than the limit of {} MiB", limit >> 20))
+}
+
+/// The number of the last line, if it has text and no line end.
+pub(super) fn unfinished_line(text: &str) -> Option<usize> {
+    let last = text.rsplit('\n').next().unwrap_or_default();
+    (!last.trim().is_empty()).then(|| line_at(text, text.len()))
+}
+
 /// Decodes UTF-8 or UTF-16, and ends every line with `\n` or `\r\n`. Other encodings garble only
 /// their letters beyond ASCII, which no number has.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -49,7 +76,8 @@ impl Numbers {
         }
         if self.saw_point && self.saw_comma {
             return Err(Fault::new(format!(
-                "{name} is {field}, but other numbers use another decimal mark: use one, and no thousands separators"
+                "{name} is {}, but other numbers use another decimal mark: use one, and no thousands separators",
+                excerpt(field)
             )));
         }
         Ok(value)

@@ -1,17 +1,19 @@
 //! Reads tables from text, whatever the separator and with or without a header.
 
-use super::Fault;
 use super::columns::Schema;
 use super::layout::Layout;
 use super::origin::Origin;
 use super::rows::{Row, for_each_row};
 use super::text::{self, Numbers};
+use super::{Fault, ids};
 use crate::BodyData;
 
 pub(super) fn read(schema: Schema, origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
+    text::check_lines(bytes, text::MAX_TABLE_LINE)?;
     let text = text::decode(bytes);
     let Layout { separator, columns, width, rows_start } = Layout::find(schema, &text)?;
     let mut body = columns.empty_body();
+    body.source.unfinished_line = text::unfinished_line(&text);
     let mut numbers = Numbers::default();
     let (mut first_comma, mut rows_start_with_hash) = (None, None);
     for_each_row(&text, rows_start, separator, |row| {
@@ -32,6 +34,7 @@ pub(super) fn read(schema: Schema, origin: &Origin, bytes: &[u8]) -> Result<Body
         columns.push_row(&mut body, |place, name, axis| {
             origin.text(&mut numbers, fields.get(place).unwrap_or(&""), name, axis)
         })?;
+        columns.push_id(&mut body, |place| ids::from_text(fields.get(place).unwrap_or(&"")))?;
         if row.cells < width {
             return Err(Fault::new(format!("only {} values in a table of {width} columns", row.cells)));
         }

@@ -1,13 +1,14 @@
 //! Files to write, which appear only once they are whole.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use tempfile::NamedTempFile;
 
 use super::columns::NAMES;
+use super::contact_table::SourceIndices;
 use super::table::{CellType, Table, TableFormat};
 use super::{Fault, FileError, Format, FrameWriter, Picture, hit_table, obj, ply, stl};
 use crate::{BodyData, Contacts, Hits, Scene};
@@ -18,6 +19,7 @@ pub struct OutputFile {
     pub(super) path: PathBuf,
     pub(super) format: Format,
     pub(super) origin: DVec3,
+    pub(super) indices: SourceIndices,
 }
 
 impl OutputFile {
@@ -28,7 +30,8 @@ impl OutputFile {
     pub fn new(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let check = || {
-            let file = Self { path: path.to_owned(), format: Format::of(path)?, origin: DVec3::ZERO };
+            let (format, indices) = (Format::of(path)?, SourceIndices::default());
+            let file = Self { path: path.to_owned(), format, origin: DVec3::ZERO, indices };
             file.draft()?;
             Ok(file)
         };
@@ -60,6 +63,13 @@ impl OutputFile {
     #[must_use]
     pub fn origin(self, origin: [f64; 3]) -> Self {
         Self { origin: origin.into(), ..self }
+    }
+
+    /// Has contacts name each vertex by its [`source_index`](BodyData::source_index) in these bodies, which are the
+    /// scene's in their order.
+    #[must_use]
+    pub fn numbered_as<'a>(self, bodies: impl IntoIterator<Item = &'a BodyData>) -> Self {
+        Self { indices: SourceIndices::of(bodies), ..self }
     }
 
     /// Writes a picture.
@@ -168,7 +178,11 @@ impl OutputFile {
     }
 }
 
-fn write_particles(format: TableFormat, body: &BodyData, out: &mut impl Write) -> std::io::Result<()> {
+fn write_particles(
+    format: TableFormat,
+    body: &BodyData,
+    out: &mut (impl Write + Seek),
+) -> std::io::Result<()> {
     let names = &NAMES[..3 + usize::from(body.radii.is_some())];
     let table =
         Table { format, columns: names.iter().map(|&name| (name, CellType::Float)).collect(), plain: true };

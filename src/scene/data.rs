@@ -1,7 +1,10 @@
 //! A body that owns its arrays.
 
+use std::sync::Arc;
+
 use super::body::Radii;
 use super::validate;
+use crate::frames::{Images, Source};
 use crate::{Body, BodyId, BodyKind, Error, Mesh, Particles, PeriodicBox, Result, Strands, memory};
 
 /// A body's arrays, as [read from a file](crate::io::read_body) or [generated](crate::generate).
@@ -16,6 +19,7 @@ pub struct BodyData {
     pub(crate) ids: Option<Vec<u64>>,
     pub(crate) periodic: Option<PeriodicBox>,
     pub(crate) gained_digits: bool,
+    pub(crate) source: Source,
 }
 
 impl BodyData {
@@ -78,9 +82,46 @@ impl BodyData {
         self.polygons.is_some()
     }
 
-    /// The number that the file gives each particle, if it does. A LAMMPS dump may list them in a new order in each frame.
+    /// Whether it looks like a frame of `whole` whose file was cut short: it has no faces or segments where that has
+    /// some, or only the first of them and the vertices for more.
+    pub fn has_lost_faces_of(&self, whole: &Self) -> bool {
+        if self.kind() != whole.kind() {
+            return whole.kind() == BodyKind::Mesh || self.kind() == BodyKind::Particles;
+        }
+        let count = self.positions.len();
+        let has_spare_vertex = || self.indices().iter().all(|list| !list.contains(&(count as u32 - 1)));
+        // The last index may have lost a digit.
+        let is_cut = |(ours, theirs): (&[u32], &[u32])| {
+            ours.len() < theirs.len() && theirs.starts_with(&ours[..ours.len().saturating_sub(1)])
+        };
+        self.indices().into_iter().zip(whole.indices()).any(is_cut)
+            && (count == whole.positions.len() || count < whole.positions.len() && has_spare_vertex())
+    }
+
+    /// The id that the file gives each particle, if it does, since each frame may list them in a new order.
+    /// A label that is not a whole number is hashed. [`FramePair`](crate::FramePair) matches frames by them.
     pub fn ids(&self) -> Option<&[u64]> {
-        self.ids.as_deref()
+        self.ids.as_deref().filter(|_| self.kind() == BodyKind::Particles)
+    }
+
+    /// The index that a vertex had before a [`Welding`](crate::Welding) or a [`FramePair`](crate::FramePair) left any out.
+    ///
+    /// # Panics
+    /// It may, if the body has no such vertex.
+    pub fn source_index(&self, vertex: u32) -> u32 {
+        self.source.indices.as_ref().map_or(vertex, |indices| indices[vertex as usize])
+    }
+
+    /// The number of its last line, from 1, if the file is text and ends there without a line end. The file may then
+    /// have been cut short, and its last value with it.
+    pub fn unfinished_line(&self) -> Option<usize> {
+        self.source.unfinished_line
+    }
+
+    /// Whether its file, as STL does, lists triangles without numbering their vertices. Two frames then match only if
+    /// they list their triangles in one order.
+    pub fn is_triangle_soup(&self) -> bool {
+        self.source.is_triangle_soup
     }
 
     /// The file's periodic cell, for [`Scene::set_periodic_box`](crate::Scene::set_periodic_box).
@@ -113,5 +154,39 @@ impl BodyData {
             (BodyKind::Strands, _) => Strands::new(positions, segments).radius(radius).into(),
             _ => Mesh::new(positions, triangles).segments(segments).radius(radius).into(),
         }
+    }
+
+    /// These vertices in this order, without segments or faces.
+    pub(crate) fn select(&self, vertices: &[u32]) -> Result<Self> {
+        fn gather<T: Copy>(vertices: &[u32], values: Option<&Vec<T>>) -> Result<Option<Vec<T>>> {
+            let Some(values) = values else {
+                return Ok(None);
+            };
+            let mut gathered = Vec::new();
+            memory::extend(&mut gathered, vertices.iter().map(|&vertex| values[vertex as usize]))?;
+            Ok(Some(gathered))
+        }
+        let mut indices = Vec::new();
+        memory::extend(&mut indices, vertices.iter().map(|&vertex| self.source_index(vertex)))?;
+        let images = match &self.source.images {
+            Some(images) => Some(Images { flags: gather(vertices, images.flags.as_ref())?, ..*images }),
+            None => None,
+        };
+        let (indices, unrounded) = (Some(Arc::new(indices)), self.source.unrounded.clone());
+        Ok(Self {
+            positions: gather(vertices, Some(&self.positions))?.unwrap_or_default(),
+            radii: gather(vertices, self.radii.as_ref())?,
+            ids: gather(vertices, self.ids.as_ref())?,
+            periodic: self.periodic,
+            gained_digits: self.gained_digits,
+            source: Source { indices, unrounded, images, ..self.source },
+            ..Self::default()
+        })
+    }
+
+    /// The corners of its faces as the file gave them, and the ends of its segments.
+    fn indices(&self) -> [&[u32]; 2] {
+        let corners = self.polygons.as_ref().map_or(self.triangles.as_flattened(), |(corners, _)| corners);
+        [corners, self.segments.as_flattened()]
     }
 }

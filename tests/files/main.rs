@@ -1,9 +1,12 @@
 //! Reading files as people save them, refusing those that cannot be trusted, and writing.
 
 mod damaged;
+mod faces;
+mod long_lines;
 mod meshes;
 mod tables;
 mod trajectories;
+mod weld;
 mod writing;
 
 use tangency::BodyData;

@@ -158,3 +158,26 @@ fn malformed_numpy_files_are_refused() {
         assert_refused("table.npy", bytes, None, cause);
     }
 }
+
+#[test]
+fn ids_are_read_however_they_are_named_and_written() {
+    let ids = |heading: &str, [a, b]: [&str; 2]| {
+        read("table.csv", format!("x,y,z,{heading}\n0,0,0,{a}\n1,0,0,{b}\n"))
+            .unwrap()
+            .ids()
+            .map(<[u64]>::to_vec)
+    };
+    for heading in ["id", "ID", "id\0", "particle_id", "Particle Identifier"] {
+        assert_eq!(ids(heading, ["7", "3.000e+00"]), Some(vec![7, 3]), "{heading}");
+    }
+    assert_eq!(ids("type", ["7", "3"]), None);
+    let [forth, back] = [["a", "b"], ["b", "a"]].map(|labels| ids("id", labels).unwrap());
+    assert!(forth[0] != forth[1] && forth.iter().eq(back.iter().rev()));
+
+    let with_id = |kind: &str, id: &[u8]| {
+        let fields = format!("[('x', '|u1'), ('y', '|u1'), ('z', '|u1'), ('id', '{kind}')]");
+        read("table.npy", npy(&fields, false, "(1,)", [&[0; 3], id].concat())).unwrap().ids().unwrap()[0]
+    };
+    assert_eq!(with_id("<u8", &(u64::MAX - 1).to_le_bytes()), u64::MAX - 1);
+    assert_eq!([with_id("<f4", &7f32.to_le_bytes()), with_id("|S3", b"a\0\0")], [7, forth[0]]);
+}

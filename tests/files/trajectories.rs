@@ -134,3 +134,35 @@ fn far_data_keeps_its_digits_in_every_format() {
     }
     assert_eq!(far_origin([&read("a.xyz", EXTENDED).unwrap()]), None);
 }
+
+#[test]
+fn what_is_quoted_in_a_comment_holds_no_key() {
+    for other in [
+        r#"cmd="run \"x\" pbc=[F,F,F] y""#,
+        r#"cmd='run pbc=[F,F,F] y'"#,
+        r#""a pbc=[F,F,F] title""#,
+        r#"dir="C:\\run\\""#,
+        r#"dir="C:\run\""#,
+        r#"it's 5" wide"#,
+    ] {
+        let text = EXTENDED.replace("pbc=", &format!("{other} pbc="));
+        assert_eq!(read("a.xyz", text).unwrap(), read("a.xyz", EXTENDED).unwrap(), "{other}");
+    }
+}
+
+#[test]
+fn a_first_column_that_may_be_x_is_not_taken_for_the_element() {
+    for (rows, line) in [
+        ("0 0 0 0.5\n2 0 0 0.25", 3),
+        ("1 1 1 2\n5 1 1 2", 3),
+        ("0 0.5 0.5 0.25\n2 0.5 1.5 0.25", 3),
+        ("1 0.5 0.5 0.25\n2.5 0.5 0.5 0.5", 4),
+    ] {
+        assert_refused("a.xyz", format!("2\nframe 0\n{rows}\n"), Some(line), "name them all");
+        assert!(read("a.xyz", format!("2\nx y z radius\n{rows}\n")).unwrap().radii().is_some());
+    }
+    for rows in ["1 0 0 0\n1 0 0 0.74", "0 1.0 2.0 3.0\n1 2.0 3.0 4.0", "1 1.0 2.0 0.5\n2 2.0 3.0 0.5"] {
+        let x = rows.split(' ').nth(1).unwrap().parse::<f32>().unwrap();
+        assert_eq!(read("a.xyz", format!("2\n\n{rows}\n")).unwrap().positions()[0][0], x, "{rows}");
+    }
+}

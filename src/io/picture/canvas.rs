@@ -1,6 +1,10 @@
 //! Shaded shapes on a depth buffer. Coordinates are in samples: x right, y down, z away.
 
+use std::io;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::io::error::filled;
 
 const BACKGROUND: Vec3 = Vec3::splat(0.98);
 /// How much of its colour a mark shows through what lies before it.
@@ -14,13 +18,9 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(width: usize, height: usize) -> Self {
-        Self {
-            width,
-            height,
-            colours: vec![BACKGROUND; width * height],
-            depths: vec![f32::INFINITY; width * height],
-        }
+    pub fn new(width: usize, height: usize) -> io::Result<Self> {
+        let (colours, depths) = (filled(BACKGROUND, width * height)?, filled(f32::INFINITY, width * height)?);
+        Ok(Self { width, height, colours, depths })
     }
 
     pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], colour: Vec3) {
@@ -49,8 +49,8 @@ impl Canvas {
         }
     }
 
-    pub fn mark(&mut self, points: impl Iterator<Item = Vec3>, radius: f32, colour: Vec3) {
-        let mut strengths = vec![0.0f32; self.depths.len()];
+    pub fn mark(&mut self, points: impl Iterator<Item = Vec3>, radius: f32, colour: Vec3) -> io::Result<()> {
+        let mut strengths = filled(0.0f32, self.depths.len())?;
         for point in points {
             let disc = self
                 .samples(point.xy() - radius, point.xy() + radius)
@@ -61,19 +61,22 @@ impl Canvas {
             }
         }
         self.colours.iter_mut().zip(strengths).for_each(|(own, strength)| *own = own.lerp(colour, strength));
+        Ok(())
     }
 
     /// Bytes of red, green and blue, with each square of samples as one pixel.
-    pub fn reduced(&self, side: usize) -> Vec<u8> {
+    pub fn reduced(self, side: usize) -> io::Result<Vec<u8>> {
         let pixel = |x: usize, y: usize| {
             let sum: Vec3 =
                 (0..side * side).map(|at| self.colours[(y + at / side) * self.width + x + at % side]).sum();
             (sum * (255.0 / (side * side) as f32)).round().as_u8vec3().to_array()
         };
-        (0..self.height)
-            .step_by(side)
-            .flat_map(|y| (0..self.width).step_by(side).flat_map(move |x| pixel(x, y)))
-            .collect()
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(3 * self.colours.len() / (side * side))?;
+        for y in (0..self.height).step_by(side) {
+            bytes.extend((0..self.width).step_by(side).flat_map(|x| pixel(x, y)));
+        }
+        Ok(bytes)
     }
 
     /// The place and centre of each sample between two corners.

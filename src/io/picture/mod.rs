@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use glam::{DMat3, DVec3, Vec3};
 
+use super::error::push;
 use crate::geometry::real::widen;
 use crate::{Contacts, FeatureKind, Scene};
 use canvas::Canvas;
@@ -26,6 +27,8 @@ const MARK: [f32; 3] = [0.92, 0.12, 0.10];
 pub struct Picture<'a> {
     scene: &'a Scene,
     marks: Vec<DVec3>,
+    /// Set if memory ran out for the marks, which writing then reports.
+    lacks_marks: bool,
     size: [u32; 2],
     towards_eye: DVec3,
     up: DVec3,
@@ -37,6 +40,7 @@ impl<'a> Picture<'a> {
         Self {
             scene,
             marks: Vec::new(),
+            lacks_marks: false,
             size: [1024, 768],
             towards_eye: DVec3::new(0.6, 0.55, 1.0),
             up: DVec3::Y,
@@ -44,15 +48,14 @@ impl<'a> Picture<'a> {
     }
 
     /// Marks the scene's contacts, crossings or impacts.
-    pub fn contacts(mut self, contacts: &Contacts) -> Self {
-        self.marks.extend(contacts.iter().filter_map(|contact| self.scene.place_of(&contact)));
-        self
+    pub fn contacts(self, contacts: &Contacts) -> Self {
+        let scene = self.scene;
+        self.mark(contacts.iter().filter_map(|contact| scene.place_of(&contact)))
     }
 
     /// Marks any points, such as those of hits.
-    pub fn points(mut self, points: impl IntoIterator<Item = [f32; 3]>) -> Self {
-        self.marks.extend(points.into_iter().map(widen).filter(|point| point.is_finite()));
-        self
+    pub fn points(self, points: impl IntoIterator<Item = [f32; 3]>) -> Self {
+        self.mark(points.into_iter().map(widen).filter(|point| point.is_finite()))
     }
 
     /// In pixels. Each side is cut to the range from 1 to 4,096.
@@ -66,16 +69,26 @@ impl<'a> Picture<'a> {
     }
 
     pub(super) fn write(&self, out: impl Write) -> io::Result<()> {
+        if self.lacks_marks {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        // The canvas is freed first, which leaves the encoder room.
+        let pixels = self.draw()?.reduced(FINENESS)?;
         let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.draw().reduced(FINENESS))?;
+        writer.write_image_data(&pixels)?;
         Ok(writer.finish()?)
     }
 
-    fn draw(&self) -> Canvas {
+    fn mark(mut self, mut points: impl Iterator<Item = DVec3>) -> Self {
+        self.lacks_marks |= points.try_for_each(|point| push(&mut self.marks, point)).is_err();
+        self
+    }
+
+    fn draw(&self) -> io::Result<Canvas> {
         let [width, height] = self.size.map(|side| side as usize * FINENESS);
-        let (mut canvas, (turn, [lower, upper])) = (Canvas::new(width, height), self.framing());
+        let (mut canvas, (turn, [lower, upper])) = (Canvas::new(width, height)?, self.framing());
         let middle = DVec3::new(width as f64, height as f64, 0.0) / 2.0;
         let scale = 1.88 * (middle / (upper - lower).max(DVec3::splat(1e-30))).truncate().min_element();
         let project = |point: DVec3| ((turn * point - (lower + upper) / 2.0) * scale + middle).as_vec3();
@@ -92,8 +105,8 @@ impl<'a> Picture<'a> {
         // Many marks get small, so that they do not hide the scene.
         let radius = (0.12 * ((width * height) as f32 / self.marks.len() as f32).sqrt())
             .clamp(1.0, 3.5 * FINENESS as f32);
-        canvas.mark(self.marks.iter().map(|&mark| project(mark)), radius, MARK.into());
-        canvas
+        canvas.mark(self.marks.iter().map(|&mark| project(mark)), radius, MARK.into())?;
+        Ok(canvas)
     }
 
     /// Turns the scene so that x goes right, y down and z away, and gives its bounds there.

@@ -2,7 +2,7 @@
 
 use crate::io::Fault;
 use crate::io::scalar::{Kind, Scalar};
-use crate::io::text::excerpt;
+use crate::io::text::{MAX_TABLE_LINE, excerpt, too_long};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -41,6 +41,9 @@ impl Header {
         let mut has_line_feeds = false;
         while !file.is_empty() {
             let end = file.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(file.len());
+            if end > MAX_TABLE_LINE {
+                return Err(too_long(MAX_TABLE_LINE).on_line(header.lines + 1));
+            }
             let (line, rest) = (String::from_utf8_lossy(&file[..end]).to_lowercase(), &file[end..]);
             let is_last = line.trim() == "end_header";
             let ending =

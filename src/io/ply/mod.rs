@@ -9,7 +9,7 @@ use super::columns::{Columns, NAMES, Schema};
 use super::error::{Fault, push};
 use super::faces::Faces;
 use super::origin::Origin;
-use super::text;
+use super::{ids, text};
 use crate::BodyData;
 use header::{Element, Encoding, Header};
 use records::Data;
@@ -18,8 +18,10 @@ const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
 pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
     let is_plain = file.trim_ascii_start().get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"pl"));
+    text::check_lines(if is_plain { &[] } else { file }, text::MAX_LINE)?;
     let decoded = (!is_plain).then(|| text::decode(file));
     let (header, encoding, bytes) = Header::split(decoded.as_deref().map_or(file, str::as_bytes))?;
+    text::check_lines(if encoding == Encoding::Text { file } else { &[] }, text::MAX_LINE)?;
     let text = text::decode(if encoding == Encoding::Text { bytes } else { &[] });
     let mut data = match encoding {
         Encoding::Text => Data::text(&text, header.lines, !origin.is_zero()),
@@ -65,6 +67,7 @@ pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
         }
     }
     data.finish()?;
+    body.source.unfinished_line = text::unfinished_line(&text).map(|line| header.lines + line);
     faces.add_to(BodyData { segments, ..body })
 }
 
@@ -77,6 +80,7 @@ fn read_vertices(origin: &Origin, data: &mut Data<'_>, element: &Element) -> Res
     let columns = columns.ok_or_else(|| Fault::new("element vertex lacks the properties x, y and z"))?;
     let mut body = columns.empty_body();
     data.read(element, |record| {
+        columns.push_id(&mut body, |place| ids::from_number(record[place][0]))?;
         columns.push_row(&mut body, |place, name, axis| origin.number(record[place][0], name, axis))
     })?;
     Ok(body)

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::lines::Lines;
-use super::{Cell, Header, numbers};
+use super::{Cell, Header, image_flags, numbers, words};
 use crate::io::columns::{Columns, Schema};
 use crate::io::{Fault, text};
 
@@ -14,12 +14,12 @@ pub(super) fn read_header(lines: &mut Lines) -> Result<Header, Fault> {
     let (mut count, mut cell) = (None, None);
     loop {
         let line = next(lines)?.to_owned();
-        match *line.split_whitespace().collect::<Vec<_>>() {
+        match *words::words(&line)? {
             ["ITEM:", "NUMBER", "OF", "ATOMS"] => {
                 let line = next(lines)?;
                 count = Some(line.parse().map_err(|_| text::not_a_number(line, "the number of atoms"))?);
             }
-            ["ITEM:", "BOX", "BOUNDS", ref words @ ..] => cell = Some(read_cell(lines, words)?),
+            ["ITEM:", "BOX", "BOUNDS", ref kinds @ ..] => cell = Some(read_cell(lines, kinds)?),
             ["ITEM:", "ATOMS", ref names @ ..] => {
                 return header(
                     count.ok_or_else(|| Fault::new("the frame lacks ITEM: NUMBER OF ATOMS"))?,
@@ -50,7 +50,7 @@ fn header(count: u64, cell: Option<Cell>, names: &[&str]) -> Result<Header, Faul
         .find(has_style)
         .ok_or_else(|| Fault::new("the atoms have no x y z, xu yu zu, xs ys zs or xsu ysu zsu"))?;
     let renamed = names.iter().map(|&name| match name.strip_suffix(style) {
-        _ if matches!(&*name.to_lowercase(), "radius" | "diameter") => name,
+        _ if matches!(&*name.to_lowercase(), "radius" | "diameter" | "id") => name,
         Some(axis @ ("x" | "y" | "z")) => axis,
         _ => "",
     });
@@ -59,14 +59,15 @@ fn header(count: u64, cell: Option<Cell>, names: &[&str]) -> Result<Header, Faul
     if style.contains('s') && cell.is_none() {
         return Err(Fault::new("the positions are scaled, and the frame has no ITEM: BOX BOUNDS"));
     }
-    let id = names.iter().position(|&name| name == "id");
-    Ok(Header { count, columns, width: Some(names.len()), id, cell, is_scaled: style.contains('s') })
+    let (width, images) = (Some(names.len()), image_flags(names));
+    let (is_scaled, is_unwrapped) = (style.contains('s'), style.contains('u'));
+    Ok(Header { count, columns, width, images, cell, is_scaled, is_unwrapped, guesses_element: false })
 }
 
 /// `words` end in the kinds of boundary, and may say first how the cell is tilted.
 fn read_cell(lines: &mut Lines, words: &[&str]) -> Result<Cell, Fault> {
     fn rows<const N: usize>(lines: &mut Lines) -> Result<[[f64; N]; 3], Fault> {
-        let mut row = || numbers(&next(lines)?.split_whitespace().collect::<Vec<_>>(), "a line of the box");
+        let mut row = || numbers(&words::words(next(lines)?)?, "a line of the box");
         Ok([row()?, row()?, row()?])
     }
     let line = lines.number;

@@ -23,6 +23,7 @@ impl Lines {
         let source: Box<dyn BufRead + Send + Sync> = if start.contains(&0) || !start.contains(&b'\n') {
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
+            text::check_lines(&bytes, text::MAX_LINE)?;
             Box::new(Cursor::new(text::decode(&bytes).into_owned()))
         } else {
             Box::new(file)
@@ -51,17 +52,26 @@ impl Lines {
         Ok(self.is_peeked.then_some(&self.line))
     }
 
+    /// Whether the last line that was read had no line end.
+    pub fn is_unfinished(&self) -> bool {
+        self.bytes.last().is_some_and(|last| !b"\r\n".contains(last))
+    }
+
     fn advance(&mut self) -> Result<bool, Fault> {
         if std::mem::take(&mut self.is_peeked) {
             return Ok(true);
         }
         self.bytes.clear();
-        if self.source.read_until(b'\n', &mut self.bytes)? == 0 {
+        if self.source.by_ref().take(text::MAX_LINE as u64 + 1).read_until(b'\n', &mut self.bytes)? == 0 {
             return Ok(false);
         }
-        self.line.clear();
-        self.line.push_str(String::from_utf8_lossy(&self.bytes).trim_start_matches('\u{feff}').trim());
         self.number += 1;
+        if self.bytes.len() > text::MAX_LINE && self.is_unfinished() {
+            return Err(text::too_long(text::MAX_LINE).on_line(self.number));
+        }
+        self.line.clear();
+        let line = String::from_utf8_lossy(&self.bytes);
+        self.line.push_str(line.trim_start_matches('\u{feff}').trim().trim_end_matches('\0'));
         Ok(true)
     }
 }

@@ -1,20 +1,26 @@
 //! Files with frame after frame of particles, read a line at a time. No count in them is trusted with memory.
 
+mod elements;
 mod lammps;
 mod lines;
+mod words;
 mod xyz;
 
 use std::path::Path;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, IVec3};
 
 use super::columns::{Columns, NAMES};
 use super::error::push;
 use super::origin::Origin;
 use super::text::{self, Numbers};
-use super::{Fault, Format};
+use super::{Fault, Format, ids};
+use crate::frames::Images;
 use crate::{BodyData, PeriodicBox};
+use elements::ElementGuess;
 use lines::Lines;
+
+const IMAGE_FLAGS: [&str; 3] = ["ix", "iy", "iz"];
 
 pub(super) struct Trajectory {
     lines: Lines,
@@ -27,11 +33,14 @@ struct Header {
     columns: Columns,
     /// How many fields a row has, if the file says.
     width: Option<usize>,
-    /// The field with the particles' own numbers.
-    id: Option<usize>,
+    /// The fields with the image flags.
+    images: [Option<usize>; 3],
     cell: Option<Cell>,
     /// Whether positions are shares of the cell's sides.
     is_scaled: bool,
+    is_unwrapped: bool,
+    /// Whether the first field is only guessed not to be x.
+    guesses_element: bool,
 }
 
 struct Cell {
@@ -74,11 +83,17 @@ impl Trajectory {
             .map(|cell| cell.periodic_box(origin).map_err(|fault| fault.on_line(cell.line)))
             .transpose()?
             .flatten();
-        let (mut body, mut numbers) = (
-            BodyData { periodic, ids: header.id.map(|_| Vec::new()), ..header.columns.empty_body() },
-            Numbers::default(),
-        );
-        self.for_each_row(&header, |row| header.push_row(&mut body, &xyz::words(row), origin, &mut numbers))?;
+        let (mut body, mut numbers) =
+            (BodyData { periodic, ..header.columns.empty_body() }, Numbers::default());
+        body.source.images = header.images();
+        let (mut guess, first_row) = (header.guesses_element.then(ElementGuess::new), self.lines.number);
+        self.for_each_row(&header, |row| {
+            let fields = words::words(row)?;
+            guess.iter_mut().try_for_each(|guess| guess.add_row(&fields))?;
+            header.push_row(&mut body, &fields, origin, &mut numbers)
+        })?;
+        guess.iter().try_for_each(ElementGuess::finish).map_err(|fault| fault.on_line(first_row))?;
+        body.source.unfinished_line = self.lines.is_unfinished().then_some(self.lines.number);
         Ok(Some(body))
     }
 
@@ -105,6 +120,13 @@ impl Trajectory {
 }
 
 impl Header {
+    /// `None` unless its particles may have been wrapped into a cell.
+    fn images(&self) -> Option<Images> {
+        let cell = self.cell.as_ref().filter(|cell| cell.periodic.contains(&true) && !self.is_unwrapped)?;
+        let flags = self.images.iter().any(Option::is_some).then(Vec::new);
+        Some(Images { sides: cell.sides, periodic: cell.periodic, flags })
+    }
+
     fn push_row(
         &self,
         body: &mut BodyData,
@@ -116,8 +138,13 @@ impl Header {
             return Err(Fault::new(format!("{} values in a frame of {width} columns", fields.len())));
         }
         let field = |place: usize| fields.get(place).copied().unwrap_or_default();
-        if let Some((place, ids)) = self.id.zip(body.ids.as_mut()) {
-            push(ids, field(place).parse().map_err(|_| text::not_a_number(field(place), "id"))?)?;
+        self.columns.push_id(body, |place| ids::from_text(field(place)))?;
+        if let Some(flags) = body.source.images.as_mut().and_then(|images| images.flags.as_mut()) {
+            let flag = |axis: usize| {
+                self.images[axis]
+                    .map_or(Ok(0), |place| number(field(place), IMAGE_FLAGS[axis]).map(|flag| flag as i32))
+            };
+            push(flags, IVec3::new(flag(0)?, flag(1)?, flag(2)?))?;
         }
         let Some(cell) = self.cell.as_ref().filter(|_| self.is_scaled) else {
             return self
@@ -156,6 +183,10 @@ impl Cell {
         }
         Ok(self.periodic.contains(&true).then(|| PeriodicBox::new(lower, upper).axes(self.periodic)))
     }
+}
+
+fn image_flags(names: &[&str]) -> [Option<usize>; 3] {
+    IMAGE_FLAGS.map(|flag| names.iter().position(|name| name.eq_ignore_ascii_case(flag)))
 }
 
 fn number(field: &str, name: &str) -> Result<f64, Fault> {

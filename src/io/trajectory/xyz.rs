@@ -2,13 +2,15 @@
 
 use glam::{DMat3, DVec3};
 
+use super::elements::unclear;
 use super::lines::Lines;
-use super::{Cell, Header, numbers};
+use super::words::{MAX_COLUMNS, value_of, words};
+use super::{Cell, Header, IMAGE_FLAGS, image_flags, numbers};
 use crate::io::columns::{Columns, Schema};
-use crate::io::{Fault, text};
+use crate::io::{Fault, ids, text};
 
-/// Far more than any file has, and few enough to list.
-const MAX_COLUMNS: usize = 1 << 16;
+/// The columns that are guessed where a row starts with a whole number.
+const AFTER_NUMBER: [&str; 4] = ["element?", "x", "y", "z"];
 
 /// A line such as `12` or `12 atoms`.
 pub(super) fn count(line: &str) -> Option<u64> {
@@ -32,72 +34,33 @@ pub(super) fn read_header(lines: &mut Lines) -> Result<Header, Fault> {
     let (names, width) = match value("properties") {
         Some(properties) => column_names(properties).map(|names| (names.clone(), Some(names.len())))?,
         None if count == 0 => (vec!["x", "y", "z"], None),
-        None => (implied_names(&comment, &words(lines.peek()?.unwrap_or_default()))?, None),
+        None => (implied_names(&comment, &words(lines.peek()?.unwrap_or_default())?)?, None),
     };
     let columns =
         Columns::named(Schema::Particles, &names)?.ok_or_else(|| Fault::new("Properties lacks pos:R:3"))?;
-    Ok(Header { count, columns, width, id: None, cell, is_scaled: false })
+    let (images, guesses_element) = (image_flags(&names), names == AFTER_NUMBER);
+    Ok(Header { count, columns, width, images, cell, is_scaled: false, is_unwrapped: false, guesses_element })
 }
 
 /// For a frame without `Properties`, from its comment and its first row.
 fn implied_names<'a>(comment: &'a str, row: &[&str]) -> Result<Vec<&'a str>, Fault> {
-    let headings = words(comment.trim_start_matches(['#', ' ']));
+    let headings = words(comment.trim_start_matches(['#', ' '])).unwrap_or_default();
     if headings.len() == row.len() && Columns::named(Schema::Particles, &headings)?.is_some() {
         return Ok(headings);
     }
     let is_whole = |word: &&str| word.parse::<u64>().is_ok();
-    let has_symbol = match row {
-        [first, ..] if !text::is_number(first) => true,
-        [first, second, _, _, _, ..] if is_whole(first) && is_whole(second) => {
-            return Err(Fault::new(
-                "it is unclear which columns are x, y and z: name them all in the comment line",
-            ));
-        }
-        [first, _, _, _, ..] => is_whole(first),
-        _ => false,
-    };
-    Ok(["", "x", "y", "z"][usize::from(!has_symbol)..].to_vec())
-}
-
-/// Quotes keep a word with spaces together.
-pub(super) fn words(mut row: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    while !row.is_empty() {
-        let (word, rest) = first_word(row);
-        words.push(word);
-        row = rest;
+    match row {
+        [first, ..] if !text::is_number(first) => Ok(vec!["", "x", "y", "z"]),
+        [first, second, _, _, _, ..] if is_whole(first) && is_whole(second) => Err(unclear()),
+        [first, _, _, _, ..] if is_whole(first) => Ok(AFTER_NUMBER.into()),
+        _ => Ok(vec!["x", "y", "z"]),
     }
-    words
-}
-
-fn first_word(text: &str) -> (&str, &str) {
-    let closed = |open, close| text.strip_prefix(open)?.split_once(close);
-    let nested = || text.starts_with("[[").then(|| text.split_once("]]")).flatten();
-    let enclosed = closed('"', '"').or_else(nested).or_else(|| closed('[', ']')).or_else(|| closed('{', '}'));
-    let (word, rest) = enclosed.or_else(|| text.split_once(char::is_whitespace)).unwrap_or((text, ""));
-    (word, rest.trim_start())
-}
-
-/// Of a `key=value` in the comment, whose key is in any case.
-fn value_of<'a>(comment: &'a str, wanted: &str) -> Option<&'a str> {
-    let mut rest = comment;
-    while let Some((before, after)) = rest.split_once('=') {
-        let value;
-        (value, rest) = first_word(after.trim_start());
-        if before
-            .split_whitespace()
-            .next_back()
-            .is_some_and(|key| key.trim_matches('"').eq_ignore_ascii_case(wanted))
-        {
-            return Some(value);
-        }
-    }
-    None
 }
 
 /// One for each field, from triples of a name, a type and a count.
 fn column_names(properties: &str) -> Result<Vec<&str>, Fault> {
-    let (parts, mut names) = (properties.split(':').collect::<Vec<_>>(), Vec::new());
+    let (parts, mut names) =
+        (properties.split(':').take(3 * MAX_COLUMNS + 1).collect::<Vec<_>>(), Vec::new());
     for property in parts.chunks(3) {
         let count = property
             .get(2)
@@ -106,7 +69,9 @@ fn column_names(properties: &str) -> Result<Vec<&str>, Fault> {
         match (property[0].to_lowercase().as_str(), count) {
             (_, None) => return Err(Fault::new("Properties must be triples of a name, a type and a count")),
             ("pos" | "position" | "positions", Some(3)) => names.extend(["x", "y", "z"]),
+            ("image" | "images" | "periodic_image", Some(3)) => names.extend(IMAGE_FLAGS),
             ("radius" | "radii" | "diameter", Some(1)) => names.push(property[0]),
+            (name, Some(1)) if ids::is_name(name) || IMAGE_FLAGS.contains(&name) => names.push(property[0]),
             (_, Some(count)) => names.extend(std::iter::repeat_n("", count)),
         }
     }
@@ -115,7 +80,7 @@ fn column_names(properties: &str) -> Result<Vec<&str>, Fault> {
 
 fn cell(lattice: &str, corner: Option<&str>, pbc: Option<&str>, line: usize) -> Result<Cell, Fault> {
     fn items(list: &str) -> Vec<&str> {
-        list.split([' ', '\t', ',', '[', ']']).filter(|item| !item.is_empty()).collect()
+        list.split([' ', '\t', ',', '[', ']']).filter(|item| !item.is_empty()).take(MAX_COLUMNS).collect()
     }
     let flag = |flag: &&str| match flag.to_lowercase().as_str() {
         "t" | "true" | "1" => Some(true),
