@@ -5,9 +5,15 @@ mod batch;
 mod bench;
 mod cast;
 mod detect;
+mod gate;
+mod ids;
+#[cfg(target_os = "linux")]
+mod limits;
 mod meshes;
+mod notes;
 mod outputs;
 mod particle_files;
 mod sampling;
 mod support;
 mod sweep;
+mod weld;

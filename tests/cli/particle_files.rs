@@ -82,5 +82,5 @@ fn a_sweep_follows_a_dumps_particles_by_their_ids() {
     };
     assert_exit(&sweep("2 5 0 0 1\n1 0 0 0 0.5"), 0, "");
     assert_exit(&sweep("2 0 0 0 1\n1 5 0 0 0.5"), 1, "impacts: 1");
-    assert_exit(&sweep("2 0 0 0 1\n3 5 0 0 0.5"), 2, "ids differ");
+    assert_exit(&sweep("4 0 0 0 1\n3 5 0 0 0.5"), 2, "ids differ");
 }

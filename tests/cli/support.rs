@@ -68,3 +68,37 @@ pub fn run(folder: &TempDir, line: &str) -> Output {
 pub fn json_lines(folder: &TempDir, line: &str) -> Vec<Value> {
     succeed(folder, line).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
+
+/// What a run that succeeds prints to standard error.
+#[track_caller]
+pub fn notes(folder: &TempDir, line: &str) -> String {
+    let output = run(folder, line);
+    assert_exit(&output, 0, "");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// The rows that each frame has on the CPU.
+#[track_caller]
+pub fn counts(folder: &TempDir, line: &str) -> Vec<u64> {
+    let frames = json_lines(folder, &format!("{line} --backend cpu --json"));
+    frames.iter().map(|frame| frame["contacts"].as_u64().unwrap()).collect()
+}
+
+/// Runs it after a shell command, such as one that sets a limit.
+#[cfg(unix)]
+pub fn run_after(folder: &TempDir, setup: &str, line: &str) -> Output {
+    let script = format!("{setup}; exec \"$0\" {line}");
+    Command::new("sh")
+        .current_dir(folder)
+        .args(["-c", &script, env!("CARGO_BIN_EXE_tangency")])
+        .output()
+        .unwrap()
+}
+
+pub fn has_hidden_file(folder: &TempDir) -> bool {
+    folder
+        .path()
+        .read_dir()
+        .unwrap()
+        .any(|entry| entry.unwrap().file_name().as_encoded_bytes().starts_with(b"."))
+}

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use tangency::io::Reader;
 use tangency::{
     Backend, BodyData, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy,
 };
@@ -13,7 +14,7 @@ use crate::loading::{self, Loader, Recentring};
 use crate::options::{Running, length};
 use crate::report::{self, Work, counted};
 use crate::timing::{Times, Timing};
-use crate::verify;
+use crate::{interrupt, notes, verify};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,15 +59,17 @@ struct Caster<'a> {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut outputs = args.running.outputs(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
     let paths: Vec<_> = args.bodies.iter().map(PathBuf::as_path).collect();
-    let (loader, bodies) = Loader::start(&paths, args.running.ignore_cell, Recentring::IfFar(&[]))?;
+    let (loader, bodies) =
+        Loader::start(&paths, Reader::new().ignore_cell(args.running.ignore_cell), Recentring::IfFar(&[]))?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let inputs = &paths
         .iter()
         .zip(bodies)
-        .map(|(path, data)| input(path, data, args.radius))
+        .map(|(path, data)| input(path, data, args.radius)?.welded(args.running.weld, None))
         .collect::<Result<Vec<_>, _>>()?;
     loading::cell(inputs, Some("rays"))?;
-    let mut rays = loader.reader.rays(&args.rays)?;
+    let (mut rays, unfinished_line) = loader.reader.rays_and_unfinished_line(&args.rays)?;
+    notes::unfinished_line(&args.rays, unfinished_line);
     rays.iter_mut().for_each(|ray| *ray = ray.reach(args.reach.unwrap_or(f32::INFINITY)));
 
     let (engine, other) = args.running.engines()?;
@@ -87,7 +90,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         );
     }
     if let Some(table) = outputs.take_table(&loader) {
-        table.write_hits(&hits)?;
+        interrupt::deferred(|| table.write_hits(&hits))?;
     }
     outputs.draw(&caster.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
 
@@ -111,6 +114,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 }
 
 fn input(path: &Path, data: BodyData, radius: f32) -> Result<Input, Failure> {
+    notes::unfinished_line(path, data.unfinished_line());
     let input = Input::new(path, data, radius, Filter::new());
     if input.is_points() {
         return Err(Failure::input(

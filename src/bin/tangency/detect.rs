@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use crate::detector::Detector;
 use crate::failure::Failure;
+use crate::gate::Gate;
 use crate::input::Input;
 use crate::loading::{Loader, Recentring};
 use crate::options::Shared;
 use crate::outputs::Outputs;
-use crate::report;
 use crate::summary::Summary;
 use crate::task::{Goal, Task};
 use crate::timing::Timing;
-use crate::verify;
+use crate::{interrupt, notes, report, verify};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,6 +47,7 @@ pub fn run_once(
     mut outputs: Outputs,
     timing: &Timing,
 ) -> Result<(), Failure> {
+    let mut gate = Gate::new(task, inputs)?;
     let (engine, other) = task.shared.running.engines()?;
     let mut detector = Detector::new(engine.clone(), task, inputs)?;
     let (contacts, times) = timing.measure(|earlier| {
@@ -57,9 +58,14 @@ pub fn run_once(
         detector.run(inputs)
     })?;
     if let Some(table) = outputs.take_table(loader) {
-        table.write_contacts(&detector.scene, &contacts)?;
+        let table = table.numbered_as(inputs.iter().map(|input| &input.data));
+        interrupt::deferred(|| table.write_contacts(&detector.scene, &contacts))?;
     }
     outputs.draw(&detector.scene, |picture| picture.contacts(&contacts))?;
+    if let Goal::Crossings = task.goal {
+        notes::closed_gaps(&contacts, inputs);
+    }
+    gate.add(None, contacts.len(), &mut detector, inputs)?;
     drop(detector);
     let mut verdict = Ok(());
     if let Some(other) = &other {
@@ -69,5 +75,5 @@ pub fn run_once(
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };
     report::to_stdout(&if task.shared.running.json { summary.json().to_string() } else { summary.text() })?;
-    verdict.and(task.check_clear(contacts.len()))
+    verdict.and(gate.verdict())
 }

@@ -1,5 +1,6 @@
 //! Why a command failed, and its exit status.
 
+use std::collections::TryReserveError;
 use std::fmt;
 use std::path::Path;
 use std::process::ExitCode;
@@ -22,6 +23,10 @@ impl Failure {
 
     pub fn input(message: String) -> Self {
         Self { status: 2, message }
+    }
+
+    pub fn machine(message: String) -> Self {
+        Self { status: 3, message }
     }
 
     /// Names the file, unless the message already starts with it.
@@ -64,6 +69,12 @@ impl From<Error> for Failure {
             _ => "",
         };
         Self { status: if error.is_device_failure() { 3 } else { 2 }, message: format!("{error}{hint}") }
+    }
+}
+
+impl From<TryReserveError> for Failure {
+    fn from(_: TryReserveError) -> Self {
+        Self::machine("out of host memory".into())
     }
 }
 

@@ -1,13 +1,13 @@
 //! `tangency generate`: benchmark scenes as files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tangency::generate::{Generator, Preset};
 use tangency::io::OutputFile;
 
 use crate::failure::Failure;
-use crate::report;
+use crate::{interrupt, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +43,7 @@ fn preset() -> impl TypedValueParser<Value = Preset> {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let generator = Generator::new(args.scene, args.count).seed(args.seed);
-    let (count, out) = (args.count, args.out.display());
+    let (count, out) = (args.count, report::escaped(&args.out.to_string_lossy()));
     let (contents, usual_format) = match generator.edge_length() {
         Some(edge) => (format!("{count} triangles with edges of about {edge}"), "ply"),
         None => (format!("{count} particles"), "npy"),
@@ -51,8 +51,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if count == 0 && generator.edge_length().is_some() {
         return Err(Failure::input("a sheet needs a triangle or more".into()));
     }
+    let write = |path: &Path, frame: u32| -> Result<(), Failure> {
+        let (file, body) = (interrupt::deferred(|| OutputFile::new(path))?, generator.frame(frame)?);
+        Ok(interrupt::deferred(|| file.write_body(&body))?)
+    };
     let Some(frames) = args.frames else {
-        OutputFile::new(&args.out)?.write_body(&generator.frame(0)?)?;
+        write(&args.out, 0)?;
         return report::to_stdout(&format!("wrote {contents} to {out}"));
     };
 
@@ -61,7 +65,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let extension = args.format.as_deref().unwrap_or(usual_format);
     let path = |frame: u32| args.out.join(format!("frame_{frame:04}.{extension}"));
     for frame in 0..frames {
-        OutputFile::new(path(frame))?.write_body(&generator.frame(frame)?)?;
+        write(&path(frame), frame)?;
     }
     if path(frames).exists() {
         report::to_stderr(

@@ -1,9 +1,7 @@
 //! Reads a command's files into one frame of coordinates.
 
 use std::path::{Path, PathBuf};
-use std::sync::Once;
 
-use tangency::glam::Vec3;
 use tangency::io::{Reader, far_origin};
 use tangency::{BodyData, BodyKind, PeriodicBox};
 
@@ -35,10 +33,10 @@ impl Loader {
     /// Reads the first frame of each file.
     pub fn start(
         paths: &[&Path],
-        ignores_cell: bool,
+        reader: Reader,
         recentring: Recentring<'_>,
     ) -> Result<(Self, Vec<BodyData>), Failure> {
-        let plain = Self { reader: Reader::new().ignore_cell(ignores_cell), origin: [0.0; 3] };
+        let plain = Self { reader, origin: [0.0; 3] };
         let bodies = plain.first_frames(paths)?;
         let origin = match recentring {
             Recentring::Never => None,
@@ -85,23 +83,6 @@ impl Loader {
             );
         }
         Ok(())
-    }
-}
-
-/// Says, once, if recentring has not made `f32` fine enough for a body's radii and the margin.
-pub fn note_blur(input: &Input, margin: f32) {
-    static NOTED: Once = Once::new();
-    let blur = |vertex: u32| {
-        let ([position, _], radius) = input.vertex(vertex);
-        let (furthest, reach) = (Vec3::from(position).abs().max_element(), 2.0 * radius + margin);
-        Some(furthest.next_up() - furthest).filter(|&step| reach > 0.0 && step > reach / 10.0)
-    };
-    if let Some(step) = (0..input.data.positions().len() as u32).find_map(blur) {
-        let note = format!(
-            "{} has a vertex where f32 steps by {step}, which is coarse beside its radius and the margin",
-            input.path.display()
-        );
-        NOTED.call_once(|| report::to_stderr("note", &note));
     }
 }
 

@@ -7,9 +7,14 @@ mod detect;
 mod detector;
 mod devices;
 mod failure;
+mod gate;
 mod generate;
+#[cfg(target_os = "linux")]
+mod headless;
 mod input;
+mod interrupt;
 mod loading;
+mod notes;
 mod options;
 mod outputs;
 mod report;
@@ -23,6 +28,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use failure::Failure;
 use task::Goal;
 
 /// Collision detection for large particle and cloth scenes, on any GPU or the CPU.
@@ -61,8 +67,30 @@ enum Command {
     Devices(devices::Args),
 }
 
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // A usage error quotes the arguments.
+        let is_plain = |argument: &str| report::escaped(argument) == argument;
+        if !error.use_stderr() || std::env::args_os().all(|argument| is_plain(&argument.to_string_lossy())) {
+            error.exit();
+        }
+        report::lines_to_stderr(error.render().to_string().trim_end());
+        std::process::exit(error.exit_code())
+    })
+}
+
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    #[cfg(target_os = "linux")]
+    headless::quieten_mesa();
+    run(parse().command).map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    // Left to start on first use, the pool would panic if there is no memory for its threads.
+    rayon::ThreadPoolBuilder::new()
+        .build_global()
+        .map_err(|error| Failure::machine(format!("cannot start the threads: {error}")))?;
+    match command {
         Command::Detect { proximity, args } => detect::run(&args, Goal::Contacts(&proximity)),
         Command::Intersect(args) => detect::run(&args, Goal::Crossings),
         Command::Sweep(args) => sweep::run(&args),
@@ -71,6 +99,5 @@ fn main() -> ExitCode {
         Command::Generate(args) => generate::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Devices(args) => devices::run(&args),
-    };
-    outcome.map_or_else(failure::Failure::exit, |()| ExitCode::SUCCESS)
+    }
 }

@@ -8,8 +8,8 @@ use tangency::io::OutputFile;
 use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox, Sampler};
 
 use crate::failure::Failure;
-use crate::outputs::{Outputs, Up};
-use crate::report;
+use crate::outputs::{Outputs, Up, spare_inputs};
+use crate::{interrupt, report};
 
 #[derive(clap::Args)]
 pub struct Shared {
@@ -32,7 +32,7 @@ pub struct Shared {
     #[command(flatten)]
     pub running: Running,
 
-    /// Exit with status 1 if anything is found
+    /// Exit with status 1 if anything is found, or if bodies cross
     #[arg(long)]
     pub fail_on_contact: bool,
 
@@ -63,6 +63,10 @@ pub struct Running {
     /// Pass over the periodic cell of an XYZ file or a LAMMPS dump
     #[arg(long)]
     pub ignore_cell: bool,
+
+    /// Join the vertices of a mesh or of strands that lie within D of each other; 0 joins equal ones
+    #[arg(long, value_name = "D", value_parser = length, allow_hyphen_values = true)]
+    pub weld: Option<f32>,
 
     /// Print one JSON object a frame in place of the summary
     #[arg(long)]
@@ -193,17 +197,11 @@ impl Shared {
 
 impl Running {
     pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs, Failure> {
-        if let Some(path) = &self.out
-            && let Ok(existing) = path.canonicalize()
-            && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
-        {
-            return Err(Failure::input("--out would overwrite this input".into()).in_file(path));
-        }
-        Ok(Outputs {
-            table: self.out.as_ref().map(OutputFile::for_contacts).transpose()?,
-            picture: self.picture.as_ref().map(OutputFile::for_picture).transpose()?,
-            up: self.up,
-        })
+        spare_inputs("--out", self.out.as_deref(), inputs)?;
+        spare_inputs("--picture", self.picture.as_deref(), inputs)?;
+        let table = self.out.as_ref().map(|path| interrupt::deferred(|| OutputFile::for_contacts(path)));
+        let picture = self.picture.as_ref().map(|path| interrupt::deferred(|| OutputFile::for_picture(path)));
+        Ok(Outputs { table: table.transpose()?, picture: picture.transpose()?, up: self.up })
     }
 
     /// The engine that was asked for and, with `--verify`, the other backend's.

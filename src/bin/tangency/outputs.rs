@@ -1,10 +1,13 @@
 //! The files that a command is asked to write, checked before its work starts.
 
+use std::path::{Path, PathBuf};
+
 use clap::ValueEnum;
 use tangency::Scene;
 use tangency::io::{OutputFile, Picture};
 
 use crate::failure::Failure;
+use crate::interrupt;
 use crate::loading::Loader;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -36,8 +39,24 @@ impl Outputs {
             Up::Y => ([0.6, 0.55, 1.0], [0.0, 1.0, 0.0]),
             Up::Z => ([1.0, 0.6, 0.55], [0.0, 0.0, 1.0]),
         };
-        Ok(self
-            .picture
-            .map_or(Ok(()), |file| file.write_picture(&mark(Picture::new(scene).view(towards_eye, up))))?)
+        let Some(file) = self.picture else {
+            return Ok(());
+        };
+        let picture = mark(Picture::new(scene).view(towards_eye, up));
+        Ok(interrupt::deferred(|| file.write_picture(&picture))?)
     }
+}
+
+/// Refuses an output that is one of the inputs.
+pub fn spare_inputs(flag: &str, output: Option<&Path>, inputs: &[PathBuf]) -> Result<(), Failure> {
+    match output.filter(|output| is_among(output, inputs)) {
+        Some(output) => Err(Failure::input(format!("{flag} would overwrite this input")).in_file(output)),
+        None => Ok(()),
+    }
+}
+
+/// Under any name. A hard link does not count, since an output replaces its name and not its contents.
+pub fn is_among(path: &Path, files: &[PathBuf]) -> bool {
+    path.canonicalize()
+        .is_ok_and(|path| files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == path)))
 }

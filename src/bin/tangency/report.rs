@@ -11,7 +11,7 @@ use crate::input::Input;
 use crate::timing::Times;
 
 pub fn to_stdout(text: &str) -> Result<(), Failure> {
-    match writeln!(std::io::stdout(), "{text}") {
+    match writeln!(std::io::stdout(), "{}", escaped_lines(text)) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::input(format!("standard output: {error}")))
         }
@@ -20,8 +20,31 @@ pub fn to_stdout(text: &str) -> Result<(), Failure> {
 }
 
 pub fn to_stderr(label: &str, text: &str) {
+    lines_to_stderr(&format!("{label}: {}", escaped(text)));
+}
+
+pub fn lines_to_stderr(text: &str) {
     // There is nowhere left to report a failure.
-    let _ = writeln!(std::io::stderr(), "{label}: {text}");
+    let _ = writeln!(std::io::stderr(), "{}", escaped_lines(text));
+}
+
+/// Spells out the characters that a terminal would act on, or that XML forbids. The form is JSON's, so
+/// a JSON text keeps its meaning.
+pub fn escaped(text: &str) -> String {
+    let mut plain = String::new();
+    for letter in text.chars() {
+        let reorders_text = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || reorders_text || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+            plain += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            plain.push(letter);
+        }
+    }
+    plain
+}
+
+fn escaped_lines(text: &str) -> String {
+    text.split('\n').map(escaped).collect::<Vec<_>>().join("\n")
 }
 
 /// What every query reports of itself.
@@ -129,10 +152,14 @@ impl Work<'_> {
     }
 }
 
+/// By the features' numbers in the scene.
 pub fn name_pair(pair: &Contact) -> String {
+    name_pair_as(pair, [pair.a().index(), pair.b().index()])
+}
+
+pub fn name_pair_as(pair: &Contact, [a, b]: [u32; 2]) -> String {
     let (first, second) = pair.kind().name().split_once('-').unwrap_or_default();
-    let (a, b) = (pair.a(), pair.b());
-    format!("{first} {} of {} and {second} {} of {}", a.index(), a.body(), b.index(), b.body())
+    format!("{first} {a} of {} and {second} {b} of {}", pair.a().body(), pair.b().body())
 }
 
 pub fn counted(count: usize, one: &str, many: &str) -> String {

@@ -1,11 +1,11 @@
 //! What is printed of one frame's contacts, crossings or impacts.
 
 use serde_json::{Value, json};
-use tangency::{Contact, Contacts, Engine, ImpactStatus};
+use tangency::{Contact, Contacts, Engine, FeatureKind, ImpactStatus};
 
 use crate::batch::Changes;
 use crate::input::Input;
-use crate::report::{Work, milliseconds, name_pair};
+use crate::report::{Work, escaped, milliseconds, name_pair_as};
 use crate::task::Task;
 use crate::timing::Times;
 
@@ -44,8 +44,9 @@ impl Summary<'_> {
         }
         if let Some(step) = self.contacts.safe_step() {
             let describe = |pair: Contact| {
-                let (a, b) = (pair.a(), pair.b());
-                json!({ "kind": pair.kind().name(), "body_a": a.body().index(), "a": a.index(), "body_b": b.body().index(), "b": b.index() })
+                let ([body_a, body_b], [a, b]) =
+                    ([pair.a(), pair.b()].map(|side| side.body().index()), self.indices(&pair));
+                json!({ "kind": pair.kind().name(), "body_a": body_a, "a": a, "body_b": body_b, "b": b })
             };
             object["safe_step"] = f64::from(step.fraction()).into();
             object["limiting_pair"] = step.limiting_pair().map(describe).into();
@@ -77,14 +78,27 @@ impl Summary<'_> {
         ];
         let details: String = details.into_iter().flatten().map(|detail| format!("; {detail}")).collect();
         format!(
-            "{heading}frame {frame:<3} {count} {} in {time:.2} ms{verified} ({file}){details}",
-            self.task.rows()
+            "{heading}frame {frame:<3} {count} {} in {time:.2} ms{verified} ({}){details}",
+            self.task.rows(),
+            escaped(&file)
         )
     }
 
     pub fn text(&self) -> String {
         let sampled = self.estimate().map(|text| format!("sampled   {text}"));
         self.work().text(self.sweep_lines().into_iter().chain(sampled).collect())
+    }
+
+    /// As the rows give them.
+    fn indices(&self, pair: &Contact) -> [u32; 2] {
+        [pair.a(), pair.b()].map(|feature| match feature.kind() {
+            FeatureKind::Vertex => self.inputs[feature.body().index()].data.source_index(feature.index()),
+            _ => feature.index(),
+        })
+    }
+
+    fn name(&self, pair: &Contact) -> String {
+        name_pair_as(pair, self.indices(pair))
     }
 
     fn statuses(&self) -> [(ImpactStatus, usize); 3] {
@@ -99,14 +113,14 @@ impl Summary<'_> {
         };
         let statuses = self.statuses().map(|(status, count)| format!("{count} {status}")).join(", ");
         let limit =
-            step.limiting_pair().map_or(String::new(), |pair| format!(", limited by {}", name_pair(&pair)));
+            step.limiting_pair().map_or(String::new(), |pair| format!(", limited by {}", self.name(&pair)));
         let mut lines =
             vec![format!("status    {statuses}"), format!("safe step {}{limit}", step.fraction())];
         if let Some(first) = step.stuck_pairs().next() {
             let count = step.stuck_pairs().count();
             lines.push(format!(
                 "stuck     {count} start at distance zero and limit no step, first {}",
-                name_pair(&first)
+                self.name(&first)
             ));
         }
         lines

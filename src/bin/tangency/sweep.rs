@@ -96,6 +96,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let (loader, mut inputs) = task.read_inputs(&paths, Recentring::IfBlurred)?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let end = inputs.remove(1);
-    inputs[0].move_to(end)?;
+    inputs[0].move_to(&end)?;
+    drop(end);
     detect::run_once(task, &loader, &inputs, outputs, &args.timing)
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tangency::io::Reader;
 use tangency::{
     BodyData, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, PeriodicBox, Sampler, Scene,
     UpdatePolicy,
@@ -11,8 +12,8 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::loading::{self, Loader, Recentring};
 use crate::options::{Proximity, Reach, Shared};
-use crate::report;
 use crate::sweep::Sweeping;
+use crate::{notes, report};
 
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
@@ -71,19 +72,23 @@ impl<'a> Task<'a> {
         let paths: Vec<_> = moving.iter().chain(&self.shared.with).map(PathBuf::as_path).collect();
         // A box from the command line is in the files' coordinates, and takes the place of their own.
         let has_box = self.proximity().is_some_and(|proximity| proximity.periodic.is_some());
-        let (loader, bodies) = Loader::start(
-            &paths,
-            self.shared.running.ignore_cell || has_box,
-            if has_box { Recentring::Never } else { recentring },
-        )?;
-        let filters =
-            moving.iter().map(|_| self.shared.filter()).chain(std::iter::repeat(Filter::new().fixed(true)));
-        let inputs = paths
-            .iter()
-            .zip(bodies)
-            .zip(filters)
-            .map(|((path, data), filter)| self.input(path, data, filter));
-        let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
+        let reader = Reader::new()
+            .ignore_cell(self.shared.running.ignore_cell || has_box)
+            .keep_unrounded(matches!(self.goal, Goal::Crossings));
+        let (loader, bodies) =
+            Loader::start(&paths, reader, if has_box { Recentring::Never } else { recentring })?;
+        let mut inputs: Vec<Input> = Vec::new();
+        for (number, (path, data)) in paths.iter().zip(bodies).enumerate() {
+            let is_moving = number < moving.len();
+            let filter = if is_moving { self.shared.filter() } else { Filter::new().fixed(true) };
+            // A sweep's two files are frames of one body.
+            let earlier = inputs.first().filter(|_| is_moving && matches!(self.goal, Goal::Sweep(_)));
+            let input = self.input(path, data, filter, earlier)?;
+            if is_moving && earlier.is_none() && !self.shared.no_self && self.shared.running.weld.is_none() {
+                notes::doubled_vertices(&input);
+            }
+            inputs.push(input);
+        }
         self.shared.with.iter().try_for_each(|path| loader.note_later_frames(path))?;
         if self.goal.reach().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
             return Err(Failure::input(
@@ -108,14 +113,22 @@ impl<'a> Task<'a> {
         Ok((loader, inputs))
     }
 
-    pub fn input(&self, path: &Path, data: BodyData, filter: Filter) -> Result<Input, Failure> {
+    /// `earlier` is a frame of the same body.
+    pub fn input(
+        &self,
+        path: &Path,
+        data: BodyData,
+        filter: Filter,
+        earlier: Option<&Input>,
+    ) -> Result<Input, Failure> {
+        notes::unfinished_line(path, data.unfinished_line());
         let input = Input::new(path, data, self.goal.reach().map_or(0.0, |reach| reach.radius), filter);
         if self.goal.reach().is_some() && input.is_points() && self.goal.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
-        loading::note_blur(&input, self.goal.margin());
-        Ok(input)
+        notes::blur(&input, self.goal.margin());
+        input.welded(self.shared.running.weld, earlier)
     }
 
     fn note_on(&self, input: &Input) -> Option<&'static str> {
@@ -182,13 +195,5 @@ impl<'a> Task<'a> {
             Some(sampler) => scene.sample(&query, sampler),
             None => scene.contacts(&query),
         }
-    }
-
-    /// The outcome of `--fail-on-contact`.
-    pub fn check_clear(&self, found: usize) -> Result<(), Failure> {
-        if self.shared.fail_on_contact && found > 0 {
-            return Err(Failure::check(format!("--fail-on-contact, and there are {}: {found}", self.rows())));
-        }
-        Ok(())
     }
 }

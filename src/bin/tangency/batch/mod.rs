@@ -4,6 +4,7 @@ mod events;
 pub mod files;
 pub mod reel;
 mod run;
+mod table;
 
 use std::path::PathBuf;
 

@@ -5,20 +5,21 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tangency::io::{FrameWriter, OutputFile};
 use tangency::{BodyKind, Contacts};
 
 use super::events::Counter;
 use super::reel::Reel;
+use super::table::Table;
 use super::{Args, Query};
 use crate::detector::Detector;
 use crate::failure::Failure;
+use crate::gate::Gate;
 use crate::input::Input;
 use crate::loading::Recentring;
 use crate::report::{self, counted};
 use crate::summary::Summary;
 use crate::task::Task;
-use crate::verify;
+use crate::{notes, verify};
 
 struct Run<'a> {
     args: &'a Args,
@@ -30,7 +31,8 @@ struct Run<'a> {
     detector: Detector<'a>,
     /// With `--verify`.
     other: Option<Detector<'a>>,
-    table: Option<FrameWriter>,
+    table: Option<Table>,
+    gate: Gate<'a>,
     events: Option<Counter>,
     progress: ProgressBar,
     last: Option<Contacts>,
@@ -45,6 +47,7 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
     // Every shard reads the first frame, which settles the origin.
     let (loader, inputs) =
         task.read_inputs(&paths[..1], Recentring::IfFar(paths)).map_err(|failure| failure.in_frame(0))?;
+    let gate = Gate::new(task, &inputs).map_err(|failure| failure.in_frame(0))?;
     let (engine, other) = args.shared.running.engines()?;
     let shows_progress = std::io::stderr().is_terminal();
     let count = || Reel::new(loader.reader, paths).count() - u32::from(args.query == Query::Sweep);
@@ -64,7 +67,11 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
         detector: Detector::new(engine, task, &inputs)?,
         other: other.map(|engine| Detector::new(engine, task, &inputs)).transpose()?,
         inputs,
-        table: outputs.take_table(&loader).map(OutputFile::frame_writer).transpose()?,
+        table: outputs
+            .take_table(&loader)
+            .map(|file| Table::new(file, [paths, &args.shared.with].concat()))
+            .transpose()?,
+        gate,
         events: args.events.then(Counter::default),
         progress: if shows_progress { progress_bar(frames.len()) } else { ProgressBar::hidden() },
         last: None,
@@ -75,22 +82,15 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
     let outcome = run.frames(frames);
     run.progress.finish_and_clear();
     if let Err(failure) = outcome {
-        return Err(match run.table.filter(|_| run.finished > 0).map(FrameWriter::keep_part) {
-            Some(Ok(path)) => failure.with_hint(&format!(
-                "the rows of the {} before it are in {}",
-                counted(run.finished, "frame", "frames"),
-                path.display()
-            )),
-            Some(Err(_)) | None => failure,
-        });
+        return Err(run.table.into_iter().fold(failure, |failure, table| table.abandon(failure)));
     }
 
-    let Run { detector, table, last, finished, found, verdict, .. } = run;
+    let Run { detector, table, gate, last, finished, found, verdict, .. } = run;
     // A shard with no frame has the columns of the others.
     let last = last.map_or_else(|| task.query(&mut detector.engine.scene(), None), Ok)?;
-    if let Some(mut table) = table {
+    if let Some(table) = table {
         if finished == 0 {
-            table.write(0, &detector.scene, &last)?;
+            table.write(0, &detector.scene, &last, &[])?;
         }
         table.finish()?;
     }
@@ -98,7 +98,7 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
     if !args.shared.running.json {
         report::to_stdout(&format!("{:9} {found} in {}", task.rows(), counted(finished, "frame", "frames")))?;
     }
-    verdict.and(task.check_clear(found))
+    verdict.and(gate.verdict())
 }
 
 fn progress_bar(frames: usize) -> ProgressBar {
@@ -109,9 +109,10 @@ fn progress_bar(frames: usize) -> ProgressBar {
 
 impl Run<'_> {
     fn frames(&mut self, frames: Range<u32>) -> Result<(), Failure> {
-        // Events need the frame before. Cut faces keep the triangles of the frame in which their topology came.
+        // Events need the frame before. Cut faces and welded vertices are settled by the frame in which their topology came.
         let first_run = frames.start.saturating_sub(self.events.is_some().into());
-        let first_read = if self.inputs[0].data.has_cut_faces() { 0 } else { first_run };
+        let has_history = self.inputs[0].data.has_cut_faces() || self.inputs[0].welding.is_some();
+        let first_read = if has_history { 0 } else { first_run };
         for frame in 0..if frames.is_empty() { 0 } else { frames.end } {
             let mut step = || {
                 let is_there =
@@ -129,8 +130,14 @@ impl Run<'_> {
     }
 
     fn read(&mut self) -> Result<Option<Input>, Failure> {
-        let input = |(path, data)| self.task.input(path, data, self.args.shared.filter());
-        self.reel.read().transpose()?.map(input).transpose()
+        let Some((path, data)) = self.reel.read().transpose()? else {
+            return Ok(None);
+        };
+        let earlier = &self.inputs[0];
+        self.gate.check_faces(earlier, path, &data)?;
+        self.progress
+            .suspend(|| self.task.input(path, data, self.args.shared.filter(), Some(earlier)))
+            .map(Some)
     }
 
     /// Returns whether there is another frame.
@@ -152,16 +159,22 @@ impl Run<'_> {
     fn query(&mut self, frame: u32, is_reported: bool) -> Result<bool, Failure> {
         if self.args.query == Query::Sweep {
             self.ahead = self.read()?;
-            match self.ahead.clone() {
-                Some(end) => self.inputs[0].move_to(end)?,
-                None => return Ok(false),
+            let Some(end) = &self.ahead else {
+                return Ok(false);
+            };
+            let count = self.inputs[0].data.positions().len();
+            self.progress.suspend(|| self.inputs[0].move_to(end))?;
+            if self.inputs[0].data.positions().len() != count {
+                let mut detectors = [&mut self.detector].into_iter().chain(&mut self.other);
+                detectors.try_for_each(|detector| detector.load(&self.inputs))?;
             }
         }
         let Self { task, inputs, detector, other, .. } = self;
         let in_file = |failure: Failure| failure.in_file(&inputs[0].path);
         self.last.take().into_iter().for_each(|earlier| detector.recycle(earlier));
         let (contacts, times) = detector.run(&inputs[..1]).map_err(in_file)?;
-        let changes = self.events.as_mut().map(|events| events.count(&contacts, inputs));
+        let changes =
+            self.events.as_mut().map(|events| self.progress.suspend(|| events.count(&contacts, inputs)));
         let mut agreement = Ok(());
         if let Some(other) = other {
             let (theirs, _) = other.run(&inputs[..1]).map_err(in_file)?;
@@ -169,8 +182,12 @@ impl Run<'_> {
                 verify::compare(task.goal, inputs, [(&detector.engine, &contacts), (&other.engine, &theirs)]);
         }
         if is_reported {
-            if let Some(table) = &mut self.table {
-                table.write(frame, &detector.scene, &contacts)?;
+            self.gate.add(Some(frame), contacts.len(), detector, inputs).map_err(in_file)?;
+            if let Some(table) = &self.table {
+                table.write(frame, &detector.scene, &contacts, inputs)?;
+            }
+            if self.args.query == Query::Intersect {
+                self.progress.suspend(|| notes::closed_gaps(&contacts, inputs));
             }
             let verified_on = other.as_ref().filter(|_| agreement.is_ok()).map(|other| &other.engine);
             let summary = Summary {

@@ -5,6 +5,7 @@ use plotters::prelude::*;
 
 use super::results::{Race, Results};
 use crate::failure::Failure;
+use crate::report::escaped;
 
 const PANEL: (u32, u32) = (520, 380);
 const FONT: &str = "sans-serif";
@@ -31,7 +32,7 @@ fn draw_all(results: &Results<'_>, svg: &mut String) -> Drawn {
         .into_drawing_area();
     page.fill(&WHITE)?;
     for (line, text) in (0..).zip(&legend) {
-        page.draw_text(text, &(FONT, 16).into(), (12, 10 + 20 * line))?;
+        page.draw_text(&escaped(text), &(FONT, 16).into(), (12, 10 + 20 * line))?;
     }
     for (area, race) in page.margin(top, 0, 0, 0).split_evenly((rows, columns)).iter().zip(&results.races) {
         draw_panel(results, race, area)?;
@@ -48,7 +49,7 @@ fn draw_panel(results: &Results<'_>, race: &Race<'_>, area: &DrawingArea<SVGBack
         (least.max(1e-6) / room..most.max(1e-6) * room).log_scale()
     };
     let mut chart = ChartBuilder::on(area)
-        .caption(format!("{}, {}", race.scene, race.query.name()), (FONT, 20))
+        .caption(format!("{}, {}", escaped(&race.scene), race.query.name()), (FONT, 20))
         .margin(12)
         .x_label_area_size(40)
         .y_label_area_size(56)

@@ -6,6 +6,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
+use crate::interrupt;
 
 pub struct Draft<'a>(&'a Path);
 
@@ -32,8 +33,8 @@ impl<'a> Draft<'a> {
     ) -> Result<(), Failure> {
         let (folder, mut builder) =
             (Path::new(".").join(self.0).with_file_name(""), tempfile::Builder::new());
-        let file =
-            builder.prefix(".tangency-").suffix(".partial").make_in(folder, |path| File::create_new(path));
-        file.and_then(work).map_err(|error| Failure::input(error.to_string()).in_file(self.0))
+        builder.prefix(".tangency-").suffix(".partial");
+        interrupt::deferred(|| builder.make_in(folder, |path| File::create_new(path)).and_then(work))
+            .map_err(|error| Failure::input(error.to_string()).in_file(self.0))
     }
 }

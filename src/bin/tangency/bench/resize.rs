@@ -1,7 +1,9 @@
 //! Cuts or repeats a user's body to a size, without scaling it.
 
 use tangency::glam::Vec3;
-use tangency::{BodyData, BodyKind, Mesh, Particles, Result, Strands};
+use tangency::{BodyData, BodyKind, Mesh, Particles, Strands};
+
+use crate::failure::Failure;
 
 /// Its triangles, or else its segments, or else its particles.
 pub fn size_of(body: &BodyData) -> usize {
@@ -13,12 +15,12 @@ pub fn size_of(body: &BodyData) -> usize {
 }
 
 /// Without strays: what lies further from the bulk than the bulk is wide.
-pub fn bounds(positions: &[[f32; 3]]) -> [Vec3; 2] {
-    let sorted = [0, 1, 2].map(|axis| {
-        let mut values: Vec<_> = positions.iter().map(|position| position[axis]).collect();
+pub fn bounds(positions: &[[f32; 3]]) -> Result<[Vec3; 2], Failure> {
+    let mut sorted = [(); 3].map(|()| Vec::new());
+    for (axis, values) in sorted.iter_mut().enumerate() {
+        *values = collected(positions.iter().map(|position| position[axis]))?;
         values.sort_unstable_by(f32::total_cmp);
-        values
-    });
+    }
     let at = |rank: usize| Vec3::from(sorted.each_ref().map(|values| values[rank]));
     let (lower, upper) = (at(positions.len() / 100), at(positions.len() - 1 - positions.len() / 100));
     let width = (upper - lower).max_element();
@@ -26,15 +28,23 @@ pub fn bounds(positions: &[[f32; 3]]) -> [Vec3; 2] {
         .iter()
         .map(|&at| Vec3::from(at))
         .filter(|&at| (lower - at).max(at - upper).max_element() <= width);
-    bulk.fold([lower, upper], |[lower, upper], at| [lower.min(at), upper.max(at)])
+    Ok(bulk.fold([lower, upper], |[lower, upper], at| [lower.min(at), upper.max(at)]))
+}
+
+/// As `collect`, with an error where that would abort.
+pub fn collected<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Failure> {
+    let mut collected = Vec::new();
+    collected.try_reserve_exact(values.len())?;
+    collected.extend(values);
+    Ok(collected)
 }
 
 /// Whole copies lie apart, and the rest is the part around the body's middle. `positions` take the place of its own,
 /// and `gap` is how far its features reach.
-pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -> Result<BodyData> {
-    let (own, [lower, upper]) = (size_of(body), bounds(body.positions()));
+pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -> Result<BodyData, Failure> {
+    let (own, [lower, upper]) = (size_of(body), bounds(body.positions())?);
     if size == own && body.kind() == BodyKind::Mesh {
-        return BodyData::new(Mesh::new(positions, body.triangles()).segments(body.segments()));
+        return Ok(BodyData::new(Mesh::new(positions, body.triangles()).segments(body.segments()))?);
     }
     let corners = |element: usize| match body.kind() {
         BodyKind::Particles => [element as u32; 3],
@@ -55,6 +65,10 @@ pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -
     let (side, pitch) =
         ((copies as f64).cbrt().ceil() as usize, 1.1 * (upper - lower).max_element() + 4.0 * gap);
     let (mut vertices, mut radii, mut elements) = (Vec::new(), Vec::new(), Vec::new());
+    let most_vertices = copies.saturating_mul(positions.len());
+    vertices.try_reserve_exact(most_vertices)?;
+    radii.try_reserve_exact(if body.radii().is_some() { most_vertices } else { 0 })?;
+    elements.try_reserve_exact(size)?;
     for copy in 0..copies {
         let shift = Vec3::from([1, side, side * side].map(|step| (copy / step % side) as f32)) * pitch;
         let kept = if copy < size / own { (0..own).collect() } else { std::mem::take(&mut central) };
@@ -71,13 +85,12 @@ pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -
         elements
             .extend(kept.into_iter().map(|element| corners(element).map(|vertex| numbers[vertex as usize])));
     }
-    match body.kind() {
+    Ok(match body.kind() {
         BodyKind::Particles if radii.is_empty() => BodyData::new(Particles::new(&vertices)),
         BodyKind::Particles => BodyData::new(Particles::new(&vertices).radii(&radii)),
-        BodyKind::Strands => BodyData::new(Strands::new(
-            &vertices,
-            &elements.iter().map(|&[a, b, _]| [a, b]).collect::<Vec<_>>(),
-        )),
+        BodyKind::Strands => {
+            BodyData::new(Strands::new(&vertices, &collected(elements.iter().map(|&[a, b, _]| [a, b]))?))
+        }
         _ => BodyData::new(Mesh::new(&vertices, &elements)),
-    }
+    }?)
 }

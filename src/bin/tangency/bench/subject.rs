@@ -8,13 +8,14 @@ use tangency::glam::Vec3;
 use tangency::io::Reader;
 use tangency::{BodyData, BodyKind, Cast, ContactQuery, Engine, Filter};
 
-use super::resize::{bounds, resized, size_of};
+use super::resize::{bounds, collected, resized, size_of};
 use super::{Args, Query};
 use crate::batch::{files, reel::Reel};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::loading::{Loader, Recentring};
-use crate::report;
+use crate::outputs::spare_inputs;
+use crate::{notes, report};
 
 pub enum Source {
     Named(Preset),
@@ -41,7 +42,7 @@ impl Source {
         if scenes.len() > 1 && files::are_numbered_alike(scenes) && scenes.iter().all(|scene| scene.is_file())
         {
             let (mut input, next) = first_frames(&scenes[0], scenes, args)?;
-            if next.is_some_and(|next| input.move_to(next).is_ok()) {
+            if next.is_some_and(|next| moves_to(&mut input, &next)) {
                 report::to_stderr("note", "the files are taken as the frames of one scene");
                 return Ok(vec![Self::read(&scenes[0], scenes, args)?]);
             }
@@ -67,6 +68,10 @@ impl Source {
             let message = "nothing in it can touch: particles need a radius column, --radius or --margin";
             return Err(Failure::input(message.into()).in_file(name));
         }
+        [&input]
+            .into_iter()
+            .chain(&next)
+            .for_each(|frame| notes::unfinished_line(name, frame.data.unfinished_line()));
         let note = |text: &str| report::to_stderr("note", &format!("{} {text}", name.display()));
         if input.is_points() && args.queries.contains(&Query::Rays) {
             note("has particles of no radius, which rays miss");
@@ -75,7 +80,7 @@ impl Source {
         let has_cell =
             with_cell.is_some_and(|frame| frame.map_or(true, |body| body.periodic_box().is_some()));
         // A particle that wraps around would seem to cross the whole cell.
-        if has_cell || next.is_none_or(|next| input.move_to(next).is_err()) {
+        if has_cell || next.is_none_or(|next| !moves_to(&mut input, &next)) {
             let reason = if has_cell {
                 "has a periodic cell, which is ignored"
             } else {
@@ -120,7 +125,7 @@ impl Source {
                 let generator = Generator::new(*preset, size);
                 let edges = if query == Query::Sweeps { 0.16 } else { 0.6 };
                 (
-                    [0, 1].map(|frame| generator.frame(frame)),
+                    [0, 1].map(|frame| generator.frame(frame).map_err(Failure::from)),
                     args.radius,
                     generator.edge_length().map_or(0.0, |edge| edges * edge),
                 )
@@ -142,7 +147,7 @@ impl Source {
         };
         let input =
             Input { end: Some(end?), ..Input::new(Path::new(&self.name()), start?, radius, Filter::new()) };
-        let rays = scattered(&input.data, if query == Query::Rays { size } else { 0 });
+        let rays = scattered(&input.data, if query == Query::Rays { size } else { 0 })?;
         Ok(Subject {
             query,
             size,
@@ -171,15 +176,24 @@ impl Subject {
     }
 }
 
+/// Whether `next` is a frame of the same body. A file of another size is a scene of its own.
+fn moves_to(input: &mut Input, next: &Input) -> bool {
+    next.data.has_topology_of(&input.data) && input.move_to(next).is_ok()
+}
+
 /// The first, and any second.
 fn first_frames(name: &Path, frames: &[PathBuf], args: &Args) -> Result<(Input, Option<Input>), Failure> {
     let paths = files::list(frames)?;
-    let (loader, mut first) = Loader::start(&[&paths[0]], true, Recentring::IfFar(&paths))?;
-    let input = |data| Input::new(name, data, args.radius, Filter::new());
-    let (first, mut reel) = (input(first.remove(0)), Reel::new(loader.reader, &paths));
+    spare_inputs("--out", args.out.as_deref(), &paths)?;
+    spare_inputs("--chart", args.chart.as_deref(), &paths)?;
+    let (loader, mut first) =
+        Loader::start(&[&paths[0]], Reader::new().ignore_cell(true), Recentring::IfFar(&paths))?;
+    let input = |data, earlier| Input::new(name, data, args.radius, Filter::new()).welded(None, earlier);
+    let (first, mut reel) = (input(first.remove(0), None)?, Reel::new(loader.reader, &paths));
     first.add_to(&mut Engine::cpu().scene())?;
     reel.skip();
-    Ok((first, reel.read().transpose()?.map(|(_, data)| input(data))))
+    let next = reel.read().transpose()?.map(|(_, data)| input(data, Some(&first))).transpose()?;
+    Ok((first, next))
 }
 
 /// Moves each vertex by up to a fifth of its reach or, if that is more, a twentieth of a typical edge.
@@ -198,13 +212,13 @@ fn shaken(input: &Input, margin: f32) -> tangency::Result<BodyData> {
 }
 
 /// Each starts anywhere in the body's bounds, and aims at another such place.
-fn scattered(body: &BodyData, count: usize) -> Vec<Cast> {
-    let ([lower, upper], mut random) = (bounds(body.positions()), Rng::with_seed(0));
+fn scattered(body: &BodyData, count: usize) -> Result<Vec<Cast>, Failure> {
+    let ([lower, upper], mut random) = (bounds(body.positions())?, Rng::with_seed(0));
     let ray = |_| {
         let [from, to] = [(); 2].map(|()| lower + (upper - lower) * anywhere(&mut random));
         Cast::ray(from.into(), (to - from).normalize_or(Vec3::X).into())
     };
-    (0..count).map(ray).collect()
+    collected((0..count).map(ray))
 }
 
 /// In the unit cube.

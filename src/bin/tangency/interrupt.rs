@@ -1,0 +1,47 @@
+//! Ends a run on Ctrl-C or a request to terminate, without leaving a file half written.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+type Rescue = Option<Box<dyn FnOnce() + Send>>;
+
+/// Held while a file is being written. It holds what must be done before the process ends.
+static WRITING: Mutex<Rescue> = Mutex::new(None);
+
+/// A signal that comes during `write` takes effect after it.
+pub fn deferred<T>(write: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    watch();
+    let _writing = lock();
+    write()
+}
+
+/// Has `rescue` run before a signal ends the process.
+pub fn before_ending(rescue: impl FnOnce() + Send + 'static) {
+    *lock() = Some(Box::new(rescue));
+}
+
+fn lock() -> MutexGuard<'static, Rescue> {
+    WRITING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A thread does the waiting, so that a long query does not delay the end.
+#[cfg(unix)]
+fn watch() {
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+    static STARTED: std::sync::Once = std::sync::Once::new();
+    STARTED.call_once(|| {
+        let (ready, wait) = std::sync::mpsc::channel::<()>();
+        // If there is no thread to be had, the signals keep their usual effect.
+        let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+            let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]).ok()?;
+            drop(ready);
+            // Once SIGXFSZ is caught, a write beyond the size limit fails like any other.
+            let signal = signals.forever().find(|&signal| signal != SIGXFSZ)?;
+            let mut writing = lock();
+            writing.take().into_iter().for_each(|rescue| rescue());
+            signal_hook::low_level::emulate_default_handler(signal).ok()
+        });
+        let _ = wait.recv();
+    });
+}
