@@ -8,7 +8,7 @@ use super::error::{Fault, push};
 use crate::BodyData;
 
 /// The search for the least area takes cubic time. It serves small faces, and larger ones that cross themselves.
-const SMALL_FACE: usize = 16;
+const SMALL_FACE: usize = 32;
 const MAX_SEARCHED_CORNERS: usize = 128;
 /// A triangle's height over its longest side, at or below which it is one.
 const SLIVER: f64 = 1e-3;
