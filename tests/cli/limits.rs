@@ -21,8 +21,8 @@ fn a_size_beyond_the_memory_ends_a_benchmark_with_status_3() {
 fn under_any_cap_outputs_are_written_or_the_status_is_3() {
     let folder = folder();
     // All 244,650 pairs touch.
-    write(&folder, "heap.csv", &(0..700).map(|x| format!("{x},0,0,1000\n")).collect::<String>());
-    let line = |output: &str| format!("detect heap.csv --backend cpu {output}");
+    write(&folder, "heap.csv", &(0..700).map(|x| format!("{x},0,0,0.5\n")).collect::<String>());
+    let line = |output: &str| format!("detect heap.csv --margin 1000 --backend cpu {output}");
     let least = (1..100)
         .map(|step| 10 * step)
         .find(|&megabytes| run_after(&folder, &cap(megabytes), &line("")).status.success());

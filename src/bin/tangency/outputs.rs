@@ -42,7 +42,8 @@ impl Outputs {
         let Some(file) = self.picture else {
             return Ok(());
         };
-        let picture = mark(Picture::new(scene).view(towards_eye, up));
+        // Drawn first, so that Ctrl-C need not wait for it.
+        let picture = mark(Picture::new(scene).view(towards_eye, up)).render();
         Ok(interrupt::deferred(|| file.write_picture(&picture))?)
     }
 }

@@ -29,6 +29,8 @@ pub struct Picture<'a> {
     marks: Vec<DVec3>,
     /// Set if memory ran out for the marks, which writing then reports.
     lacks_marks: bool,
+    /// Kept from `render` until anything changes.
+    pixels: Option<Vec<u8>>,
     size: [u32; 2],
     towards_eye: DVec3,
     up: DVec3,
@@ -41,6 +43,7 @@ impl<'a> Picture<'a> {
             scene,
             marks: Vec::new(),
             lacks_marks: false,
+            pixels: None,
             size: [1024, 768],
             towards_eye: DVec3::new(0.6, 0.55, 1.0),
             up: DVec3::Y,
@@ -60,12 +63,17 @@ impl<'a> Picture<'a> {
 
     /// In pixels. Each side is cut to the range from 1 to 4,096.
     pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: [width, height].map(|side| side.clamp(1, MAX_SIDE)), ..self }
+        Self { size: [width, height].map(|side| side.clamp(1, MAX_SIDE)), pixels: None, ..self }
     }
 
     /// The direction from the scene to the eye, and the one that is up. The view is parallel.
     pub fn view(self, towards_eye: [f32; 3], up: [f32; 3]) -> Self {
-        Self { towards_eye: widen(towards_eye), up: widen(up), ..self }
+        Self { towards_eye: widen(towards_eye), up: widen(up), pixels: None, ..self }
+    }
+
+    /// Draws it now, which may take long, so that writing it is quick. Writing reports any failure.
+    pub fn render(self) -> Self {
+        Self { pixels: self.draw().and_then(|canvas| canvas.reduced(FINENESS)).ok(), ..self }
     }
 
     pub(super) fn write(&self, out: impl Write) -> io::Result<()> {
@@ -73,15 +81,19 @@ impl<'a> Picture<'a> {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
         // The canvas is freed first, which leaves the encoder room.
-        let pixels = self.draw()?.reduced(FINENESS)?;
+        let pixels = match &self.pixels {
+            Some(pixels) => pixels,
+            None => &self.draw()?.reduced(FINENESS)?,
+        };
         let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&pixels)?;
+        writer.write_image_data(pixels)?;
         Ok(writer.finish()?)
     }
 
     fn mark(mut self, mut points: impl Iterator<Item = DVec3>) -> Self {
+        self.pixels = None;
         self.lacks_marks |= points.try_for_each(|point| push(&mut self.marks, point)).is_err();
         self
     }
