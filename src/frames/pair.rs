@@ -21,6 +21,7 @@ pub struct FramePair {
     left: usize,
     entered: usize,
     jumps: usize,
+    ids_ignored: bool,
 }
 
 /// Why two frames' particles cannot be matched.
@@ -48,19 +49,22 @@ impl FramePair {
     /// Frames without ids, meshes and strands are taken as they are: see [`BodyData::has_topology_of`].
     ///
     /// # Errors
-    /// If the ids do not say which particle is which, or memory runs out.
+    /// If the ids do not say which particle is which and [cannot be ignored](Self::ids_ignored), or memory runs out.
     pub fn new(start: &BodyData, end: &BodyData) -> Result<Self, IdMismatch> {
         let counts = [start, end].map(|frame| frame.positions.len());
-        let (start, mut end) = match start.ids().zip(end.ids()).filter(|(before, after)| before != after) {
-            Some((before, after)) => {
-                let [from, to] = shared_rows(before, after)?;
-                (start.select(&from)?, end.select(&to)?)
-            }
+        let differing = start.ids().zip(end.ids()).filter(|(before, after)| before != after);
+        let may_go_by_row = counts[0] == counts[1] && !(start.source.defines_ids || end.source.defines_ids);
+        let (rows, ids_ignored) = match differing.map(|(before, after)| shared_rows(before, after)) {
+            Some(Err(IdMismatch::Repeated { .. } | IdMismatch::Disjoint)) if may_go_by_row => (None, true),
+            rows => (rows.transpose()?, false),
+        };
+        let (start, mut end) = match rows {
+            Some([from, to]) => (start.select(&from)?, end.select(&to)?),
             None => (start.clone(), end.clone()),
         };
         let jumps = unwrap(&start, &mut end);
         let (left, entered) = (counts[0] - start.positions.len(), counts[1] - end.positions.len());
-        Ok(Self { start, end, left, entered, jumps })
+        Ok(Self { start, end, left, entered, jumps, ids_ignored })
     }
 
     /// How many particles are only in the first frame.
@@ -76,6 +80,12 @@ impl FramePair {
     /// How many move over half the periodic cell, with no image flags to say whether they were wrapped.
     pub fn jumps(&self) -> usize {
         self.jumps
+    }
+
+    /// Whether the particles were matched by row because their ids repeat or have none in common. That is done for
+    /// frames of one size, unless they are from a LAMMPS dump, whose ids can mean nothing else.
+    pub fn ids_ignored(&self) -> bool {
+        self.ids_ignored
     }
 
     /// The start and the end, in the first frame's order. [`BodyData::source_index`] gives each particle's own row.

@@ -9,6 +9,8 @@ pub(crate) struct Source {
     /// The number of the last line, if it has no line end.
     pub unfinished_line: Option<usize>,
     pub is_triangle_soup: bool,
+    /// Whether the format defines its ids. Elsewhere a column of that name may hold something else.
+    pub defines_ids: bool,
     /// Each vertex's index in the file, once some have been left out.
     pub indices: Option<Arc<Vec<u32>>>,
     /// The coordinates of the file's positions, before they were rounded to `f32`.

@@ -48,7 +48,7 @@ impl Scene {
     /// Changes what a body may touch.
     ///
     /// # Errors
-    /// If the body is unknown, or its rings hold more vertices than the device can.
+    /// If the body is unknown, or its rings join too many pairs of vertices.
     pub fn set_filter(&mut self, body: BodyId, filter: Filter) -> Result<()> {
         let place = self.numbering.place(body)?;
         let (topology, state) = (&self.numbering.bodies()[place].topology, &mut self.states[place]);

@@ -102,3 +102,13 @@ fn a_stray_spoils_neither_copies_nor_rays_and_numbered_files_are_frames() {
     let contacts = counts("stray.csv --queries contacts --sizes 501,1002");
     assert!(contacts[1] == 2 * contacts[0] && counts("stray.csv --queries rays --sizes 501")[0] > 400);
 }
+
+#[test]
+fn each_kernel_is_timed_on_request_also_for_resident_frames() {
+    let line =
+        "bench uniform --sizes 300 --queries contacts --against gpu,resident --repeat 1 --kernels --json";
+    let report = json(&folder(), line);
+    let (all, is_timed) = (report["series"].as_array().unwrap(), report["adapters"][0]["timestamps"] == true);
+    let has_time = |series: &Value| points(series)[0]["kernel_ms"]["Walk Spheres"].is_f64();
+    assert_eq!(all[..3].iter().map(has_time).collect::<Vec<_>>(), [false, is_timed, is_timed]);
+}

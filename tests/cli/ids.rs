@@ -128,3 +128,14 @@ fn a_sweep_without_the_cell_follows_image_flags() {
         );
     }
 }
+
+#[test]
+fn a_tables_id_column_that_names_no_particle_is_ignored_with_a_note() {
+    let folder = folder();
+    for [a, b, c, d] in [[1, 2, 3, 4], [0, 0, 1, 1], [7, 7, 7, 8]] {
+        write(&folder, "from.csv", &format!("id,x,y,z,radius\n{a},0,0,0,0.5\n{b},3,0,0,0.5\n"));
+        write(&folder, "to.csv", &format!("id,x,y,z,radius\n{c},3,0,0,0.5\n{d},0,0,0,0.5\n"));
+        assert_eq!(counts(&folder, "sweep from.csv to.csv"), [1]);
+        assert!(notes(&folder, "sweep from.csv to.csv --backend cpu").contains("matched by their rows"));
+    }
+}

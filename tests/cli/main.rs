@@ -5,6 +5,7 @@ mod batch;
 mod bench;
 mod cast;
 mod detect;
+mod exit;
 mod gate;
 mod ids;
 #[cfg(target_os = "linux")]

@@ -72,3 +72,21 @@ fn a_generated_fold_verifies_in_every_mesh_format() {
     assert!(counts[0] > 20_000 && counts == [counts[0]; 3], "{counts:?}");
     succeed(&folder, "intersect fold.ply --backend cpu --verify --fail-on-contact");
 }
+
+#[test]
+fn triangles_folded_flat_are_found_with_adjacent() {
+    let folder = folder();
+    write(&folder, "flap.obj", "v 0 0 0\nv 2 0 0\nv 1 2 0\nv 1 1 0\nf 1 2 3\nf 2 1 4\n");
+    assert_eq!(counts(&folder, "intersect flap.obj"), [0]);
+    assert_eq!(counts(&folder, "intersect flap.obj --adjacent --verify"), [2]);
+    let gate = run(&folder, "batch flap.obj --query intersect --adjacent --fail-on-contact --backend gpu");
+    assert_exit(&gate, 1, "crossings: 2");
+    assert_exit(&run(&folder, "batch flap.obj --adjacent"), 2, "only for --query intersect");
+}
+
+#[test]
+fn too_many_rings_are_refused_by_the_flags_name() {
+    let folder = folder();
+    succeed(&folder, "generate fold --count 200000 --out cloth.ply");
+    assert_exit(&run(&folder, "detect cloth.ply --rings 100 --backend cpu"), 2, "ask for fewer with --rings");
+}

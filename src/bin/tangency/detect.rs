@@ -62,7 +62,7 @@ pub fn run_once(
         interrupt::deferred(|| table.write_contacts(&detector.scene, &contacts))?;
     }
     outputs.draw(&detector.scene, |picture| picture.contacts(&contacts))?;
-    if let Goal::Crossings = task.goal {
+    if let Goal::Crossings { .. } = task.goal {
         notes::closed_gaps(&contacts, inputs);
     }
     gate.add(None, contacts.len(), &mut detector, inputs)?;

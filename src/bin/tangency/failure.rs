@@ -63,6 +63,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let hint = match error {
             Error::TooManyContacts { .. } => " with --max-contacts",
+            Error::TooManyRings { .. } => " with --rings",
             Error::PeriodicBoxTooSmall { .. } => {
                 "; if it is a file's, --periodic can take its place, with none for a flat axis, or --ignore-cell goes on without it"
             }

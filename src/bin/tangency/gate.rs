@@ -33,8 +33,9 @@ impl<'a> Gate<'a> {
                 "--fail-on-contact has nothing to test with --no-self and one body".into(),
             ));
         }
-        let is_uncrossable =
-            |input: &&Input| matches!(task.goal, Goal::Crossings) && input.data.kind() == BodyKind::Particles;
+        let is_uncrossable = |input: &&Input| {
+            matches!(task.goal, Goal::Crossings { .. }) && input.data.kind() == BodyKind::Particles
+        };
         match inputs.iter().find(is_uncrossable) {
             Some(input) => Err(Failure::input(
                 "it has no faces or segments, so --fail-on-contact could find no crossing in it".into(),
@@ -81,7 +82,7 @@ impl<'a> Gate<'a> {
         }
         self.rows += rows;
         // A sweep is tested at its start. A crossing that arises on the way is an impact.
-        if !matches!(self.task.goal, Goal::Crossings) && detector.scene.triangle_count() > 0 {
+        if !matches!(self.task.goal, Goal::Crossings { .. }) && detector.scene.triangle_count() > 0 {
             let crossings =
                 detector.scene.crossings(&CrossingQuery::new().geometry(false).ordered(false))?.len();
             self.crossings += crossings;

@@ -74,6 +74,9 @@ impl Input {
             ))
             .in_file(&end.path),
         })?;
+        if pair.ids_ignored() {
+            notes::ignored_ids(&end.path);
+        }
         let (left, entered, jumps) = (pair.left(), pair.entered(), pair.jumps());
         let [ours, theirs] = pair.into_frames();
         let sizes = |data: &BodyData| {

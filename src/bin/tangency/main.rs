@@ -52,7 +52,13 @@ enum Command {
         args: detect::Args,
     },
     /// Find the edges that pass through or touch triangles
-    Intersect(detect::Args),
+    Intersect {
+        /// Also report neighbouring triangles that are folded flat onto each other
+        #[arg(long)]
+        adjacent: bool,
+        #[command(flatten)]
+        args: detect::Args,
+    },
     /// Find the collisions while one body moves between two frames
     Sweep(sweep::Args),
     /// Find what rays hit
@@ -92,7 +98,7 @@ fn run(command: Command) -> Result<(), Failure> {
         .map_err(|error| Failure::machine(format!("cannot start the threads: {error}")))?;
     match command {
         Command::Detect { proximity, args } => detect::run(&args, Goal::Contacts(&proximity)),
-        Command::Intersect(args) => detect::run(&args, Goal::Crossings),
+        Command::Intersect { adjacent, args } => detect::run(&args, Goal::Crossings { adjacent }),
         Command::Sweep(args) => sweep::run(&args),
         Command::Cast(args) => cast::run(&args),
         Command::Batch(args) => batch::run(&args),

@@ -56,6 +56,12 @@ pub fn repeated_ids(path: &Path) {
     NOTED.call_once(|| note(path, "gives two particles one id, so events know its particles by their rows"));
 }
 
+pub fn ignored_ids(path: &Path) {
+    static NOTED: Once = Once::new();
+    let text = "has ids that repeat, or that the frame before lacks, so particles are matched by their rows";
+    NOTED.call_once(|| note(path, text));
+}
+
 /// Takes the counts of a [`FramePair`](tangency::FramePair).
 pub fn motion(start: &Input, end: &Input, [left, entered]: [usize; 2], jumps: usize) {
     static NOTED: [Once; 3] = [const { Once::new() }; 3];

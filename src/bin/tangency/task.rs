@@ -18,7 +18,7 @@ use crate::{notes, report};
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     Contacts(&'a Proximity),
-    Crossings,
+    Crossings { adjacent: bool },
     Sweep(&'a Sweeping),
 }
 
@@ -27,7 +27,7 @@ impl<'a> Goal<'a> {
     fn reach(self) -> Option<&'a Reach> {
         match self {
             Self::Contacts(Proximity { reach, .. }) | Self::Sweep(Sweeping { reach, .. }) => Some(reach),
-            Self::Crossings => None,
+            Self::Crossings { .. } => None,
         }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Task<'a> {
     /// What the rows are called.
     pub fn rows(&self) -> &'static str {
         match self.goal {
-            Goal::Crossings => "crossings",
+            Goal::Crossings { .. } => "crossings",
             Goal::Sweep(sweeping) if !sweeping.speculative => "impacts",
             _ => "contacts",
         }
@@ -74,7 +74,7 @@ impl<'a> Task<'a> {
         let has_box = self.proximity().is_some_and(|proximity| proximity.periodic.is_some());
         let reader = Reader::new()
             .ignore_cell(self.shared.running.ignore_cell || has_box)
-            .keep_unrounded(matches!(self.goal, Goal::Crossings));
+            .keep_unrounded(matches!(self.goal, Goal::Crossings { .. }));
         let (loader, bodies) =
             Loader::start(&paths, reader, if has_box { Recentring::Never } else { recentring })?;
         let mut inputs: Vec<Input> = Vec::new();
@@ -151,7 +151,7 @@ impl<'a> Task<'a> {
     pub fn periodic_box(&self, inputs: &[Input]) -> Result<Option<PeriodicBox>, Failure> {
         let refusal = match self.goal {
             Goal::Contacts(proximity) => proximity.sampler().map(|_| "sampling"),
-            Goal::Crossings => Some("crossings"),
+            Goal::Crossings { .. } => Some("crossings"),
             Goal::Sweep(_) => Some("a sweep"),
         };
         Ok(self.proximity().and_then(|proximity| proximity.periodic).or(loading::cell(inputs, refusal)?))
@@ -184,8 +184,8 @@ impl<'a> Task<'a> {
         let proximity = match self.goal {
             Goal::Contacts(proximity) => proximity,
             Goal::Sweep(sweeping) => return sweeping.query(scene, geometry, limit),
-            Goal::Crossings => {
-                let query = CrossingQuery::new().geometry(geometry);
+            Goal::Crossings { adjacent } => {
+                let query = CrossingQuery::new().geometry(geometry).adjacent(adjacent);
                 return scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings));
             }
         };

@@ -24,6 +24,7 @@ const IMAGE_FLAGS: [&str; 3] = ["ix", "iy", "iz"];
 
 pub(super) struct Trajectory {
     lines: Lines,
+    is_dump: bool,
     read_header: fn(&mut Lines) -> Result<Header, Fault>,
 }
 
@@ -63,8 +64,8 @@ impl Trajectory {
             lines.next()?;
         }
         let first = lines.peek()?.ok_or_else(|| Fault::new("the file is empty"))?;
-        Ok((matches!(format, Format::Lammps) || xyz::count(first).is_some())
-            .then_some(Self { lines, read_header }))
+        let is_dump = matches!(format, Format::Lammps);
+        Ok((is_dump || xyz::count(first).is_some()).then_some(Self { lines, read_header, is_dump }))
     }
 
     pub fn skip(&mut self) -> Result<bool, Fault> {
@@ -85,7 +86,7 @@ impl Trajectory {
             .flatten();
         let (mut body, mut numbers) =
             (BodyData { periodic, ..header.columns.empty_body() }, Numbers::default());
-        body.source.images = header.images();
+        (body.source.images, body.source.defines_ids) = (header.images(), self.is_dump);
         let (mut guess, first_row) = (header.guesses_element.then(ElementGuess::new), self.lines.number);
         self.for_each_row(&header, |row| {
             let fields = words::words(row)?;

@@ -34,6 +34,10 @@ pub struct Args {
     #[command(flatten)]
     shared: Shared,
 
+    /// With --query intersect, also report neighbouring triangles that are folded flat onto each other
+    #[arg(long)]
+    adjacent: bool,
+
     /// Take only the I-th of N runs of frames, with I from 1
     #[arg(long, value_name = "I/N", value_parser = Shard::parse)]
     shard: Option<Shard>,
@@ -74,6 +78,9 @@ enum Update {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let (reach, sweeping) = (&args.proximity.reach, Sweeping::plain(args.proximity.reach.clone()));
     let goal = match args.query {
+        Query::Detect | Query::Sweep if args.adjacent => {
+            return Err(Failure::input("--adjacent is only for --query intersect".into()));
+        }
         Query::Detect => Goal::Contacts(&args.proximity),
         _ if args.proximity.is_particular() => {
             return Err(Failure::input(
@@ -83,7 +90,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         Query::Intersect if reach.radius + reach.margin > 0.0 => {
             return Err(Failure::input("--query intersect takes no --radius or --margin".into()));
         }
-        Query::Intersect => Goal::Crossings,
+        Query::Intersect => Goal::Crossings { adjacent: args.adjacent },
         Query::Sweep => Goal::Sweep(&sweeping),
     };
     let policy = match args.update {

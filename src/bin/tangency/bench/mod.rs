@@ -61,6 +61,10 @@ pub struct Args {
     #[arg(long, value_name = "D", value_parser = length, allow_hyphen_values = true)]
     margin: Option<f32>,
 
+    /// Join the vertices of a mesh or of strands that lie within D of each other; 0 joins equal ones
+    #[arg(long, value_name = "D", value_parser = length, allow_hyphen_values = true)]
+    weld: Option<f32>,
+
     /// The pair tests of a sampled frame [default: a fiftieth of the exact ones]
     #[arg(long, value_name = "N")]
     budget: Option<u64>,

@@ -188,7 +188,7 @@ fn first_frames(name: &Path, frames: &[PathBuf], args: &Args) -> Result<(Input, 
     spare_inputs("--chart", args.chart.as_deref(), &paths)?;
     let (loader, mut first) =
         Loader::start(&[&paths[0]], Reader::new().ignore_cell(true), Recentring::IfFar(&paths))?;
-    let input = |data, earlier| Input::new(name, data, args.radius, Filter::new()).welded(None, earlier);
+    let input = |data, earlier| Input::new(name, data, args.radius, Filter::new()).welded(args.weld, earlier);
     let (first, mut reel) = (input(first.remove(0), None)?, Reel::new(loader.reader, &paths));
     first.add_to(&mut Engine::cpu().scene())?;
     reel.skip();

@@ -3,6 +3,7 @@
 use super::Query;
 use super::results::{Point, Results, Series};
 use super::trial::Measurement;
+use crate::report;
 
 const WIDTHS: [usize; 8] = [9, 15, 8, 9, 11, 8, 7, 17];
 
@@ -23,7 +24,7 @@ pub fn hardware(results: &Results<'_>) -> String {
 pub fn heading(scene: String, query: Query) -> String {
     let cells =
         ["ms", "spread", "× cpu", "rows", "pair tests", "host MB", "GPU MB", "hash"].map(String::from);
-    format!("\n{scene}, {}\n{}", query.name(), row("size", "on", cells, "slowest stages"))
+    format!("\n{}, {}\n{}", report::escaped(&scene), query.name(), row("size", "on", cells, "slowest stages"))
 }
 
 /// Those of the last size.
