@@ -90,7 +90,7 @@ fn ids_that_cannot_tell_particles_apart_are_named() {
     for (end, message) in
         [([(3, 0), (4, 5)], "no particle is in both"), ([(1, 0), (1, 5)], "rows 0 and 1 of the second")]
     {
-        let files = write_frames(&folder, "csv", &[&[(1, 0), (2, 5)], &end]);
+        let files = write_frames(&folder, "dump", &[&[(1, 0), (2, 5)], &end]);
         assert_exit(&run(&folder, &format!("sweep {files} --backend cpu")), 2, message);
     }
     // A column that is the same in every frame need not be ids at all.
