@@ -9,6 +9,7 @@ pub(crate) struct Source {
     /// The number of the last line, if it has no line end.
     pub unfinished_line: Option<usize>,
     pub is_triangle_soup: bool,
+    pub has_guessed_columns: bool,
     /// Whether the format defines its ids. Elsewhere a column of that name may hold something else.
     pub defines_ids: bool,
     /// Each vertex's index in the file, once some have been left out.

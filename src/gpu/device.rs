@@ -11,6 +11,7 @@ use super::timestamps::Queries;
 use crate::adapter::is_software;
 use crate::{Error, Result};
 
+/// About the invocations that a large card runs at once, and a few workgroups for each thread of a software adapter.
 const HARDWARE_WIDTH: u32 = 1 << 17;
 const SOFTWARE_WIDTH: u32 = 1 << 9;
 

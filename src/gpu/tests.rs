@@ -18,13 +18,15 @@ use super::{Device, adapter};
 use crate::Stats;
 use crate::job::{Job, MAX_SETS};
 use crate::structure::node_count;
-use crate::structure_tests::{Built, spheres};
+use crate::structure_tests::{Built, job_of, spheres};
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| {
+static DEVICE: LazyLock<Device> = LazyLock::new(open);
+
+fn open() -> Device {
     let adapter = adapter::choose().expect("GPU tests need an adapter; scripts/test installs one");
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     Device::new(device, queue).unwrap()
-});
+}
 
 /// A job's input on the device, and commands that build one of its trees and have not been submitted.
 struct Bench {
@@ -144,4 +146,26 @@ fn a_long_walk_is_cut_into_submits_that_find_each_pair_once() {
     DEVICE.queue.submit(earlier.into_iter().chain([encoder.finish()]));
     let keys = fetch::<crate::ContactKey>(&search.pairs, 0, count as usize - 1);
     assert!(keys.iter().map(|key| [key.a(), key.b()]).eq((1..count).map(|b| [b - 1, b])));
+}
+
+#[test]
+fn however_many_lanes_share_a_walk_the_pairs_and_the_work_are_the_same() {
+    use crate::generate::{Generator, Preset};
+
+    // The one large sphere's walks are split into work items.
+    let bodies = [(Preset::Mixed, 6000), (Preset::Fold, 4000)]
+        .map(|(preset, count)| Generator::new(preset, count).frame(0).unwrap());
+    let large = crate::Particles::new(&[[0.5; 3]]).radius(0.6).into();
+    let job = job_of(bodies.iter().map(|body| body.body(0.01)).chain([large]), 1e-3);
+    let expected = crate::cpu::run(&mut Default::default(), None, &job, Default::default()).unwrap();
+    let mut device = open();
+    let counts = [1, 1 << 12, 1 << 17].map(|width| {
+        device.width = width;
+        let found =
+            pollster::block_on(super::run(&device, &mut Default::default(), &job, Default::default()));
+        let found = found.unwrap();
+        assert!(found.keys == expected.keys, "{width}");
+        (found.stats.nodes_visited, found.stats.pair_tests)
+    });
+    assert_eq!(counts, [counts[0]; 3]);
 }

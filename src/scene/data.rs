@@ -82,6 +82,12 @@ impl BodyData {
         self.polygons.is_some()
     }
 
+    /// Whether it is from an XYZ file whose unnamed columns were taken as an element's number and a position, and could
+    /// also be a position and a radius.
+    pub fn has_guessed_columns(&self) -> bool {
+        self.source.has_guessed_columns
+    }
+
     /// Whether it looks like a frame of `whole` whose file was cut short: it has no faces or segments where that has
     /// some, or only the first of them and the vertices for more.
     pub fn has_lost_faces_of(&self, whole: &Self) -> bool {

@@ -48,6 +48,7 @@ fn a_frame_that_has_lost_faces_is_an_error() {
     write(&folder, "whole.obj", &format!("{vertices}f 1 2 3\nf 4 5 6\n"));
     write(&folder, "half.obj", &format!("{vertices}f 1 2 3\n"));
     write(&folder, "bare.obj", vertices);
+    write(&folder, "stub.obj", &vertices[..16]);
     write(&folder, "remeshed.obj", &fin(1.0));
     for (line, message) in [
         ("batch whole.obj bare.obj --query intersect", "frame 1: bare.obj: it has lost its faces"),
@@ -55,6 +56,8 @@ fn a_frame_that_has_lost_faces_is_an_error() {
         ("batch whole.obj half.obj --weld 0", "frame 1: half.obj: it has lost its faces"),
         ("batch whole.obj bare.obj --margin 0.1 --shard 2/2", "bare.obj: it has lost its faces"),
         ("batch bare.obj whole.obj --margin 0.1", "bare.obj: it has lost its faces"),
+        ("batch half.obj whole.obj --query intersect", "half.obj: it has lost its faces"),
+        ("batch stub.obj whole.obj --margin 0.1", "stub.obj: it has lost its faces"),
         ("batch whole.obj bare.obj --query sweep", "frame 1: bare.obj: it has lost its faces"),
         ("sweep whole.obj bare.obj --margin 0.1", "bare.obj: its topology differs"),
         ("intersect bare.obj --with floor.obj", "bare.obj: it has no faces"),
@@ -63,6 +66,12 @@ fn a_frame_that_has_lost_faces_is_an_error() {
     ] {
         assert_exit(&run(&folder, &format!("{line} {GATE}")), 2, message);
     }
+    write(&folder, "through.obj", &fin(-2.0));
+    assert_exit(
+        &run(&folder, &format!("intersect through.obj floor.obj --with bare.obj {GATE}")),
+        1,
+        "crossings: 2",
+    );
     succeed(&folder, &format!("batch whole.obj remeshed.obj --query intersect {GATE}"));
     succeed(&folder, "batch whole.obj bare.obj --query intersect --backend cpu");
 }

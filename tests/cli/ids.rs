@@ -138,4 +138,11 @@ fn a_tables_id_column_that_names_no_particle_is_ignored_with_a_note() {
         assert_eq!(counts(&folder, "sweep from.csv to.csv"), [1]);
         assert!(notes(&folder, "sweep from.csv to.csv --backend cpu").contains("matched by their rows"));
     }
+    write(&folder, "from.csv", "id,x,y,z,radius\n1,0,0,0,1\n2,1,0,0,1\n");
+    for later in ["id,x,y,z,radius\n3,0,0,0,1\n4,1,0,0,1\n", "0,0,0,1\n1,0,0,1\n"] {
+        write(&folder, "to.csv", later);
+        let line = "batch from.csv to.csv --events --json --backend cpu";
+        assert_eq!(json_lines(&folder, line)[1]["events"]["continued"], 1);
+        assert!(notes(&folder, line).contains("matched by their rows"));
+    }
 }

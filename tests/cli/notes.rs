@@ -103,3 +103,18 @@ fn the_driver_prints_nothing_on_a_machine_without_a_desktop() {
     let output = command(&folder(), "devices").env_remove("XDG_RUNTIME_DIR").output().unwrap();
     assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("XDG_RUNTIME_DIR"));
 }
+
+#[test]
+fn a_first_column_that_is_taken_for_the_element_gets_a_note_if_it_could_be_x() {
+    let folder = folder();
+    for (rows, is_noted) in [
+        ("1 0.0 0.0 0.5\n3 0.0 0.0 0.5", true),
+        ("0 0 0 1\n5 0 0 2", true),
+        ("1 0.0 0.0 0.0\n8 0.0 0.0 0.9", false),
+        ("H 0.0 0.0 0.5\nO 0.0 0.0 0.9", false),
+    ] {
+        write(&folder, "rows.xyz", &format!("2\nframe\n{rows}\n"));
+        let said = notes(&folder, "detect rows.xyz --radius 0.5 --backend cpu");
+        assert_eq!(said.contains("name the columns"), is_noted, "{rows}");
+    }
+}

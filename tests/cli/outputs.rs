@@ -60,22 +60,31 @@ fn a_write_that_fails_keeps_the_finished_frames_apart() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn an_interrupted_batch_keeps_the_finished_frames_and_no_hidden_file() {
     use std::io::{BufRead, BufReader};
     use std::os::unix::process::ExitStatusExt;
     use std::process::Command;
 
-    for (name, number) in [("INT", 2), ("TERM", 15)] {
+    for (setup, names, number) in [
+        ("--default-signal", "HUP", 1),
+        ("--default-signal", "INT", 2),
+        ("--ignore-signal=HUP,INT", "HUP INT TERM", 15),
+    ] {
         let folder = folder();
         write(&folder, "f0.csv", "0,0,0,1\n1,0,0,1\n");
         // The second frame never comes.
         assert!(Command::new("mkfifo").arg(folder.path().join("f1.csv")).status().unwrap().success());
-        let mut batch = command(&folder, "batch f0.csv f1.csv --backend cpu --pairs --json --out rows.csv");
+        let mut batch = Command::new("env");
+        batch.current_dir(&folder).args([setup, env!("CARGO_BIN_EXE_tangency")]);
+        batch.args("batch f0.csv f1.csv --backend cpu --pairs --json --out rows.csv".split(' '));
         let mut child = batch.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
-        Command::new("sh").args(["-c", &format!("kill -s {name} {}", child.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("for name in {names}; do kill -s $name {}; done", child.id())])
+            .status()
+            .unwrap();
 
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.signal(), Some(number));

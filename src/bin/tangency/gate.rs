@@ -1,6 +1,6 @@
 //! `--fail-on-contact`, which also fails on what a query's rows cannot show.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tangency::{BodyData, BodyKind, ContactQuery, CrossingQuery};
 
@@ -19,44 +19,47 @@ pub struct Gate<'a> {
     first_crossed: Option<u32>,
     /// The contacts of particles that are in only one frame of a sweep.
     unswept: usize,
+    /// A body in which `intersect` can find nothing.
+    bare: Option<PathBuf>,
+    /// Whether the first frame has been held against another.
+    has_checked_first: bool,
 }
 
 impl<'a> Gate<'a> {
     /// Refuses inputs with which nothing could fail.
     pub fn new(task: Task<'a>, inputs: &[Input]) -> Result<Self, Failure> {
-        let gate = Self { task, rows: 0, crossings: 0, first_crossed: None, unswept: 0 };
-        if !task.shared.fail_on_contact {
-            return Ok(gate);
-        }
-        if task.shared.no_self && inputs.len() == 1 {
+        if task.shared.fail_on_contact && task.shared.no_self && inputs.len() == 1 {
             return Err(Failure::input(
                 "--fail-on-contact has nothing to test with --no-self and one body".into(),
             ));
         }
-        let is_uncrossable = |input: &&Input| {
-            matches!(task.goal, Goal::Crossings { .. }) && input.data.kind() == BodyKind::Particles
-        };
-        match inputs.iter().find(is_uncrossable) {
-            Some(input) => Err(Failure::input(
-                "it has no faces or segments, so --fail-on-contact could find no crossing in it".into(),
-            )
-            .in_file(&input.path)),
-            None => Ok(gate),
-        }
+        let is_gate_on_crossings = task.shared.fail_on_contact && matches!(task.goal, Goal::Crossings { .. });
+        let bare =
+            inputs.iter().find(|input| is_gate_on_crossings && input.data.kind() == BodyKind::Particles);
+        let bare = bare.map(|input| input.path.clone());
+        Ok(Self {
+            task,
+            rows: 0,
+            crossings: 0,
+            first_crossed: None,
+            unswept: 0,
+            bare,
+            has_checked_first: false,
+        })
     }
 
-    /// Refuses a frame that would pass only because its file, or the one before it, was cut short.
-    pub fn check_faces(&self, earlier: &Input, path: &Path, frame: &BodyData) -> Result<(), Failure> {
-        let before = earlier.unwelded();
-        let was_bare =
-            before.kind() == BodyKind::Particles && before.positions().len() == frame.positions().len();
-        let [(cut, cut_path), (whole, whole_path)] = match [(frame, path), (before, &*earlier.path)] {
-            [now, then] if was_bare => [then, now],
-            frames => frames,
+    /// Refuses a frame that would pass only because its file, or the first frame's, was cut short.
+    pub fn check_faces(&mut self, earlier: &Input, path: &Path, frame: &BodyData) -> Result<(), Failure> {
+        let (now, before) = ((frame, path), (earlier.unwelded(), &*earlier.path));
+        let orders = if std::mem::replace(&mut self.has_checked_first, true) { 1 } else { 2 };
+        let is_cut = |[cut, whole]: &[(&BodyData, &Path); 2]| {
+            self.task.shared.fail_on_contact && cut.0.has_lost_faces_of(whole.0)
         };
-        if !self.task.shared.fail_on_contact || !cut.has_lost_faces_of(whole) {
+        let Some([(cut, cut_path), (whole, whole_path)]) =
+            [[now, before], [before, now]].into_iter().take(orders).find(is_cut)
+        else {
             return Ok(());
-        }
+        };
         let size = |body: &BodyData| {
             format!("{} triangles and {} segments", body.triangles().len(), body.segments().len())
         };
@@ -112,7 +115,11 @@ impl<'a> Gate<'a> {
         let reasons: Vec<_> =
             reasons.into_iter().filter(|&(count, _)| count > 0).map(|(_, reason)| reason).collect();
         if reasons.is_empty() {
-            return Ok(());
+            let message = "it has no faces or segments, so --fail-on-contact could find no crossing in it";
+            return self
+                .bare
+                .as_ref()
+                .map_or(Ok(()), |path| Err(Failure::input(message.into()).in_file(path)));
         }
         Err(Failure::check(format!("--fail-on-contact, and {}", reasons.join(", and "))))
     }

@@ -20,6 +20,14 @@ pub fn unfinished_line(path: &Path, line: Option<usize>) {
     }
 }
 
+pub fn guessed_columns(input: &Input) {
+    static NOTED: Once = Once::new();
+    if input.data.has_guessed_columns() {
+        let text = "is read as element, x, y, z: if its rows are x, y, z, radius, name the columns in the comment line";
+        NOTED.call_once(|| note(&input.path, text));
+    }
+}
+
 pub fn doubled_vertices(input: &Input) {
     if input.data.kind() == BodyKind::Particles {
         return;
@@ -58,7 +66,7 @@ pub fn repeated_ids(path: &Path) {
 
 pub fn ignored_ids(path: &Path) {
     static NOTED: Once = Once::new();
-    let text = "has ids that repeat, or that the frame before lacks, so particles are matched by their rows";
+    let text = "and the frame before have no ids that match them up, so particles are matched by their rows";
     NOTED.call_once(|| note(path, text));
 }
 

@@ -9,7 +9,7 @@ use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox, Sampler};
 
 use crate::failure::Failure;
 use crate::outputs::{Outputs, Up, spare_inputs};
-use crate::{interrupt, report};
+use crate::report;
 
 #[derive(clap::Args)]
 pub struct Shared {
@@ -199,8 +199,8 @@ impl Running {
     pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs, Failure> {
         spare_inputs("--out", self.out.as_deref(), inputs)?;
         spare_inputs("--picture", self.picture.as_deref(), inputs)?;
-        let table = self.out.as_ref().map(|path| interrupt::deferred(|| OutputFile::for_contacts(path)));
-        let picture = self.picture.as_ref().map(|path| interrupt::deferred(|| OutputFile::for_picture(path)));
+        let table = self.out.as_ref().map(OutputFile::for_contacts);
+        let picture = self.picture.as_ref().map(OutputFile::for_picture);
         Ok(Outputs { table: table.transpose()?, picture: picture.transpose()?, up: self.up })
     }
 

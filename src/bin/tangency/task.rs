@@ -127,6 +127,7 @@ impl<'a> Task<'a> {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
+        notes::guessed_columns(&input);
         notes::blur(&input, self.goal.margin());
         input.welded(self.shared.running.weld, earlier)
     }

@@ -7,6 +7,7 @@ const ATOMIC_NUMBERS: std::ops::RangeInclusive<u64> = 1..=118;
 /// What all the rows so far have in common.
 pub(super) struct ElementGuess {
     rows: usize,
+    are_numbers: bool,
     are_elements: bool,
     /// Whether the second and third columns are whole numbers too, as on a lattice.
     are_whole: bool,
@@ -19,6 +20,7 @@ impl ElementGuess {
     pub fn new() -> Self {
         Self {
             rows: 0,
+            are_numbers: true,
             are_elements: true,
             are_whole: true,
             fourth: [f64::MAX, f64::MIN],
@@ -37,11 +39,17 @@ impl ElementGuess {
         let is_whole = |field: &str| field.parse::<i64>().is_ok();
         let value = text::parse(fourth).unwrap_or(0.0);
         self.rows += 1;
+        self.are_numbers &= element.is_some();
         self.are_elements &= element.is_none_or(|element| ATOMIC_NUMBERS.contains(&element));
         self.are_whole &= element.is_some() && is_whole(second) && is_whole(third);
         self.fourth = [self.fourth[0].min(value), self.fourth[1].max(value)];
         self.fourth_is_whole &= is_whole(fourth);
         Ok(())
+    }
+
+    /// Whether the rows could be `x y z radius` at all.
+    pub fn is_doubtful(&self) -> bool {
+        self.rows > 0 && self.are_numbers && self.fourth[0] > 0.0
     }
 
     /// Refuses rows that look as much like `x y z radius`.

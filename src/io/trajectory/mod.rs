@@ -94,6 +94,7 @@ impl Trajectory {
             header.push_row(&mut body, &fields, origin, &mut numbers)
         })?;
         guess.iter().try_for_each(ElementGuess::finish).map_err(|fault| fault.on_line(first_row))?;
+        body.source.has_guessed_columns = guess.as_ref().is_some_and(ElementGuess::is_doubtful);
         body.source.unfinished_line = self.lines.is_unfinished().then_some(self.lines.number);
         Ok(Some(body))
     }
