@@ -2,6 +2,8 @@
 //! address space exhausts it; the test has a process to itself for that reason.
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeSet;
+
 use rlimit::Resource;
 use tangency::generate::{Generator, Preset};
 use tangency::{ContactQuery, Engine, Error};
@@ -33,19 +35,20 @@ fn running_out_of_memory_is_an_error_that_leaves_the_scene_usable() {
         assert_eq!(scene.contacts(&ContactQuery::new()).unwrap().keys(), before.keys());
     }
 
-    // Its 20 million pairs would take 700 MB of the device in one page.
-    let query = ContactQuery::new().margin(0.29).geometry(false).ordered(false);
+    // The device finds 4.5 million pairs, which are one page of over 300 MB. The host keeps the few in the region.
+    let body = Generator::new(Preset::Uniform, 3000).frame(0).unwrap();
+    let query = ContactQuery::new().ordered(false).region([-1.0; 3], [0.05, 2.0, 2.0]);
     let [on_cpu, on_gpu] = [Engine::cpu(), Engine::gpu().unwrap()].map(|engine| {
         let mut scene = engine.scene();
         scene.add(body.body(0.0)).unwrap();
-        scene.contacts(&ContactQuery::new().geometry(false).ordered(false)).unwrap();
-        let room = if engine.adapter().is_some() { address_space_in_use() + (450 << 20) } else { soft };
-        Resource::AS.set(room, hard).unwrap();
-        let result = scene.contacts(&query);
+        scene.contacts(&query).unwrap();
+        Resource::AS.set(address_space_in_use() + (200 << 20), hard).unwrap();
+        let result = scene.contacts(&query.clone().margin(2.0));
         Resource::AS.set(soft, hard).unwrap();
-        result.map(|contacts| (contacts.len(), contacts.stats().pages())).unwrap()
+        let contacts = result.unwrap();
+        (contacts.keys().iter().copied().collect::<BTreeSet<_>>(), contacts.stats().pages())
     });
-    assert!(on_gpu.0 == on_cpu.0 && on_gpu.1 > 2, "{on_gpu:?}, {on_cpu:?}");
+    assert!(on_gpu.0 == on_cpu.0 && on_cpu.0.len() > 10_000 && on_gpu.1 > 1, "{} pages", on_gpu.1);
 
     let table = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     std::fs::write(&table, "1,2,3\n".repeat(8 << 20)).unwrap();
