@@ -22,6 +22,7 @@ pub(crate) struct Device {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
+    pub(super) is_software: bool,
     /// About how many invocations it takes to keep it busy.
     pub(super) width: u32,
     pub(super) poller: Poller,
@@ -33,10 +34,19 @@ impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let limits = device.limits();
         capacity::check_limits(&limits)?;
-        let width = if is_software(&device.adapter_info()) { SOFTWARE_WIDTH } else { HARDWARE_WIDTH };
+        let is_software = is_software(&device.adapter_info());
+        let width = if is_software { SOFTWARE_WIDTH } else { HARDWARE_WIDTH };
         let poller = Poller::start(device.clone())?;
-        let mut opened =
-            Self { device, queue, limits, width, poller, queries: None, compiled: Mutex::default() };
+        let mut opened = Self {
+            device,
+            queue,
+            limits,
+            is_software,
+            width,
+            poller,
+            queries: None,
+            compiled: Mutex::default(),
+        };
         // A device that cannot make a query set still finds contacts.
         opened.queries = opened.scoped(|| Queries::new(&opened.device)).unwrap_or_default();
         Ok(opened)

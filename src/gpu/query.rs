@@ -56,6 +56,22 @@ impl Default for Workspace {
     }
 }
 
+impl Workspace {
+    /// Halves the pages if that may cure the error, and returns whether it did.
+    ///
+    /// A software adapter's memory is the process's. Pages that only just fitted would leave none for the
+    /// driver's own use, and SwiftShader then crashes.
+    pub(super) fn shrink_pages(&mut self, device: &Device, error: &Error) -> bool {
+        let may_help = matches!(error, Error::OutOfMemory { memory: GPU_MEMORY }) && !device.is_software;
+        let Some(budget) = self.budget.halved().filter(|_| may_help) else {
+            return false;
+        };
+        // Any of its buffers may now be invalid, and the smaller pages need their memory.
+        *self = Self { budget, ..Self::default() };
+        true
+    }
+}
+
 /// The buffers that recordings use, beside their trees.
 #[derive(Default)]
 pub(super) struct Core {
@@ -79,13 +95,11 @@ pub(crate) async fn run(
         let mut query = Query { device, job, limit, workspace, found, tally: None };
         let outcome = query.answer().await;
         found = query.found;
-        match (outcome, workspace.budget.halved()) {
-            // Any of its buffers may now be invalid, and the smaller pages need their memory.
-            (Err(Error::OutOfMemory { memory: GPU_MEMORY }), Some(budget)) => {
-                *workspace = Workspace { budget, ..Workspace::default() };
+        match outcome {
+            Err(error) if workspace.shrink_pages(device, &error) => {
                 found = Found { stats: found.stats.of_failed_attempt(), ..Found::default() };
             }
-            (outcome, _) => return outcome.map(|()| found),
+            outcome => return outcome.map(|()| found),
         }
     }
 }

@@ -169,3 +169,20 @@ fn however_many_lanes_share_a_walk_the_pairs_and_the_work_are_the_same() {
     });
     assert_eq!(counts, [counts[0]; 3]);
 }
+
+#[test]
+fn a_card_that_runs_out_of_memory_gets_smaller_pages_with_the_same_pairs() {
+    let job = spheres((0..30_000).map(|i| [i as f32, 0.0, 0.0, 1.25]).collect());
+    let (mut device, mut workspace) = (open(), super::Workspace::default());
+    let [on_device, on_host] = ["GPU", "host"].map(|memory| crate::Error::OutOfMemory { memory });
+    device.is_software = true;
+    assert!(!workspace.shrink_pages(&device, &on_device));
+    device.is_software = false;
+    assert!(!workspace.shrink_pages(&device, &on_host));
+
+    let whole = pollster::block_on(super::run(&device, &mut workspace, &job, Default::default())).unwrap();
+    assert_eq!((0..20).take_while(|_| workspace.shrink_pages(&device, &on_device)).count(), 9);
+    let paged = pollster::block_on(super::run(&device, &mut workspace, &job, Default::default())).unwrap();
+    assert!(whole.keys.len() == 59_997 && paged.keys == whole.keys);
+    assert!(whole.stats.pages == 1 && paged.stats.pages >= 4);
+}
