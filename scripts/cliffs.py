@@ -38,11 +38,21 @@ def hits_on_one_ray(folder: Path, size: int) -> list[object]:
     return ["cast", folder / "row.csv", "--rays", folder / "ray.csv", "--all", "--verify"]
 
 
+def comments_above_a_table(folder: Path, size: int) -> list[object]:
+    (folder / "notes.csv").write_text('# run: "a", step 1\n' * size + "x,y,z,radius\n0,0,0,1\n")
+    return ["detect", folder / "notes.csv"]
+
+
 def main() -> None:
     parser = command.parser(__doc__, rounds=3)
     parser.add_argument("--shrink", type=int, default=1, help="divides every size")
     args = parser.parse_args()
-    for job, full in [(one_star, 200_000), (concave_faces, 4000), (hits_on_one_ray, 80_000)]:
+    for job, full in [
+        (one_star, 200_000),
+        (concave_faces, 4000),
+        (hits_on_one_ray, 80_000),
+        (comments_above_a_table, 100_000),
+    ]:
         sizes, medians = [full // args.shrink // 4, full // args.shrink], []
         for size in sizes:
             with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,7 @@
 """Times PyPI's neighbour searches beside the tangency binary, on the same spheres.
 
-Run it as `scripts/bench peers`, which installs what it needs.
+It also checks periodic cells against vesin. Run it as `scripts/bench peers`,
+which installs what it needs.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import vesin
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
+import cells
 import command
 
 Floats = NDArray[np.float64]
@@ -98,8 +100,10 @@ def main() -> None:
     # One cutoff for all of `clustered` would list nearly every pair within its small clumps.
     scenes = ["uniform", "mixed"]
     parser.add_argument("--scenes", nargs="+", choices=scenes, default=scenes)
+    parser.add_argument("--cells", type=int, default=300, help="how many cells to check")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        cells.check(args.binary, args.backend, args.cells, Path(folder))
         for scene in args.scenes:
             compare(args, scene, Path(folder))
 

@@ -3,56 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::adapter::{AdapterInfo, is_software};
+use crate::cpu;
+use crate::gpu::{self, AdapterInfo};
+use crate::query::broadphase::Broadphase;
 use crate::runner::Runner;
-use crate::{Broadphase, Result, Scene, cpu, gpu};
-
-/// Which implementation of the pipeline an [`Engine`] runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Backend {
-    /// Threads and SIMD.
-    Cpu,
-    /// WGSL kernels, on a hardware or software adapter.
-    Gpu,
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Cpu => "cpu",
-            Self::Gpu => "gpu",
-        })
-    }
-}
-
-/// A classic broadphase on the CPU, to compare with the tree. See [`Engine::baseline`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Baseline {
-    /// Tests every pair.
-    BruteForce,
-    /// Sorts along one axis. It keeps the order by insertion between frames, while that is quicker than a new sort.
-    SweepAndPrune,
-    /// A uniform grid.
-    Grid,
-}
-
-impl Baseline {
-    /// Every baseline.
-    pub fn all() -> impl Iterator<Item = Self> {
-        [Self::BruteForce, Self::SweepAndPrune, Self::Grid].into_iter()
-    }
-
-    /// The name that the command line uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::BruteForce => "brute-force",
-            Self::SweepAndPrune => "sweep-and-prune",
-            Self::Grid => "grid",
-        }
-    }
-}
+use crate::scene::Scene;
+use crate::types::{Backend, Baseline, Result};
 
 /// A backend and its device. Clones share the device and its compiled kernels.
 #[derive(Clone)]
@@ -68,7 +24,7 @@ impl Engine {
     /// If there is a hardware GPU but it cannot be opened.
     pub fn auto() -> Result<Self> {
         match gpu::adapter::choose() {
-            Ok(adapter) if !is_software(&adapter.get_info()) => Self::on_adapter(&adapter),
+            Ok(adapter) if !gpu::is_software(&adapter.get_info()) => Self::on_adapter(&adapter),
             _ => Ok(Self::cpu()),
         }
     }
@@ -93,7 +49,7 @@ impl Engine {
         Self { gpu: None, baseline: None }
     }
 
-    /// The CPU backend with a classic broadphase in place of the tree. It gives the same results for the
+    /// The CPU backend with a classic broadphase in place of the BVH. It gives the same results for the
     /// [`Broadphase`] and for exact contacts of particles in open space, and refuses any other search.
     pub fn baseline(baseline: Baseline) -> Self {
         Self { gpu: None, baseline: Some(baseline) }
@@ -133,7 +89,7 @@ impl Engine {
         Scene::new(self.runner())
     }
 
-    /// The broadphase by itself, for the caller's own boxes.
+    /// The broadphase by itself, for the caller's own AABBs.
     pub fn broadphase(&self) -> Broadphase {
         Broadphase::new(self.runner())
     }

@@ -1,8 +1,8 @@
 //! Collision detection for large particle and cloth scenes, with the same contacts on any GPU and on the CPU.
 //!
-//! An [`Engine`] picks the backend, a [`Scene`] holds the bodies, and a [`ContactQuery`] gives
-//! [`Contacts`]. A scene also answers [sweeps](Scene::sweep) and [casts](Scene::cast), and
-//! [moves characters](Scene::move_characters). The [`Broadphase`] pairs the caller's own boxes.
+//! An [`Engine`] picks the backend, a [`Scene`] holds the bodies, and a [`ContactQuery`] gives [`Contacts`].
+//! A scene also answers [sweeps](Scene::sweep) and [casts](Scene::cast), and
+//! [moves characters](Scene::move_characters). The [`Broadphase`] pairs the caller's own AABBs.
 //!
 //! ```
 //! use tangency::{ContactQuery, Engine, Particles};
@@ -26,43 +26,48 @@
 //!
 //! The library prints nothing, and bad input is an [`Error`], never a panic.
 
-mod adapter;
-mod broadphase;
+mod bodies;
+#[cfg(test)]
+mod bvh_tests;
+mod character;
 mod cpu;
 mod engine;
-mod error;
-mod frames;
 pub mod generate;
 mod geometry;
 mod gpu;
 pub mod io;
 mod job;
-mod memory;
-mod mover;
+#[cfg(test)]
+mod layer_tests;
 mod query;
 mod runner;
 mod scene;
-mod structure;
-#[cfg(test)]
-mod structure_tests;
+mod types;
+pub mod verify;
 
-pub use adapter::AdapterInfo;
-pub use broadphase::Broadphase;
-pub use engine::{Backend, Baseline, Engine};
-pub use error::{Element, Error, Result};
-pub use frames::{FramePair, IdMismatch, Welding};
-pub use geometry::MAX_COORDINATE;
-pub use job::UpdatePolicy;
-pub use mover::{Character, Placement};
-pub use query::{
-    BodyEvents, Cast, Contact, ContactGeometry, ContactId, ContactIter, ContactKey, ContactKind,
-    ContactQuery, Contacts, CrossingGeometry, CrossingQuery, Estimate, Events, Feature, FeatureKind, Hit,
-    HitIter, HitQuery, Hits, Impact, ImpactStatus, PairQuery, Pairs, Pending, Probe, SafeStep, Sampler,
-    SpeculativeQuery, Stage, Stats, SweepQuery, Tracker,
+pub use bodies::{
+    Body, BodyData, BodyView, Boxes, Detection, Filter, Mesh, OrientedBox, Particles, PeriodicBox, Pose,
+    RigidMotion, Strands,
 };
-pub use scene::{
-    Body, BodyData, BodyId, BodyKind, Boxes, CONTACTS_WGSL, Detection, Filter, Mesh, OrientedBox, Particles,
-    PeriodicBox, Pose, PositionBuffer, ResidentContacts, ResidentStatus, RigidMotion, Scene, Strands,
+pub use character::{Character, Placement};
+pub use engine::Engine;
+pub use gpu::AdapterInfo;
+pub use io::frames::{FrameMismatch, FramePair, Welding};
+pub use job::UpdatePolicy;
+pub use query::broadphase::{Broadphase, Pairs};
+pub use query::cast::{Cast, Hit, HitIter, HitQuery, Hits, Probe};
+pub use query::ccd::{SafeStep, SpeculativeQuery, SweepQuery};
+pub use query::contacts::{
+    Contact, ContactId, ContactIter, ContactQuery, Contacts, CrossingQuery, PairQuery,
+};
+pub use query::events::{BodyEvents, Events, Tracker};
+pub use query::resident::{CONTACTS_WGSL, PositionBuffer, ResidentContacts, ResidentStatus};
+pub use query::sampling::Sampler;
+pub use scene::Scene;
+pub use types::{
+    Backend, Baseline, BodyId, BodyKind, ContactGeometry, ContactKey, ContactKind, CrossingGeometry, Element,
+    Error, Estimate, Feature, FeatureKind, Impact, ImpactStatus, MAX_COORDINATE, Pending, Result, Stage,
+    Stats,
 };
 pub use {glam, wgpu};
 
@@ -71,9 +76,11 @@ pub use {glam, wgpu};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/resident.md")]
+#[doc = include_str!("../docs/periodic.md")]
 #[doc = include_str!("../docs/sampling.md")]
 #[doc = include_str!("../docs/sweeps.md")]
 #[doc = include_str!("../docs/rigid-bodies.md")]
 #[doc = include_str!("../docs/casts.md")]
 #[doc = include_str!("../docs/characters.md")]
+#[doc = include_str!("../docs/files.md")]
 struct Manual;

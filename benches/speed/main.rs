@@ -3,6 +3,7 @@
 //! `TANGENCY_BENCH_COUNT` sets the number of spheres, a million by default. The awkward scenes have
 //! an eighth as many, and the cloth a fifth as many triangles.
 
+mod cells;
 mod harness;
 mod parry;
 mod particles;
@@ -21,6 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     particles::next_frame(&mut bench, count)?;
     particles::worlds(&mut bench, count.next_power_of_two())?;
     particles::awkward_scenes(&mut bench, (count as f64 / 8.0).cbrt().round() as usize)?;
+    cells::against_square(&mut bench, count)?;
     sampling::against_exact(&mut bench, count / 5)?;
     rays::against_parry(&mut bench, count)?;
     bench.finish();

@@ -16,7 +16,7 @@ fn radii(body: &BodyData) -> &[f32] {
 }
 
 /// New positions in, sorted pairs out.
-fn frame<'a>(scene: &mut Scene, moves: impl IntoIterator<Item = (BodyId, &'a [[f32; 3]])>) -> Contacts {
+pub fn frame<'a>(scene: &mut Scene, moves: impl IntoIterator<Item = (BodyId, &'a [[f32; 3]])>) -> Contacts {
     for (body, centres) in moves {
         scene.set_positions(body, centres).expect("generated positions are valid");
     }

@@ -1,7 +1,8 @@
-// Closest points of vertices, edges and faces, as `src/geometry/closest.rs` explains them.
+// Closest points of point and segment, point and triangle, and two segments.
+// `src/geometry/distance/closest.rs` explains them.
 
 struct Closest {
-    along: vec2<f32>,
+    barycentric: vec2<f32>,
     offset: vec3<f32>,
     slide0: vec3<f32>,
     slide1: vec3<f32>,
@@ -11,9 +12,9 @@ fn squared(vector: vec3<f32>) -> f32 {
     return dot(vector, vector);
 }
 
-fn choose(condition: bool, a: Closest, b: Closest) -> Closest {
+fn select_closest(condition: bool, a: Closest, b: Closest) -> Closest {
     return Closest(
-        select(b.along, a.along, condition),
+        select(b.barycentric, a.barycentric, condition),
         select(b.offset, a.offset, condition),
         select(b.slide0, a.slide0, condition),
         select(b.slide1, a.slide1, condition),
@@ -21,7 +22,7 @@ fn choose(condition: bool, a: Closest, b: Closest) -> Closest {
 }
 
 fn nearer(a: Closest, b: Closest) -> Closest {
-    return choose(squared(b.offset) < squared(a.offset), b, a);
+    return select_closest(squared(b.offset) < squared(a.offset), b, a);
 }
 
 fn ratio(vector: vec3<f32>, axis: vec3<f32>) -> f32 {
@@ -45,8 +46,8 @@ fn vertex_edge(b0: vec3<f32>, b1: vec3<f32>) -> Closest {
 fn vertex_face(b0: vec3<f32>, b1: vec3<f32>, b2: vec3<f32>) -> Closest {
     var second = vertex_edge(b0, b2);
     var third = vertex_edge(b1, b2);
-    second.along = second.along.yx;
-    third.along = vec2(1.0 - third.along.x, third.along.x);
+    second.barycentric = second.barycentric.yx;
+    third.barycentric = vec2(1.0 - third.barycentric.x, third.barycentric.x);
     let on_rim = nearer(nearer(vertex_edge(b0, b1), second), third);
 
     let base = b1 - b0;
@@ -54,7 +55,8 @@ fn vertex_face(b0: vec3<f32>, b1: vec3<f32>, b2: vec3<f32>) -> Closest {
     let height = across(side, base);
     let t = -ratio(across(b0, base), height);
     let s = -ratio(b0 + side * t, base);
-    return choose((0.0 < s) & (0.0 < t) & (s + t < 1.0), Closest(vec2(s, t), b0 + side * t + base * s, base, height), on_rim);
+    let is_inside = (0.0 < s) & (0.0 < t) & (s + t < 1.0);
+    return select_closest(is_inside, Closest(vec2(s, t), b0 + side * t + base * s, base, height), on_rim);
 }
 
 fn edge_edge(a1: vec3<f32>, b0: vec3<f32>, b1: vec3<f32>) -> Closest {

@@ -1,5 +1,11 @@
-// The signed distance between points, segments, triangles and solid boxes, as `src/geometry/convex.rs`
-// explains it. The including kernel declares `params` and `vertices`.
+// The signed distance between points, segments, triangles and OBBs, by the separating axis test (SAT) and
+// closest features. `src/geometry/distance/convex.rs` explains it.
+// The importing kernel declares `params` and `vertices`.
+
+#import geometry/closest
+#import geometry/features
+#import geometry/real
+#import shared/tables
 
 struct Convex {
     kind: u32,
@@ -8,7 +14,7 @@ struct Convex {
     half: vec3<f32>,
 }
 
-struct Placed {
+struct ConvexPair {
     a: Convex,
     b: Convex,
     unit: f32,
@@ -31,14 +37,14 @@ struct Nearest {
 const AXIS_SLACK = 16.0 / 8388608.0;
 const NO_AXIS = -16.0;
 
-// Turns of the loops here, which a kernel may hold against a budget.
-var<private> turns: u32;
+// Iterations of the loops here, which a kernel may hold against a budget.
+var<private> iterations: u32;
 
 fn simplex(kind: u32, first: vec3<f32>, second: vec3<f32>, third: vec3<f32>) -> Convex {
     return Convex(kind, first, mat3x3(vec3(0.0), second - first, third - first), vec3(1.0));
 }
 
-fn solid(centre: vec3<f32>, rotation: vec4<f32>, half: vec3<f32>) -> Convex {
+fn obb(centre: vec3<f32>, rotation: vec4<f32>, half: vec3<f32>) -> Convex {
     let twice = 2.0 * rotation.xyz / dot(rotation, rotation);
     let squares = twice * rotation.xyz;
     let diagonal = 1.0 - squares.yxx - squares.zzy;
@@ -51,8 +57,8 @@ fn solid(centre: vec3<f32>, rotation: vec4<f32>, half: vec3<f32>) -> Convex {
 
 fn convex_of(feature: u32, id: u32) -> Convex {
     if feature == BOX {
-        let first = params.solids + SOLID_ROWS * id;
-        return solid(vertices[first].xyz, vertices[first + 1u], vertices[first + 2u].xyz);
+        let first = params.obbs + OBB_ROWS * id;
+        return obb(vertices[first].xyz, vertices[first + 1u], vertices[first + 2u].xyz);
     }
     let corners = vertices_of(feature, id);
     return simplex(feature, vertices[corners.x].xyz, vertices[corners.y].xyz, vertices[corners.z].xyz);
@@ -68,11 +74,11 @@ fn scaled_convex(shape: Convex, centre: vec3<f32>, scale: f32) -> Convex {
     return Convex(shape.kind, scaled(centre, scale), spans, scaled(shape.half, factors.y));
 }
 
-fn place_pair(a: Convex, b: Convex, reach: f32) -> Placed {
-    let offset = b.centre - a.centre;
+// `offset` runs from the first centre to the second.
+fn place_pair(a: Convex, b: Convex, offset: vec3<f32>, reach: f32) -> ConvexPair {
     let unit = octave(max(max(max(extent(offset), reach), max(convex_size(a), convex_size(b))), SMALLEST_FRAME));
     let scale = inverse_octave(unit);
-    return Placed(scaled_convex(a, vec3(0.0), scale), scaled_convex(b, offset, scale), unit, scale);
+    return ConvexPair(scaled_convex(a, vec3(0.0), scale), scaled_convex(b, offset, scale), unit, scale);
 }
 
 fn column(shape: Convex, number: u32) -> vec3<f32> {
@@ -91,7 +97,7 @@ fn edge_of(shape: Convex, number: u32) -> mat2x3<f32> {
     return mat2x3(corner_of(shape, ends.x), corner_of(shape, ends.y));
 }
 
-// Of corners, edges, edges' directions and normals.
+// How many corners, edges, edge directions and face normals a shape has.
 fn part_counts(shape: Convex) -> vec4<u32> {
     return (vec4(0x8321u, 0xc310u, 0x3310u, 0x3100u) >> vec4(4u * shape.kind)) & vec4(15u);
 }
@@ -114,7 +120,7 @@ fn span_along(shape: Convex, axis: vec3<f32>) -> vec2<f32> {
     return dot(shape.centre, axis) + select(of_corners, vec2(-1.0, 1.0) * dot(abs(along), shape.half), shape.kind == BOX);
 }
 
-fn apart_along(pair: Placed, axis: vec3<f32>) -> f32 {
+fn apart_along(pair: ConvexPair, axis: vec3<f32>) -> f32 {
     return span_along(pair.b, axis).x - span_along(pair.a, axis).y;
 }
 
@@ -127,7 +133,7 @@ fn offset_from(shape: Convex, point: vec3<f32>) -> vec3<f32> {
     return direction_of(vertex_face(first, first + shape.spans[1], first + shape.spans[2]));
 }
 
-// The axis, and the separation along it. It stops at one beyond `limit`.
+// SAT: the axis of largest separation, and that separation. It stops at one beyond `limit`.
 fn best_axis(a: Convex, b: Convex, limit: f32) -> vec4<f32> {
     let a_counts = part_counts(a);
     let b_counts = part_counts(b);
@@ -142,9 +148,9 @@ fn best_axis(a: Convex, b: Convex, limit: f32) -> vec4<f32> {
         let apart = vec2(span_along(b, axis).x, span_along(a, axis).x) - vec2(span_along(a, axis).y, span_along(b, axis).y);
         let tried = select(vec4(-axis, apart.y), vec4(axis, apart.x), apart.x > apart.y);
         best = select(best, tried, is_axis & (tried.w > best.w));
-        turns++;
+        iterations++;
     }
-    let along = Frame(a.spans[1], vec3(0.0), b.spans[1], b.spans[2], 1.0, 1.0);
+    let along = LocalFrame(a.spans[1], vec3(0.0), b.spans[1], b.spans[2], 1.0, 1.0);
     return select(best, vec4(normalize(normal_when_touching(along)), 0.0), best.w == NO_AXIS);
 }
 
@@ -158,11 +164,11 @@ fn closest_points(a: Convex, b: Convex, axis: vec3<f32>, apart: f32) -> Nearest 
     for (var i = 0u; i < select(part_counts(a).x, 0u, a.kind != VERTEX && b.kind == VERTEX); i++) {
         let offset = offset_from(b, corner_of(a, i));
         best = nearer_points(best, offset, corner_of(a, i) + offset);
-        turns++;
+        iterations++;
     }
     for (var i = 0u; i < select(part_counts(b).x, 0u, a.kind == VERTEX); i++) {
         best = nearer_points(best, -offset_from(a, corner_of(b, i)), corner_of(b, i));
-        turns++;
+        iterations++;
     }
     let distance = length(best.offset);
     let is_beatable = AXIS_SLACK < length(best.offset - axis * apart);
@@ -172,16 +178,16 @@ fn closest_points(a: Convex, b: Convex, axis: vec3<f32>, apart: f32) -> Nearest 
         for (var j = 0u; j < part_counts(b).y && is_near; j++) {
             let theirs = edge_of(b, j);
             let closest = edge_edge(ours[1] - ours[0], theirs[0] - ours[0], theirs[1] - ours[0]);
-            best = nearer_points(best, direction_of(closest), mix(theirs[0], theirs[1], closest.along.y));
-            turns++;
+            best = nearer_points(best, direction_of(closest), mix(theirs[0], theirs[1], closest.barycentric.y));
+            iterations++;
         }
-        turns++;
+        iterations++;
     }
     return best;
 }
 
 // If an axis shows them to be more than `limit` apart, it gives only that axis and that bound.
-fn separation_of(pair: Placed, limit: f32) -> Separation {
+fn separation_of(pair: ConvexPair, limit: f32) -> Separation {
     let axis = best_axis(pair.a, pair.b, limit);
     if axis.w > limit {
         return Separation(axis.w, 0.0, axis.xyz, vec3(0.0));

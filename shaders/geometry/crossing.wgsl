@@ -1,23 +1,26 @@
-// An edge against a face, as `src/geometry/crossing.rs` explains it.
+// Segment-triangle intersection by signed volumes, as `src/geometry/intersection/crossing.rs` explains it.
+
+#import geometry/closest
+#import geometry/features
 
 // A signed volume, and a bound on its error.
-fn volume(a: vec3<f32>, b: vec3<f32>, c: vec3<f32>, least_error: f32) -> vec2<f32> {
+fn volume(a: vec3<f32>, b: vec3<f32>, c: vec3<f32>, min_error: f32) -> vec2<f32> {
     let terms = abs(b.yzx * c.zxy) + abs(b.zxy * c.yzx);
-    return vec2(dot(a, cross(b, c)), dot(abs(a), terms) * ORIENTATION_ALLOWANCE + least_error);
+    return vec2(dot(a, cross(b, c)), dot(abs(a), terms) * ORIENTATION_ERROR_BOUND + min_error);
 }
 
-fn least_volume_error(frame: Frame) -> f32 {
+fn min_volume_error(frame: LocalFrame) -> f32 {
     return FLUSHED_DETERMINANT * frame.scale + TINY;
 }
 
-fn judge_crossing(frame: Frame) -> Verdict {
-    let least_error = least_volume_error(frame);
+fn classify_crossing(frame: LocalFrame) -> Verdict {
+    let min_error = min_volume_error(frame);
     let sides = transpose(mat3x2(
-        volume(frame.a1, frame.b0, frame.b1, least_error),
-        volume(frame.a1, frame.b1, frame.b2, least_error),
-        volume(frame.a1, frame.b2, frame.b0, least_error),
+        volume(frame.a1, frame.b0, frame.b1, min_error),
+        volume(frame.a1, frame.b1, frame.b2, min_error),
+        volume(frame.a1, frame.b2, frame.b0, min_error),
     ));
-    let start = volume(frame.b0, frame.b1, frame.b2, least_error);
+    let start = volume(frame.b0, frame.b1, frame.b2, min_error);
     let ends = vec2(start.x, start.x - dot(sides[0], vec3(1.0)));
     let end_errors = vec2(start.y, start.y + dot(sides[1], vec3(1.0)));
     let above = ends > end_errors;
@@ -41,17 +44,17 @@ fn closer(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {
     return select(a, b, b.w < a.w);
 }
 
-fn over_face(frame: Frame, on_edge: f32) -> vec4<f32> {
+fn over_face(frame: LocalFrame, on_edge: f32) -> vec4<f32> {
     let point = frame.a1 * on_edge;
     let closest = vertex_face(frame.b0 - point, frame.b1 - point, frame.b2 - point);
-    return vec4(on_edge, closest.along, squared(closest.offset));
+    return vec4(on_edge, closest.barycentric, squared(closest.offset));
 }
 
 fn over_side(closest: Closest, start: vec2<f32>, step: vec2<f32>) -> vec4<f32> {
-    return vec4(closest.along.x, start + step * closest.along.y, squared(closest.offset));
+    return vec4(closest.barycentric.x, start + step * closest.barycentric.y, squared(closest.offset));
 }
 
-fn locate_crossing(frame: Frame) -> vec3<f32> {
+fn locate_crossing(frame: LocalFrame) -> vec3<f32> {
     let normal = cross(across(frame.b2 - frame.b0, frame.b1 - frame.b0), frame.b1 - frame.b0);
     let slope = dot(normal, frame.a1);
     var best = over_face(frame, saturate(dot(normal, frame.b0) * slope / max(slope * slope, TINY)));

@@ -1,6 +1,6 @@
 // Scaling by powers of two. They are made from bits, since a compiler may undo a division.
 
-// The size of the largest component.
+// The largest absolute component.
 fn extent(vector: vec3<f32>) -> f32 {
     return max(max(abs(vector.x), abs(vector.y)), abs(vector.z));
 }

@@ -1,7 +1,8 @@
-// A choice is a leaf's place among the query leaves of all sides. The including kernel declares `sides` and `forest`.
+// A choice is a leaf's place among the query leaves of all sides. A side is a traversal or its reverse. The
+// importing kernel declares `sides` and `bvhs`.
 
 fn leaves_of(side: u32) -> u32 {
-    return forest[sides[side].queries.tree].leaf_count;
+    return bvhs[sides[side].queries.bvh].leaf_count;
 }
 
 fn choice_count() -> u32 {

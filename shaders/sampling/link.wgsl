@@ -1,5 +1,8 @@
-// Reads the sorted ids of a tree of particles. Writes for each those before and after it, plus one.
+// Reads the sorted ids of a BVH of particles. Writes for each those before and after it, plus one.
 // One invocation takes one particle.
+
+#import sampling/types
+#import shared/dispatch
 
 @group(0) @binding(0) var<uniform> params: SampleParams;
 @group(0) @binding(1) var<storage> ids: array<u32>;

@@ -1,6 +1,8 @@
 // Types that sampling's kernels share with the host, which has their twins in `src/gpu/sampling/layout.rs`
 // and `src/job/sampling.rs`.
 
+#import shared/types
+
 struct SampleParams {
     at: TableOffsets,
     first_of: vec3<u32>,
@@ -14,10 +16,10 @@ struct SampleParams {
     has_heat: u32,
     has_particles: u32,
     sides: u32,
-    probe_tickets: u32,
+    probe_leaf_samples: u32,
     probes_each: u32,
-    tickets: u32,
-    room: u32,
+    leaf_samples: u32,
+    search_budget: u32,
     retests: u32,
     slots: u32,
     round: u32,
@@ -39,7 +41,7 @@ struct Side {
     @size(16) looks_across: u32,
 }
 
-alias Sides = array<Side, 2u * MAX_WALKS>;
+alias Sides = array<Side, 2u * MAX_TRAVERSALS>;
 
 struct Progress {
     source_groups: vec3<u32>,
@@ -47,20 +49,20 @@ struct Progress {
     test_groups: vec3<u32>,
     first_untested: u32,
     scan_blocks: vec3<u32>,
-    trials: u32,
-    allowance: u32,
+    pair_samples: u32,
+    quota: u32,
     spent: u32,
     draws: u32,
     pool: u32,
 }
 
-struct Trial {
-    key: Wide,
+struct PairSample {
+    key: U64,
     excess: f32,
     state: u32,
 }
 
-struct Ticket {
+struct LeafSample {
     chance: vec2<u32>,
     pairs: u32,
     multiplier: u32,
@@ -70,6 +72,6 @@ struct Ticket {
     steps: u32,
 }
 
-// The place of a target leaf's first element; then 8 bits for the lanes of the ticket's leaf, 8 for
-// this one's, and 16 for the ticket's pairs up to and including these.
-alias Meeting = vec2<u32>;
+// The place of a target leaf's first primitive; then 8 bits for the lanes of the leaf sample's leaf, 8 for
+// this one's, and 16 for the leaf sample's pairs up to and including these.
+alias LeafPair = vec2<u32>;

@@ -1,62 +1,45 @@
 //! The pipeline's stages on threads and SIMD.
 
-mod baselines;
-mod bounds;
-mod features;
-mod filters;
-mod fit;
-mod geometry;
-mod impacts;
-mod keys;
-mod labels;
-mod leaves;
-mod members;
+mod broadphase;
+mod bvh;
+mod cast;
+mod ccd;
+mod counts;
 mod narrowphase;
-mod nearest;
-mod order;
-mod pairings;
-mod queue;
 mod random;
 mod sampling;
-mod seeking;
-mod shapes;
 mod simd;
 mod sort;
-mod supports;
-mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
-mod topology;
-mod tree;
-mod walk;
-mod wide;
 
 use fearless_simd::Level;
 
-use members::Members;
-use narrowphase::{Counts, Search, Total};
-use nearest::Searched;
-use pairings::{Overlaps, SpherePairs};
-use shapes::{Boxes, Shape, Spheres};
+use broadphase::baselines;
+use broadphase::pair_cache::{PairCache, Searcher};
+use broadphase::traversal::{self, Parts};
+use bvh::primitives::Primitives;
+use bvh::scene::SceneBvhs;
+use cast::traversal::Searched;
+use ccd::impacts;
+use counts::{Counts, Total};
+pub(crate) use narrowphase::closest_features::{ClosestFeatures, NO_VERTEX, find_closest_features};
+use narrowphase::{geometry, order};
 pub(crate) use sort::sort_into;
-pub(crate) use supports::{NO_VERTEX, Support, find_supports};
-use tree::{BuildScratch, Tree};
-use walk::Parts;
 
-use crate::job::probing::{PackedHit, Probing};
-use crate::job::{self, FORESTS, Found, Job, MAX_SETS, Walk};
-use crate::{Baseline, ContactKind, Error, Result, Stage, Stats};
+use crate::job::cast::{CastBatch, PackedHit};
+use crate::job::pair_cache::PAIR_LISTS;
+use crate::job::{self, Found, Job, Work};
+use crate::types::{Baseline, Error, Result, Stage};
 
-/// Elements to a task in the simple parallel loops. A smaller scene stays on the calling thread.
+/// Items to a task in the simple parallel loops. A smaller scene stays on the calling thread.
 const BLOCK: usize = 1 << 13;
 
-/// Trees and memory that one query after another reuses.
+/// BVHs and memory that one query after another reuses.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    /// Each set has a tree in one of the two.
-    spheres: [Tree<4>; MAX_SETS],
-    boxes: [[Tree<6>; MAX_SETS]; FORESTS],
-    scratch: BuildScratch,
+    bvhs: SceneBvhs,
+    pair_caches: [PairCache; PAIR_LISTS],
     parts: Parts,
     sampling: sampling::Scratch,
     baseline: Option<baselines::Workspace>,
@@ -80,21 +63,17 @@ pub(crate) fn run(
 }
 
 fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) -> Result<Found> {
-    let counts = match &mut workspace.baseline {
-        Some(baseline) => baseline.search(level, job, &mut workspace.parts, &mut found.stats)?,
-        None => workspace.search_trees(level, job, &mut found)?,
-    };
+    let counts = workspace.find(level, job, &mut found)?;
     let Found { keys, geometry, impacts, stats, .. } = &mut found;
     Counts {
         nodes_visited: stats.nodes_visited,
         pair_tests: stats.pair_tests,
         borderline_pairs: stats.borderline_pairs,
     } = counts;
-    if job.probing.is_some() {
+    if matches!(job.work, Work::Cast(_)) {
         return Ok(found);
     }
-    stats.timed(Stage::Order, || order::collect(workspace.parts.filled(), job, keys))?;
-    if let Some(sweep) = job.sweep.filter(|_| job.has_impacts()) {
+    if let Some(sweep) = job.sweep().filter(|_| job.has_impacts()) {
         stats.timed(Stage::Geometry, || impacts::compute(level, job, sweep, keys, impacts))?;
     }
     if job.output.geometry {
@@ -106,112 +85,73 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
 }
 
 impl Workspace {
-    /// Leaves hits in `found`, and pairs in the workspace's parts.
-    fn search_trees(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
-        let Found { hits, horizon, stats, sampled, .. } = found;
-        self.update_trees(level, job, stats)?;
-        if let Some(probing) = &job.probing {
-            return stats.timed(Stage::Traversal, || self.probe(level, job, probing, hits));
+    /// Leaves the keys or the hits in `found`.
+    fn find(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
+        let (Self { bvhs, pair_caches, parts, baseline, .. }, list) = (&mut *self, job.pair_list());
+        let counts = if let Some(baseline) = baseline {
+            baseline.search(level, job, parts, &mut found.stats)?
+        } else if let Some(counts) = pair_caches[list].find(Searcher { level, bvhs, parts }, job, found)? {
+            return Ok(counts);
+        } else {
+            self.search_bvhs(level, job, found)
+                .inspect(|&counts| self.pair_caches[list].searched(job, counts))?
+        };
+        if !matches!(job.work, Work::Cast(_)) {
+            found.stats.timed(Stage::Order, || order::collect(self.parts.filled(), job, &mut found.keys))?;
         }
+        Ok(counts)
+    }
 
-        let mut search = |total: &Total| stats.timed(Stage::Traversal, || self.search(level, job, total));
-        let frame = match job.sampling.as_ref().map(|frame| (frame, search(&Total::new(frame.budget, true))))
-        {
-            Some((frame, Err(Error::TooManyContacts { .. }))) => frame,
-            Some((_, Err(error))) => return Err(error),
-            _ => {
-                let total = Total::new(job.output.limit, false);
-                return search(&total).inspect(|_| *horizon = Some(total.horizon.time()));
-            }
+    /// Leaves hits in `found`, and pairs in the workspace's parts.
+    fn search_bvhs(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
+        let Found { hits, t_max, stats, sampled, .. } = found;
+        self.bvhs.update(level, job, |set| job.needs_bvh(set), stats)?;
+        let mut search = |total: &Total| {
+            stats.timed(Stage::Traversal, || traversal::all(level, job, &self.bvhs, total, &mut self.parts))
+        };
+        let over_budget = match &job.work {
+            Work::Cast(batch) => return stats.timed(Stage::Traversal, || self.cast(level, job, batch, hits)),
+            Work::Discrete(_) | Work::Swept(..) => None,
+            Work::Sampled(_, frame) => match search(&Total::new(frame.budget, true)) {
+                Err(Error::TooManyContacts { .. }) => Some(frame),
+                counted => counted.map(|_| None)?,
+            },
+        };
+        let Some(frame) = over_budget else {
+            let total = Total::new(job.output.limit, false);
+            return search(&total).inspect(|_| *t_max = Some(total.t_max.time()));
         };
         stats.timed(Stage::Sampling, || {
             self.parts.clear();
             let keys = &mut self.parts.take(1)[0];
-            let trees = &self.boxes[job.bounding().forest()];
-            let (result, counts) = sampling::sample(level, job, frame, trees, &mut self.sampling, keys)?;
+            let bvhs = &self.bvhs.aabbs[job.bounding().bvh_set()];
+            let (result, counts) = sampling::sample(level, job, frame, bvhs, &mut self.sampling, keys)?;
             *sampled = Some(result);
             job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
         })
     }
 
-    fn update_trees(&mut self, level: Level, job: &Job, stats: &mut Stats) -> Result<()> {
-        let Self { spheres, boxes, scratch, .. } = self;
-        let boxes = &mut boxes[job.bounding().forest()];
-        for (number, set) in job.sets.iter().enumerate() {
-            job.cancellation.check()?;
-            let members = Members::new(&job.input, set);
-            match set.shape() {
-                _ if set.count == 0 => (spheres[number], boxes[number]) = Default::default(),
-                _ if !job.walks_over(number) => {}
-                job::Shape::Spheres => {
-                    spheres[number].prepare::<Spheres>(level, job, members, scratch, stats)?
-                }
-                job::Shape::Boxes => boxes[number].prepare::<Boxes>(level, job, members, scratch, stats)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn probe(
+    fn cast(
         &mut self,
         level: Level,
         job: &Job,
-        probing: &Probing,
+        batch: &CastBatch,
         hits: &mut Vec<PackedHit>,
     ) -> Result<Counts> {
-        let (spheres, boxes) = (&mut self.spheres, &mut self.boxes[job.bounding().forest()]);
-        let is_spheres = |set: usize| job.sets[set].shape() == job::Shape::Spheres;
-        let casts = if probing.are_cast { probing.seekers.len() } else { 0 };
-        for &set in &probing.sets {
-            let members = &Members::new(&job.input, &job.sets[set]);
+        let (spheres, aabbs) = (&mut self.bvhs.spheres, &mut self.bvhs.aabbs[job.bounding().bvh_set()]);
+        let is_spheres = |set: usize| job.sets[set].shape() == job::Shape::Sphere;
+        let casts = if batch.is_cast { batch.query_shapes.len() } else { 0 };
+        for &set in &batch.sets {
+            let primitives = &Primitives::new(&job.input, &job.sets[set]);
             if is_spheres(set) {
-                spheres[set].widen(members, casts)?
+                spheres[set].widen(primitives, casts)?
             } else {
-                boxes[set].widen(members, casts)?
+                aabbs[set].widen(primitives, casts)?
             }
         }
-        let tree = |&set: &usize| {
-            if is_spheres(set) { Searched::Spheres(&spheres[set]) } else { Searched::Boxes(&boxes[set]) }
+        let bvh = |&set: &usize| {
+            if is_spheres(set) { Searched::Spheres(&spheres[set]) } else { Searched::Aabbs(&aabbs[set]) }
         };
-        nearest::find(level, job, probing, &probing.sets.iter().map(tree).collect::<Vec<_>>(), hits)
-    }
-
-    fn search(&mut self, level: Level, job: &Job, total: &Total) -> Result<Counts> {
-        self.parts.clear();
-        job.walks
-            .iter()
-            .try_fold(Counts::default(), |counts, &walk| Ok(counts + self.walk(level, job, walk, total)?))
-    }
-
-    fn walk(&mut self, level: Level, job: &Job, walk: Walk, total: &Total) -> Result<Counts> {
-        let Self { spheres, boxes, parts, .. } = self;
-        let boxes = &boxes[job.bounding().forest()];
-        let Walk { queries, targets, kind, .. } = walk;
-        match job.sets[queries].shape() {
-            job::Shape::Spheres if kind == ContactKind::VertexVertex => {
-                let search = Search {
-                    level,
-                    job,
-                    walk,
-                    queries: &spheres[queries],
-                    targets: &spheres[targets],
-                    total,
-                };
-                match job.input.period {
-                    Some(period) => walk::find(&search, SpherePairs::periodic(job, period), parts),
-                    None => walk::find(&search, SpherePairs::open(job), parts),
-                }
-            }
-            job::Shape::Spheres => {
-                let search =
-                    Search { level, job, walk, queries: &spheres[queries], targets: &boxes[targets], total };
-                walk::find(&search, Overlaps::<Spheres>::new(job), parts)
-            }
-            job::Shape::Boxes => {
-                let search =
-                    Search { level, job, walk, queries: &boxes[queries], targets: &boxes[targets], total };
-                walk::find(&search, Overlaps::<Boxes>::new(job), parts)
-            }
-        }
+        cast::traversal::find(level, job, batch, &batch.sets.iter().map(bvh).collect::<Vec<_>>(), hits)
     }
 }

@@ -1,4 +1,13 @@
-//! Chooses an instruction set at run time, and reads masks.
+//! Chooses an instruction set at run time, loads lanes, and reads masks.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use crate::geometry::distance::sphere::Sphere;
+use crate::geometry::real::Vector;
+use crate::job::bvh::MAX_LEAF_SIZE;
+
+/// A leaf has one primitive in each SIMD lane.
+pub(crate) const LANES: usize = MAX_LEAF_SIZE;
 
 /// As `fearless_simd::dispatch`, but with SSE4.2 taken as SSE2. Few processors have it without AVX2, and
 /// each copy of the geometry is slow to compile.
@@ -22,13 +31,36 @@ macro_rules! dispatch {
 }
 
 #[cfg(target_arch = "x86_64")]
-pub(super) use dispatch;
+pub(crate) use dispatch;
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) use fearless_simd::dispatch;
+pub(crate) use fearless_simd::dispatch;
+
+/// The centres and the radii, with one sphere to a lane.
+#[inline(always)]
+pub(crate) fn transpose<V: Simd>(simd: V, rows: &[Sphere; LANES]) -> (Vector<f32x16<V>>, f32x16<V>) {
+    let [first, second, third, fourth]: &[[f32; LANES]; 4] = bytemuck::cast_ref(rows);
+    let (low_xz, low_yw) =
+        f32x16::load_array_ref(simd, first).deinterleave(f32x16::load_array_ref(simd, second));
+    let (high_xz, high_yw) =
+        f32x16::load_array_ref(simd, third).deinterleave(f32x16::load_array_ref(simd, fourth));
+    let ((x, z), (y, radius)) = (low_xz.deinterleave(high_xz), low_yw.deinterleave(high_yw));
+    (Vector::new(x, y, z), radius)
+}
+
+/// Sixteen values from `first`, padded at the end.
+#[inline(always)]
+pub(crate) fn row<T: Copy + Default>(values: &[T], first: usize) -> [T; LANES] {
+    if let Some(&whole) = values[first..].first_chunk() {
+        return whole;
+    }
+    let mut row = [T::default(); LANES];
+    row[..values.len() - first].copy_from_slice(&values[first..]);
+    row
+}
 
 /// The lanes of a mask, from the lowest.
 #[inline(always)]
-pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

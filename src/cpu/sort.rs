@@ -1,9 +1,9 @@
-//! A stable radix sort: one parallel split on the top digit, then each bucket within the cache.
+//! A stable radix sort: one parallel MSD pass on the top digit, then LSD passes on each bucket within the cache.
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use crate::{Result, memory};
+use crate::types::{Result, memory};
 
 /// The most items that are sorted without a split. Two copies of them fit in a core's own cache.
 const LOCAL_LIMIT: usize = 1 << 15;
@@ -33,7 +33,7 @@ where
         .try_for_each_init(Vec::new, |spare, bucket| sort_bucket(bucket, spare, rank))
 }
 
-pub(super) fn concatenate<T: Copy>(parts: &[&[T]], mut whole: &mut [T]) {
+fn concatenate<T: Copy>(parts: &[&[T]], mut whole: &mut [T]) {
     for part in parts {
         take(&mut whole, part.len()).copy_from_slice(part);
     }

@@ -1,20 +1,24 @@
+use super::bvh::shapes::{Aabbs, BoundingVolume, Spheres};
+use super::bvh::{BuildScratch, Bvh};
 use super::*;
+use crate::bvh_tests::{Built, job_of};
+use crate::engine::Engine;
 use crate::generate::{Generator, Preset};
-use crate::structure_tests::{Built, job_of};
-use crate::{Engine, SweepQuery};
+use crate::query::ccd::SweepQuery;
+use crate::types::Stats;
 
 pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
-    fn build_as<const W: usize, S: Shape<W>>(members: Members<'_>, leaf_size: usize) -> Built {
-        let (mut tree, mut scratch) = (Tree::default(), BuildScratch::default());
-        tree.build::<S>(Level::new(), members, leaf_size, &mut scratch, &mut Stats::default()).unwrap();
-        tree.fit::<S>(Level::new(), members, 0.0, true);
+    fn build_as<const W: usize, S: BoundingVolume<W>>(primitives: Primitives<'_>, leaf_size: usize) -> Built {
+        let (mut bvh, mut scratch) = (Bvh::default(), BuildScratch::default());
+        bvh.build::<S>(Level::new(), primitives, leaf_size, &mut scratch, &mut Stats::default()).unwrap();
+        bvh.fit::<S>(Level::new(), primitives, 0.0, true);
         let sorted = scratch.sorted.iter().map(|keyed| (keyed.key, keyed.id)).collect();
-        Built { grid: tree.grid, sorted, nodes: tree.nodes }
+        Built { grid: bvh.grid, sorted, nodes: bvh.nodes }
     }
-    let members = Members::new(&job.input, &job.sets[set]);
-    match members.set.shape() {
-        job::Shape::Spheres => build_as::<4, Spheres>(members, leaf_size),
-        job::Shape::Boxes => build_as::<6, Boxes>(members, leaf_size),
+    let primitives = Primitives::new(&job.input, &job.sets[set]);
+    match primitives.set.shape() {
+        job::Shape::Sphere => build_as::<4, Spheres>(primitives, leaf_size),
+        job::Shape::Aabb => build_as::<6, Aabbs>(primitives, leaf_size),
     }
 }
 
@@ -55,7 +59,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_impacts() {
     let mut scene = Engine::cpu().scene();
     let cloth = scene.add(from.body(0.0)).unwrap();
     scene.set_motion(cloth, from.positions(), to.positions()).unwrap();
-    let job = scene.swept_job(&SweepQuery::new().margin(0.02)).unwrap();
+    let job = crate::query::ccd::job(&mut scene.context, &SweepQuery::new().margin(0.02)).unwrap();
     let reference = run(&mut Workspace::default(), None, &job, Found::default()).unwrap();
     assert!(reference.impacts.iter().filter(|impact| impact.time() > 0.0).count() > 100);
     for (level, threads) in levels().into_iter().zip(1..) {
@@ -67,23 +71,30 @@ fn every_instruction_set_and_thread_count_gives_the_same_impacts() {
 }
 
 #[test]
-fn every_instruction_set_gives_the_same_supports() {
+fn every_instruction_set_gives_the_same_closest_features() {
     let cloth = Generator::new(Preset::Fold, 2000).frame(0).unwrap();
     let job = job_of([cloth.body(0.0)], 0.04);
     let found = run(&mut Workspace::default(), None, &job, Found::default()).unwrap();
     let kinds: Vec<_> = found.keys.chunk_by(|a, b| a.kind() == b.kind()).collect();
     assert_eq!(kinds.len(), 2);
     for keys in kinds {
-        let supports_at = |level| {
+        let features_at = |level| {
             let mut found = vec![[0; 5]; keys.len()];
-            supports::find_supports_at(level, &job.input, keys[0].kind(), keys, &mut found);
+            narrowphase::closest_features::find_closest_features_at(
+                level,
+                &job.input,
+                keys[0].kind(),
+                keys,
+                &mut found,
+            );
             found
         };
-        let reference = supports_at(Level::new());
-        let carrying = |support: &Support| support.iter().filter(|&&vertex| vertex != NO_VERTEX).count();
+        let reference = features_at(Level::new());
+        let carrying =
+            |support: &ClosestFeatures| support.iter().filter(|&&vertex| vertex != NO_VERTEX).count();
         assert!((2..=4).all(|count| reference.iter().any(|support| carrying(support) == count)));
         for level in levels() {
-            assert!(supports_at(level) == reference, "{level:?}");
+            assert!(features_at(level) == reference, "{level:?}");
         }
     }
 }

@@ -6,8 +6,8 @@ use glam::{DQuat, DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::Generator;
-use super::random::Random;
-use crate::{BodyData, Result, memory};
+use crate::bodies::BodyData;
+use crate::types::{Random, Result, memory};
 
 const LAYERS: usize = 8;
 const GAP: f64 = 0.5;
@@ -19,7 +19,7 @@ const WAVE_LENGTH: f64 = 40.0;
 /// Every other layer slides along the creases by this much a frame, and turns back after so many.
 const SLIDE: f64 = 0.1;
 const SLIDE_FRAMES: u32 = 20;
-/// As shares of the side: the patch falls off as exp(-(r / this)²), and circles the centre at this distance.
+/// As fractions of the side: the patch falls off as exp(-(r / this)²), and circles the centre at this distance.
 const PATCH_RADIUS: f64 = 0.2;
 const PATCH_ORBIT: f64 = 0.2;
 /// In edges. Under a sharper patch, flat triangles would cut the layers.
@@ -62,7 +62,7 @@ struct Sheet {
 }
 
 impl Sheet {
-    fn vertex(&self, line: usize, place: usize, random: &mut Random) -> [f32; 3] {
+    fn vertex(&self, line: usize, column: usize, random: &mut Random) -> [f32; 3] {
         let Self { side, lines, frame } = *self;
         let layer = line * LAYERS / lines;
         let [first, end] = [layer, layer + 1].map(|layer| (layer * lines).div_ceil(LAYERS));
@@ -71,9 +71,9 @@ impl Sheet {
         // A small sheet would slide off itself, and its creases cut the layers.
         let slid = slid * (side / 10.0).min(1.0).powi(2);
         let mut point = if layer.is_multiple_of(2) {
-            DVec2::new(across, place as f64)
+            DVec2::new(across, column as f64)
         } else {
-            DVec2::new(side - across, place as f64 + slid)
+            DVec2::new(side - across, column as f64 + slid)
         };
         // Creases stay straight, or their narrow triangles would cut the layers.
         if line != first && line != end - 1 {
@@ -86,7 +86,7 @@ impl Sheet {
         let gap = GAP - (GAP - PRESSED_GAP) * (-centred.distance_squared(patch) / radius.powi(2)).exp();
         let wave = WAVE_HEIGHT * (point * TAU / WAVE_LENGTH).map(f64::sin).element_product();
         let height = wave + gap * (layer as f64 - (LAYERS - 1) as f64 / 2.0);
-        let turn = DQuat::from_axis_angle(DVec3::new(1.0, 2.0, 3.0).normalize(), 0.7);
-        (turn * centred.extend(height / side)).as_vec3().to_array()
+        let rotation = DQuat::from_axis_angle(DVec3::new(1.0, 2.0, 3.0).normalize(), 0.7);
+        (rotation * centred.extend(height / side)).as_vec3().to_array()
     }
 }

@@ -10,12 +10,9 @@
 
 mod fold;
 mod particles;
-mod random;
 
-pub(crate) use random::Random;
-
-use crate::query::MAX_FEATURES;
-use crate::{BodyData, Error, Result};
+use crate::bodies::BodyData;
+use crate::types::{Error, MAX_FEATURES, Result};
 
 /// A kind of scene. Particles come in random order, with about two contacts for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,10 +22,11 @@ pub enum Preset {
     Uniform,
     /// The same, with radii log-uniform over 1:30.
     Mixed,
-    /// Gaussian clumps of equal count whose sizes span 1:1000, each with radii to its own scale.
+    /// Gaussian clusters of equal count whose sizes span 1:1000, each with radii to its own scale.
     Clustered,
     /// One jittered, wavy sheet of triangles, folded into a unit square of 8 layers that lie half an
     /// [edge](Generator::edge_length) apart, and turned off the axes. A round patch presses them to a tenth.
+    #[doc(alias = "cloth")]
     Fold,
 }
 
@@ -52,6 +50,7 @@ impl Preset {
 /// Makes the frames of a scene.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias("benchmark", "synthetic"))]
 pub struct Generator {
     preset: Preset,
     count: usize,

@@ -6,15 +6,15 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Generator;
-use super::random::Random;
-use crate::{BodyData, Result, memory};
+use crate::bodies::BodyData;
+use crate::types::{Random, Result, memory};
 
 const MIXED_RADIUS_SPAN: f64 = 30.0;
-const CLUMP_SIZE_SPAN: f64 = 1000.0;
-/// The standard deviation of the widest clump.
-const WIDEST_CLUMP: f64 = 0.05;
-const MAX_CLUMPS: usize = 32;
-/// The furthest that a particle moves in a frame, as a share of its radius.
+const CLUSTER_SIZE_SPAN: f64 = 1000.0;
+/// The standard deviation of the widest cluster.
+const WIDEST_CLUSTER: f64 = 0.05;
+const MAX_CLUSTERS: usize = 32;
+/// The furthest that a particle moves in a frame, as a fraction of its radius.
 const DRIFT: f64 = 0.2;
 
 /// Draws one particle's centre and radius.
@@ -45,17 +45,17 @@ pub(super) fn uniform(generator: &Generator, random: &mut Random) -> (DVec3, f64
 
 pub(super) fn mixed(generator: &Generator, random: &mut Random) -> (DVec3, f64) {
     let moment = |power: f64| (MIXED_RADIUS_SPAN.powf(power) - 1.0) / (power * MIXED_RADIUS_SPAN.ln());
-    let mean_reach_cubed = 2.0 * moment(3.0) + 6.0 * moment(2.0) * moment(1.0);
-    let smallest = 2.0 * radius_for(generator.count) / mean_reach_cubed.cbrt();
+    let mean_radius_sum_cubed = 2.0 * moment(3.0) + 6.0 * moment(2.0) * moment(1.0);
+    let smallest = 2.0 * radius_for(generator.count) / mean_radius_sum_cubed.cbrt();
     (random.in_cube(), smallest * MIXED_RADIUS_SPAN.powf(random.unit()))
 }
 
 pub(super) fn clustered(generator: &Generator, random: &mut Random) -> (DVec3, f64) {
-    let clumps = (generator.count / 256).clamp(2, MAX_CLUMPS);
-    let clump = (random.unit() * clumps as f64).floor();
-    let size = WIDEST_CLUMP / CLUMP_SIZE_SPAN.powf(clump / (clumps - 1) as f64);
-    let centre = Random::new(generator.seed, !(clump as u64)).in_cube();
-    // Two of a clump's points meet as often as in a cube of this side.
+    let clusters = (generator.count / 256).clamp(2, MAX_CLUSTERS);
+    let cluster = (random.unit() * clusters as f64).floor();
+    let size = WIDEST_CLUSTER / CLUSTER_SIZE_SPAN.powf(cluster / (clusters - 1) as f64);
+    let centre = Random::new(generator.seed, !(cluster as u64)).in_cube();
+    // Two of a cluster's points meet as often as in a cube of this side.
     let side = 2.0 * PI.sqrt() * size;
-    (centre + random.gaussian() * size, side * radius_for(generator.count.div_ceil(clumps)))
+    (centre + random.gaussian() * size, side * radius_for(generator.count.div_ceil(clusters)))
 }

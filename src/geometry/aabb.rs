@@ -1,19 +1,19 @@
-//! Axis-aligned boxes, rounded outwards.
+//! Axis-aligned bounding boxes (AABBs), rounded outwards.
 
-use super::sphere::BOX_GROWTH;
+use super::distance::sphere::AABB_GROWTH;
 
 /// The lower corner, then the upper.
 pub(crate) type Aabb = [[f32; 3]; 2];
 
-/// Exceeds all that a driver can lose from a box by flushing subnormal numbers (2^-126 each).
-const FLUSH_ALLOWANCE: f32 = 1e-36;
+/// Exceeds all that a driver can lose from an AABB by flushing subnormal numbers (2^-126 each).
+const FLUSH_ERROR_BOUND: f32 = 1e-36;
 
-/// The margin to grow a query's box by, so that it meets the box of anything within `margin`.
-pub(crate) fn box_margin(margin: f32) -> f32 {
-    margin * BOX_GROWTH + FLUSH_ALLOWANCE
+/// The margin to grow a query's AABB by, so that it meets the AABB of anything within `margin`.
+pub(crate) fn aabb_margin(margin: f32) -> f32 {
+    margin * AABB_GROWTH + FLUSH_ERROR_BOUND
 }
 
-/// Grows a box by `margin`, and by one float more to undo a rounding.
+/// Grows an AABB by `margin`, and by one float more to undo a rounding.
 #[inline(always)]
 pub(crate) fn grow([lo, hi]: Aabb, margin: f32) -> Aabb {
     [lo.map(|x| (x - margin).next_down()), hi.map(|x| (x + margin).next_up())]
@@ -32,7 +32,7 @@ pub(crate) fn overlap(a: Aabb, b: Aabb) -> bool {
     (0..3).fold(true, |meet, axis| meet & (a[0][axis] <= b[1][axis]) & (b[0][axis] <= a[1][axis]))
 }
 
-/// The sum of a box's sides, by which a tree's growth is measured.
+/// The sum of an AABB's sides, by which a BVH's growth is measured.
 #[inline(always)]
 pub(crate) fn size([lo, hi]: Aabb) -> f32 {
     (hi[0] - lo[0]) + (hi[1] - lo[1]) + (hi[2] - lo[2]) + SMALLEST_SIZE

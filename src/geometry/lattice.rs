@@ -1,15 +1,15 @@
-//! Boxes in whole numbers, which every device gets alike. Sampling builds its trees of them.
+//! AABBs quantised to integers, which every device gets alike. Sampling builds its BVHs of them.
 //!
-//! A box's numbers are kept as the bits of positive floats. Those compare as the numbers do, so the
-//! trees and walks take them as they take any box.
+//! An AABB's numbers are kept as the bits of positive floats. Those compare as the numbers do, so the BVHs
+//! and traversals take them as they take any AABB.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::aabb::Aabb;
-use super::real::Real;
-use super::sphere::Sphere;
+use super::distance::sphere::Sphere;
+use super::real::octave;
 
 /// Coordinates are clamped to this many steps either side of zero, and reaches to twice as many.
 pub(crate) const LATTICE_STEPS: i32 = 1 << 28;
@@ -28,28 +28,28 @@ pub(crate) struct Lattice {
     /// Powers of two, so that multiplying rounds nothing: steps to a unit, and the last step's place.
     pub scale: f32,
     pub limit: f32,
-    /// In steps: half the margin, and all that truncating takes from a box.
+    /// In steps: half the margin, and all that truncating takes from an AABB.
     pub padding: i32,
     pub unused: u32,
 }
 
 impl Lattice {
-    /// Spans the vertices, but for far outliers. Clamping those only brings boxes closer.
+    /// Spans the vertices, but for far outliers. Clamping those only brings AABBs closer.
     pub fn fit(vertices: &[Sphere], margin: f32) -> Self {
-        let size = |&[x, y, z, _]: &Sphere| x.abs().most(y.abs()).most(z.abs());
+        let size = |&[x, y, z, _]: &Sphere| x.abs().max(y.abs()).max(z.abs());
         // Multiples of the golden ratio fall in step with no pattern in the numbering.
         let place = |sample: u32| (u64::from(sample.wrapping_mul(0x9e37_79b9)) * vertices.len() as u64) >> 32;
         let mut sizes: Vec<_> =
             (0..SAMPLES).filter_map(|sample| vertices.get(place(sample) as usize)).map(size).collect();
         sizes.sort_unstable_by(|a, b| b.total_cmp(a));
         let usual = sizes.get(sizes.len() / 8).copied().unwrap_or(0.0);
-        let largest = vertices.par_iter().with_min_len(1 << 15).map(size).reduce(|| 0.0, Real::most);
-        let limit = 2.0 * largest.min(FAR * usual).max(SMALLEST_LATTICE).octave();
+        let largest = vertices.par_iter().with_min_len(1 << 15).map(size).reduce(|| 0.0, f32::max);
+        let limit = 2.0 * octave(largest.min(FAR * usual).max(SMALLEST_LATTICE));
         let lattice = Self { scale: LATTICE_STEPS as f32 / limit, limit, ..Self::default() };
         Self { padding: lattice.reach(margin / 2.0) + 3, ..lattice }
     }
 
-    /// The boxes around `cores`, given as lower and then upper corners, that meet those of anything within the margin.
+    /// The AABBs around `cores`, given as lower and then upper corners, that meet those of anything within the margin.
     #[inline(always)]
     pub fn bounds<V: Simd>(&self, mut cores: [f32x16<V>; 6], radii: f32x16<V>) -> [f32x16<V>; 6] {
         let reach: i32x16<V> = (radii.min(2.0 * self.limit) * self.scale).to_int();
@@ -63,11 +63,11 @@ impl Lattice {
 
     #[inline(always)]
     fn reach(&self, length: f32) -> i32 {
-        (length.least(2.0 * self.limit) * self.scale) as i32
+        (length.min(2.0 * self.limit) * self.scale) as i32
     }
 }
 
-/// About a quarter of the sum of a box's sides, in steps.
+/// About a quarter of the sum of an AABB's sides, in steps.
 #[inline(always)]
 pub(crate) fn size([lo, hi]: Aabb) -> u32 {
     (0..3).map(|axis| (hi[axis].to_bits() - lo[axis].to_bits()) / 4).sum()

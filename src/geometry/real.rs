@@ -1,4 +1,4 @@
-//! The arithmetic that geometry is written in, once for `f32`, SIMD lanes and the referee's `f64`.
+//! The arithmetic that geometry is written in, once for `f32`, SIMD lanes and `f64`.
 //!
 //! Everything that takes a [`Real`] is inlined and avoids closures, or SIMD code would be compiled
 //! without its caller's instruction set.
@@ -12,20 +12,20 @@ pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
-    /// Whether it is the referee's, which has the precision and the time for finer work.
-    const IS_WIDE: bool = false;
+    /// Whether it is `f64`, whose exact tests have the precision and the time for finer work.
+    const IS_F64: bool = false;
 
     /// A constant of the same type as `self`.
     fn constant(self, value: f32) -> Self;
-    fn least(self, other: Self) -> Self;
-    fn most(self, other: Self) -> Self;
-    fn size(self) -> Self;
-    fn root(self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
     /// The largest power of two that is at most this positive, normal number.
     fn octave(self) -> Self;
-    fn below(self, other: Self) -> Self::Mask;
-    fn at_most(self, other: Self) -> Self::Mask;
-    fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self;
+    fn lt(self, other: Self) -> Self::Mask;
+    fn le(self, other: Self) -> Self::Mask;
+    fn select(condition: Self::Mask, if_true: Self, if_false: Self) -> Self;
     fn any(condition: Self::Mask) -> bool;
 }
 
@@ -39,19 +39,19 @@ macro_rules! scalar {
     ($float:ty) => {
         impl Real for $float {
             type Mask = bool;
-            const IS_WIDE: bool = size_of::<Self>() == 8;
+            const IS_F64: bool = size_of::<Self>() == 8;
 
             inlined! {
                 fn constant(self, value: f32) -> Self { Self::from(value) }
-                fn least(self, other: Self) -> Self { if other < self { other } else { self } }
-                fn most(self, other: Self) -> Self { if other > self { other } else { self } }
-                fn size(self) -> Self { self.abs() }
-                fn root(self) -> Self { self.sqrt() }
+                fn min(self, other: Self) -> Self { if other < self { other } else { self } }
+                fn max(self, other: Self) -> Self { if other > self { other } else { self } }
+                fn abs(self) -> Self { self.abs() }
+                fn sqrt(self) -> Self { self.sqrt() }
                 fn octave(self) -> Self { Self::from_bits(self.to_bits() & Self::INFINITY.to_bits()) }
-                fn below(self, other: Self) -> bool { self < other }
-                fn at_most(self, other: Self) -> bool { self <= other }
+                fn lt(self, other: Self) -> bool { self < other }
+                fn le(self, other: Self) -> bool { self <= other }
                 fn any(condition: bool) -> bool { condition }
-                fn choose(condition: bool, if_true: Self, if_false: Self) -> Self {
+                fn select(condition: bool, if_true: Self, if_false: Self) -> Self {
                     if condition { if_true } else { if_false }
                 }
             }
@@ -66,19 +66,19 @@ macro_rules! lanes {
     ($lanes:ident, $mask:ident, $float:ty) => {
         impl<V: Simd> Real for $lanes<V> {
             type Mask = $mask<V>;
-            const IS_WIDE: bool = <$float>::IS_WIDE;
+            const IS_F64: bool = <$float>::IS_F64;
 
             inlined! {
                 fn constant(self, value: f32) -> Self { Self::splat(self.simd, <$float>::from(value)) }
-                fn least(self, other: Self) -> Self { self.min(other) }
-                fn most(self, other: Self) -> Self { self.max(other) }
-                fn size(self) -> Self { self.abs() }
-                fn root(self) -> Self { self.sqrt() }
+                fn min(self, other: Self) -> Self { SimdBase::min(self, other) }
+                fn max(self, other: Self) -> Self { SimdBase::max(self, other) }
+                fn abs(self) -> Self { SimdBase::abs(self) }
+                fn sqrt(self) -> Self { SimdFloat::sqrt(self) }
                 fn octave(self) -> Self { Self::from_bits(self.to_bits() & <$float>::INFINITY.to_bits()) }
-                fn below(self, other: Self) -> Self::Mask { self.simd_lt(other) }
-                fn at_most(self, other: Self) -> Self::Mask { self.simd_le(other) }
+                fn lt(self, other: Self) -> Self::Mask { self.simd_lt(other) }
+                fn le(self, other: Self) -> Self::Mask { self.simd_le(other) }
                 fn any(condition: Self::Mask) -> bool { condition.any_true() }
-                fn choose(condition: Self::Mask, if_true: Self, if_false: Self) -> Self {
+                fn select(condition: Self::Mask, if_true: Self, if_false: Self) -> Self {
                     condition.select(if_true, if_false)
                 }
             }
@@ -125,22 +125,22 @@ impl<T: Real> Vector<T> {
     }
 
     #[inline(always)]
-    pub fn sizes(self) -> Self {
-        Self::new(self.x.size(), self.y.size(), self.z.size())
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }
 
-    /// The size of the largest component.
+    /// The largest absolute component.
     #[inline(always)]
     pub fn extent(self) -> T {
-        self.x.size().most(self.y.size()).most(self.z.size())
+        self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
     #[inline(always)]
-    pub fn choose(condition: T::Mask, a: Self, b: Self) -> Self {
+    pub fn select(condition: T::Mask, a: Self, b: Self) -> Self {
         Self::new(
-            T::choose(condition, a.x, b.x),
-            T::choose(condition, a.y, b.y),
-            T::choose(condition, a.z, b.z),
+            T::select(condition, a.x, b.x),
+            T::select(condition, a.y, b.y),
+            T::select(condition, a.z, b.z),
         )
     }
 }
@@ -159,6 +159,12 @@ impl From<Vector<f64>> for DVec3 {
 
 pub(crate) fn widen(vector: [f32; 3]) -> DVec3 {
     vector.map(f64::from).into()
+}
+
+/// The largest power of two that is at most this positive, normal number.
+#[inline(always)]
+pub(crate) fn octave<T: Real>(value: T) -> T {
+    value.octave()
 }
 
 /// The nearest `f32` that is not above `value`.

@@ -1,35 +1,34 @@
-//! The host's side of the structs in `shaders/common/types.wgsl`.
+//! The host's side of the structs in `shaders/shared/types.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::geometry::lattice::Lattice;
-use crate::geometry::period::Period;
+use crate::job::bvh::Grid;
 use crate::job::{MAX_SETS, TableOffsets};
-use crate::structure::Grid;
 
-pub(super) const MAX_WALKS: usize = 32;
-/// How often the rest of a walk can be split into work items.
-pub(super) const SPLIT_ROUNDS: usize = 2;
-/// A branch's growth is summed in steps of one over this.
-pub(super) const GROWTH_UNIT: u32 = 16;
+pub(crate) const MAX_TRAVERSALS: usize = 32;
+/// How often the rest of a traversal can be split into work items.
+pub(crate) const SPLIT_ROUNDS: usize = 2;
+/// An internal node's growth is summed in steps of one over this.
+pub(crate) const GROWTH_UNIT: u32 = 16;
 
 /// The outputs that kernels append to: contacts, and candidates for them.
-pub(super) const PAIRS: usize = 0;
-pub(super) const QUEUE: usize = 1;
+pub(crate) const PAIRS: usize = 0;
+pub(crate) const QUEUE: usize = 1;
 
-/// [`Status::flags`]: the search gave up, at [`SearchParams::stop_above`] or for a spoilt tree.
-pub(super) const STOPPED: u32 = 1;
+/// [`Status::flags`]: the search gave up, at [`SearchParams::stop_above`] or for a degraded BVH.
+pub(crate) const STOPPED: u32 = 1;
 /// [`Status::flags`]: work items did not fit.
-pub(super) const WORK_OVERFLOW: u32 = 2;
-/// [`Status::flags`]: a walk outlasted the last round, which only a faulty driver can bring about.
-pub(super) const UNFINISHED: u32 = 4;
+pub(crate) const WORK_OVERFLOW: u32 = 2;
+/// [`Status::flags`]: a traversal outlasted the last round, which only a faulty driver can bring about.
+pub(crate) const UNFINISHED: u32 = 4;
 /// [`Status::flags`]: candidates did not fit.
-pub(super) const QUEUE_OVERFLOW: u32 = 8;
+pub(crate) const QUEUE_OVERFLOW: u32 = 8;
 
-/// What the build leaves on the device about one tree.
+/// What the build leaves on the device about one BVH.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Tree {
+pub(crate) struct BvhHeader {
     pub grid: Grid,
     pub leaves_needed: u32,
     /// 0 if the leaves did not fit, so that later kernels do nothing.
@@ -37,24 +36,24 @@ pub(super) struct Tree {
     pub unused: [u32; 2],
 }
 
-/// Where a tree starts in each of the buffers that all trees share. Links are relative to these.
+/// Where a BVH starts in each of the buffers that all BVHs share. Links are relative to these.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(super) struct Bases {
-    /// Among the elements of its shape.
-    pub elements: u32,
+pub(crate) struct Bases {
+    /// Among the primitives of its shape.
+    pub primitives: u32,
     pub ids: u32,
     pub nodes: u32,
-    pub tree: u32,
+    pub bvh: u32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct BuildParams {
+pub(crate) struct BuildParams {
     pub at: TableOffsets,
     pub base: Bases,
     pub lattice: Lattice,
-    /// These four describe the [`Set`](crate::job::Set).
+    /// These four describe the [`PrimitiveSet`](crate::job::PrimitiveSet).
     pub count: u32,
     pub feature: u32,
     pub first: u32,
@@ -65,23 +64,22 @@ pub(super) struct BuildParams {
     pub unsampled_bits: u32,
     pub tiles: u32,
     pub skin: f32,
-    /// Whether boxes are fitted only if an element has left its own.
+    /// Whether AABBs are fitted only if a primitive has left its own.
     pub lazy: u32,
     pub is_new: u32,
     /// Whether too much growth stops the search.
-    pub may_spoil: u32,
+    pub may_degrade: u32,
     /// The sort's pass, or the pyramid's level.
     pub step: u32,
-    /// Where in the input the vertices' ends start, and the solids.
+    /// Where in the input the vertices' ends start, and the OBBs.
     pub ends: u32,
-    pub solids: u32,
+    pub obbs: u32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct SearchParams {
+pub(crate) struct SearchParams {
     pub at: TableOffsets,
-    pub period: Period,
     pub queries: Bases,
     pub targets: Bases,
     pub first_rows: [u32; 8],
@@ -89,14 +87,14 @@ pub(super) struct SearchParams {
     /// Of [`PAIRS`] and the [`QUEUE`], and the counts beyond which the search gives up.
     pub capacities: [u32; 2],
     pub stop_above: [u32; 2],
-    pub most_targets: u32,
+    pub max_targets: u32,
     pub margin: f32,
-    pub box_margin: f32,
-    pub element_margin: f32,
+    pub aabb_margin: f32,
+    pub primitive_margin: f32,
     /// For each round.
     pub work_capacity: u32,
-    /// The walk's place in the job.
-    pub walk: u32,
+    /// The traversal's place in the job.
+    pub traversal: u32,
     pub kind: u32,
     pub query_feature: u32,
     pub target_feature: u32,
@@ -107,9 +105,9 @@ pub(super) struct SearchParams {
     pub query_end: u32,
     pub target_begin: u32,
     pub target_end: u32,
-    /// The most work items that one walk is split into.
+    /// The most work items that one traversal is split into.
     pub fan_out: u32,
-    /// The query leaves are walked in slices, and the queue is drained after each.
+    /// The query leaves are traversed in slices, and the queue is drained after each.
     pub slices: u32,
     pub slice: u32,
     pub round: u32,
@@ -120,24 +118,27 @@ pub(super) struct SearchParams {
     pub sweep_steps: u32,
     pub resting_fraction: f32,
     pub prunes: u32,
-    /// Where in the input the solids start.
-    pub solids: u32,
+    /// Where in the input the OBBs start.
+    pub obbs: u32,
     /// The first invocation of this part of a dispatch.
     pub first: u32,
-    /// Where among the ids each tree's labels start.
+    /// Where among the ids each BVH's labels start.
     pub query_labels: u32,
     pub target_labels: u32,
-    /// While there are fewer walks than this, several invocations share each.
+    /// While there are fewer traversals than this, several invocations share each.
     pub device_width: u32,
+    /// The predicates whose dispatches this recording lacks.
+    pub unrecorded: u32,
+    pub unused: [u32; 3],
 }
 
-/// Particles, segments, triangles and solids, fixed and moving.
-pub(super) const MAX_SEARCHED: usize = 8;
+/// Particles, segments, triangles and OBBs, fixed and moving.
+pub(crate) const MAX_CAST_TARGETS: usize = 8;
 
-/// A tree that seekers look in.
+/// A BVH that query shapes look in.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Searched {
+pub(crate) struct CastTarget {
     pub base: Bases,
     pub feature: u32,
     pub world_starts: u32,
@@ -146,16 +147,16 @@ pub(super) struct Searched {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct NearestParams {
+pub(crate) struct CastParams {
     pub at: TableOffsets,
-    pub searched: [Searched; MAX_SEARCHED],
+    pub targets: [CastTarget; MAX_CAST_TARGETS],
     /// As in a search, whose way of reporting its work this shares. Hits take the place of pairs.
     pub capacities: [u32; 2],
     pub stop_above: [u32; 2],
     pub sets: u32,
-    pub solids: u32,
-    pub wanted: u32,
-    /// The seekers to take or, if it `resumes`, the items, which follow the room for new ones.
+    pub obbs: u32,
+    pub mode: u32,
+    /// The query shapes to take or, if it `resumes`, the items, which follow the space for new ones.
     pub first: u32,
     pub count: u32,
     pub resumes: u32,
@@ -163,12 +164,12 @@ pub(super) struct NearestParams {
     pub unused: u32,
 }
 
-/// What a seeker has yet to look in, and how far.
+/// What a query shape has yet to look in, and how far.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Subtree {
-    pub seeker: u32,
-    /// Among the trees that are searched.
+pub(crate) struct Subtree {
+    pub query_shape: u32,
+    /// Among the BVHs that are searched.
     pub place: u32,
     pub node: u32,
     pub limit: f32,
@@ -177,7 +178,9 @@ pub(super) struct Subtree {
 /// Where a body's positions lie in the caller's buffer, in words, and where they go.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct LoadParams {
+pub(crate) struct LoadParams {
+    /// Where positions may lie.
+    pub valid: [[f32; 4]; 2],
     pub first_word: u32,
     pub stride: u32,
     pub first_vertex: u32,
@@ -186,13 +189,13 @@ pub(super) struct LoadParams {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct PublishParams {
+pub(crate) struct PublishParams {
     pub capacity: u32,
-    /// A bit for each that was walked.
-    pub trees: u32,
+    /// A bit for each that was traversed.
+    pub traversed: u32,
 }
 
-/// The `TangencyStatus` of `shaders/contacts.wgsl`.
+/// The `TangencyStatus` of `shaders/shared/contacts.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct Published {
@@ -208,7 +211,7 @@ pub(crate) struct Published {
 /// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Status {
+pub(crate) struct Status {
     pub nodes_visited: u64,
     pub pair_tests: u64,
     pub flags: u32,
@@ -220,24 +223,39 @@ pub(super) struct Status {
     /// The work items of the present slice, and the most of any round so far.
     pub work: [u32; SPLIT_ROUNDS],
     pub work_needed: u32,
-    /// For each walk, the most candidates in one of its slices.
-    pub queue_needed: [u32; MAX_WALKS],
-    /// A bit for each tree in which an element left its box, and for each that a refit spoilt.
+    /// For each traversal, the most candidates in one of its slices.
+    pub queue_needed: [u32; MAX_TRAVERSALS],
+    /// A bit for each BVH in which a primitive left its AABB, and for each that a refit degraded.
     pub escaped: u32,
-    pub spoilt: u32,
-    /// For each refitted tree, the sum over its branches.
+    pub degraded: u32,
+    /// For each refitted BVH, the sum over its internal nodes.
     pub growth: [u32; MAX_SETS],
     /// How many distinct pairs a sampled frame tested.
-    pub trials: u32,
+    pub pair_samples: u32,
     /// How many floats below 1 the earliest hit of a safe step lies, so that a cleared status has none.
     pub pruned: u32,
     /// The complement of the first vertex that was loaded with a bad position, or 0.
     pub bad_vertex: u32,
-    pub unused: u32,
+    /// A bit for each [predicate](super::runtime::predicates) that a kernel has set.
+    pub predicates: u32,
+    /// The pairs in the cache's list, unless this recording filled it.
+    pub pairs_reused: u32,
+    /// Those that the list does not serve. Counting stops once they are too many.
+    pub fast_vertices: u32,
+    pub fast_primitives: [u32; MAX_SETS],
 }
 
 impl Status {
-    pub fn horizon(&self) -> f32 {
+    /// The host has no use for the bytes after these.
+    pub const READ_BACK: usize = std::mem::offset_of!(Self, fast_vertices);
+
+    pub fn from_read_back(bytes: &[u8]) -> Self {
+        let mut status = Self::default();
+        bytemuck::bytes_of_mut(&mut status)[..Self::READ_BACK].copy_from_slice(bytes);
+        status
+    }
+
+    pub fn t_max(&self) -> f32 {
         f32::from_bits(1f32.to_bits() - self.pruned)
     }
 }
@@ -245,7 +263,7 @@ impl Status {
 /// Arguments of indirect dispatches, each beside the count that its kernels check against.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub work_groups: [u32; 3],
     pub work_count: u32,
     pub queue_groups: [u32; 3],
@@ -255,13 +273,14 @@ pub(super) struct Plan {
     pub refine_groups: [u32; 3],
     pub refined: u32,
     pub bucket_blocks: [u32; 3],
-    pub unused: u32,
+    /// What the device has added to the margin, for a search that fills the pair cache.
+    pub skin: f32,
 }
 
-/// A query leaf, and a run of target leaves that it has yet to walk.
+/// A query leaf, and a run of target leaves that it has yet to traverse.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct WorkItem {
+pub(crate) struct WorkItem {
     pub query: u32,
     pub begin: u32,
     pub end: u32,

@@ -1,37 +1,28 @@
-//! The pipeline's stages as WGSL kernels.
+//! The GPU backend: each stage of the pipeline as WGSL kernels.
 //!
-//! The core (`forest`, `build`, `search`, `sampling`, `order`) only records into an encoder: it never waits, and never sees the
-//! host's positions. `resident` hands it to the caller, and `query` and `nearest` wrap it with uploads, retries, paging and readback.
+//! The six stage folders, and `pipeline`, which strings them together, only record into an encoder: they
+//! never wait, and never see the host's positions. `resident` records into the caller's encoder.
+//! `readback` adds uploads, submits, retries with larger buffers, paging and the copy to the host.
 
-pub(crate) mod adapter;
-mod bind_groups;
-mod buffer;
-mod build;
-mod capacity;
-mod device;
-mod forest;
+mod broadphase;
+mod bvh;
+mod cast;
+mod ccd;
 mod kernels;
 mod layout;
-mod nearest;
-mod order;
-mod pages;
-mod params;
-mod poller;
-mod query;
+mod narrowphase;
+mod pipeline;
 mod readback;
-mod recorder;
 pub(crate) mod resident;
-mod room;
+mod runtime;
 mod sampling;
-mod scan;
-mod search;
-#[cfg(test)]
-mod shader_tests;
+mod stage;
 #[cfg(test)]
 pub(crate) mod tests;
-mod timestamps;
-mod upload;
 
-pub(crate) use capacity::{max_elements, max_table_words};
-pub(crate) use device::Device;
-pub(crate) use query::{Workspace, run};
+pub(crate) use readback::{Workspace, run};
+pub(crate) use runtime::adapter;
+pub use runtime::adapter_info::AdapterInfo;
+pub(crate) use runtime::adapter_info::is_software;
+pub(crate) use runtime::device::Device;
+pub(crate) use runtime::limits::input_limits;

@@ -2,23 +2,23 @@ use std::sync::LazyLock;
 
 use bytemuck::{Pod, pod_collect_to_vec};
 
-use super::buffer::Growing;
-use super::build::{Builder, Scratch};
-use super::capacity::Capacity;
-use super::forest::{Forest, TreeSpec};
-use super::kernels::LEAF_SIZE;
-use super::layout::{PAIRS, Status, Tree};
-use super::pages::Page;
-use super::readback::Staging;
-use super::recorder::{Recorder, Slot};
-use super::search::{Search, SearchSpec};
-use super::timestamps::Timing;
-use super::upload::Uploaded;
-use super::{Device, adapter};
-use crate::Stats;
+use super::broadphase::Search;
+use super::broadphase::capacity::Capacity;
+use super::broadphase::pages::Page;
+use super::bvh::{BvhSet, BvhSpec};
+use super::kernels::constants::LEAF_SIZE;
+use super::layout::{BvhHeader, PAIRS, Status};
+use super::pipeline::{Pipeline, Query};
+use super::runtime::adapter;
+use super::runtime::buffer::GrowableBuffer;
+use super::runtime::device::Device;
+use super::runtime::recorder::{Recorder, RecorderState};
+use super::runtime::staging::Staging;
+use super::runtime::timestamps::Timing;
+use crate::bvh_tests::{Built, job_of, spheres};
+use crate::job::bvh::node_count;
 use crate::job::{Job, MAX_SETS};
-use crate::structure::node_count;
-use crate::structure_tests::{Built, job_of, spheres};
+use crate::types::Stats;
 
 static DEVICE: LazyLock<Device> = LazyLock::new(open);
 
@@ -28,41 +28,63 @@ fn open() -> Device {
     Device::new(device, queue).unwrap()
 }
 
-/// A job's input on the device, and commands that build one of its trees and have not been submitted.
-struct Bench {
-    uploaded: Uploaded,
-    forest: Forest,
-    scratch: Scratch,
-    specs: Vec<TreeSpec>,
+/// A job's input on the device, and commands that build one of its BVHs and have not been submitted.
+struct Fixture {
+    pipeline: Pipeline,
+    bvhs: BvhSet,
+    specs: Vec<BvhSpec>,
     encoder: wgpu::CommandEncoder,
 }
 
-impl Bench {
-    fn with_tree(job: &Job, set: usize, leaf_size: usize) -> Self {
-        let (mut uploaded, mut forest, mut scratch) = <(Uploaded, Forest, Scratch)>::default();
-        let (mut encoder, mut search) = (DEVICE.encoder(), Search::default());
-        uploaded.update(&DEVICE, &job.input, &mut Stats::default()).unwrap();
-        let specs = record(&mut encoder, |recorder| {
+impl Fixture {
+    fn with_bvh(job: &Job, set: usize, leaf_size: usize) -> Self {
+        let (mut pipeline, mut bvhs, mut encoder) = (uploaded(job), BvhSet::default(), DEVICE.encoder());
+        let specs = record(&mut encoder, &mut RecorderState::shared(), |recorder| {
             let specs =
-                forest.plan_with(recorder, job, &job.sets.iter().map(|set| set.count).collect::<Vec<_>>());
-            search.clear_status(recorder);
-            let (uploaded, forest, status, scratch) = (&uploaded, &forest, &search.status, &mut scratch);
-            Builder { job, uploaded, forest, status, scratch, leaf_size }.record(recorder, &specs[set..=set]);
+                bvhs.plan_with(recorder, job, &job.sets.iter().map(|set| set.count).collect::<Vec<_>>());
+            pipeline.clear_status(recorder);
+            pipeline.builder(job, &bvhs, leaf_size).record(recorder, &specs[set..=set]);
             specs
         });
-        Self { uploaded, forest, scratch, specs, encoder }
+        Self { pipeline, bvhs, specs, encoder }
+    }
+
+    /// Records the job's first traversal into buffers of its own.
+    fn search(&mut self, job: &Job, pairs: u32, state: &mut RecorderState) -> Pipeline {
+        let (mut pipeline, page, capacity) =
+            (uploaded(job), &Page::whole(0..1), Capacity { pairs, work: 16, queue: 16 });
+        let search = Search {
+            page,
+            capacity,
+            slices: &[1],
+            stop_above: u32::MAX,
+            counts_only: false,
+            unpacks_images: false,
+        };
+        record(&mut self.encoder, state, |recorder| {
+            pipeline.clear_status(recorder);
+            pipeline.record_query(recorder, job, &self.bvhs, &self.specs, &Query::Search(search));
+        });
+        pipeline
     }
 }
 
-fn record<T>(encoder: &mut wgpu::CommandEncoder, record: impl FnOnce(&mut Recorder<'_>) -> T) -> T {
-    let (mut slot, mut stats) = (Slot::default(), Stats::default());
-    Recorder::record(&DEVICE, encoder, &mut slot, Timing::Nothing, &mut stats, |recorder| {
-        Ok(record(recorder))
-    })
-    .unwrap()
+fn uploaded(job: &Job) -> Pipeline {
+    let mut pipeline = Pipeline::default();
+    pipeline.uploaded.update(&DEVICE, &job.input, &mut Stats::default()).unwrap();
+    pipeline
 }
 
-fn fetch<T: Pod>(buffer: &Growing, first: u32, count: usize) -> Vec<T> {
+fn record<T>(
+    encoder: &mut wgpu::CommandEncoder,
+    state: &mut RecorderState,
+    record: impl FnOnce(&mut Recorder<'_>) -> T,
+) -> T {
+    let stages = |recorder: &mut Recorder<'_>| Ok(record(recorder));
+    Recorder::record(&DEVICE, encoder, state, Timing::Nothing, &mut Stats::default(), stages).unwrap()
+}
+
+fn fetch<T: Pod>(buffer: &GrowableBuffer, first: u32, count: usize) -> Vec<T> {
     let (mut staging, mut stats) = (Staging::default(), Stats::default());
     let (skipped, size) = (first as usize * size_of::<T>(), count * size_of::<T>());
     let read = |bytes: &[&[u8]]| pod_collect_to_vec(&bytes[0][skipped..]);
@@ -77,82 +99,49 @@ fn fetch<T: Pod>(buffer: &Growing, first: u32, count: usize) -> Vec<T> {
 }
 
 pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
-    let Bench { forest, scratch, specs, encoder, .. } = Bench::with_tree(job, set, leaf_size);
+    let Fixture { pipeline, bvhs, specs, encoder } = Fixture::with_bvh(job, set, leaf_size);
     DEVICE.queue.submit([encoder.finish()]);
     let (base, count) = (specs[set].base, job.sets[set].count as usize);
-    let tree = fetch::<Tree>(&forest.trees, 0, MAX_SETS)[set];
-    let (keys, ids) = (fetch(&scratch.items[1], 0, count), fetch(&forest.ids, base.ids, count));
-    let nodes = fetch(&forest.nodes, base.nodes, node_count(tree.leaf_count as usize));
-    Built { grid: tree.grid, sorted: keys.into_iter().zip(ids).collect(), nodes }
+    let header = fetch::<BvhHeader>(&bvhs.headers, 0, MAX_SETS)[set];
+    let (keys, ids) = (fetch(&pipeline.scratch.items[1], 0, count), fetch(&bvhs.ids, base.ids, count));
+    let nodes = fetch(&bvhs.nodes, base.nodes, node_count(header.leaf_count as usize));
+    Built { grid: header.grid, sorted: keys.into_iter().zip(ids).collect(), nodes }
 }
 
 #[test]
-fn recordings_that_share_a_submit_keep_their_own_parameters_and_report_the_room_they_need() {
+fn recordings_that_share_a_submit_keep_their_own_parameters_and_report_the_capacity_they_need() {
     let mut job = spheres((0..1000).map(|i| [i as f32, 0.0, 0.0, 0.25]).collect());
-    let Bench { uploaded, forest, specs, mut encoder, .. } =
-        Bench::with_tree(&job, job.walks[0].queries, LEAF_SIZE);
+    let mut fixture = Fixture::with_bvh(&job, job.traversals()[0].queries, LEAF_SIZE);
     let searches = [0.75, 1.75, 2.75].map(|margin| {
         job.margin = margin;
-        let mut search = Search::default();
-        let spec = SearchSpec {
-            job: &job,
-            uploaded: &uploaded,
-            forest: &forest,
-            trees: &specs,
-            page: &Page::whole(0..1),
-            capacity: Capacity { pairs: 2000, work: 16, queue: 16 },
-            slices: &[1],
-            stop_above: u32::MAX,
-            is_tally: false,
-        };
-        record(&mut encoder, |recorder| {
-            search.clear_status(recorder);
-            search.record(recorder, &spec);
-        });
-        search
+        fixture.search(&job, 2000, &mut RecorderState::shared())
     });
-    DEVICE.queue.submit([encoder.finish()]);
+    DEVICE.queue.submit([fixture.encoder.finish()]);
     let pairs = searches.map(|search| fetch::<Status>(&search.status, 0, 1)[0].appended[PAIRS]);
     assert_eq!(pairs, [999, 999 + 998, 999 + 998 + 997]);
 }
 
 #[test]
-fn a_long_walk_is_cut_into_submits_that_find_each_pair_once() {
+fn a_long_traversal_is_cut_into_submits_that_find_each_pair_once() {
     let count = 300_000;
     let job = spheres((0..count).map(|i| [i as f32, 0.0, 0.0, 0.75]).collect());
     // Leaves of one, so that there are many.
-    let Bench { uploaded, forest, specs, encoder, .. } = Bench::with_tree(&job, job.walks[0].queries, 1);
-    DEVICE.queue.submit([encoder.finish()]);
-    let spec = SearchSpec {
-        job: &job,
-        uploaded: &uploaded,
-        forest: &forest,
-        trees: &specs,
-        page: &Page::whole(0..1),
-        capacity: Capacity { pairs: count, work: 16, queue: 16 },
-        slices: &[1],
-        stop_above: u32::MAX,
-        is_tally: false,
-    };
-    let (mut encoder, mut slot, mut search) = (DEVICE.encoder(), Slot::exclusive(), Search::default());
-    Recorder::record(&DEVICE, &mut encoder, &mut slot, Timing::Nothing, &mut Stats::default(), |recorder| {
-        search.clear_status(recorder);
-        search.record(recorder, &spec);
-        Ok(())
-    })
-    .unwrap();
-    let earlier = slot.take_earlier();
+    let mut fixture = Fixture::with_bvh(&job, job.traversals()[0].queries, 1);
+    DEVICE.queue.submit([std::mem::replace(&mut fixture.encoder, DEVICE.encoder()).finish()]);
+    let mut state = RecorderState::default();
+    let pipeline = fixture.search(&job, count, &mut state);
+    let earlier = state.take_earlier();
     assert_eq!(earlier.len(), 2);
-    DEVICE.queue.submit(earlier.into_iter().chain([encoder.finish()]));
-    let keys = fetch::<crate::ContactKey>(&search.pairs, 0, count as usize - 1);
+    DEVICE.queue.submit(earlier.into_iter().chain([fixture.encoder.finish()]));
+    let keys = fetch::<crate::ContactKey>(&pipeline.pairs.keys, 0, count as usize - 1);
     assert!(keys.iter().map(|key| [key.a(), key.b()]).eq((1..count).map(|b| [b - 1, b])));
 }
 
 #[test]
-fn however_many_lanes_share_a_walk_the_pairs_and_the_work_are_the_same() {
+fn however_many_lanes_share_a_traversal_the_pairs_and_the_work_are_the_same() {
     use crate::generate::{Generator, Preset};
 
-    // The one large sphere's walks are split into work items.
+    // The one large sphere's traversals are split into work items.
     let bodies = [(Preset::Mixed, 6000), (Preset::Fold, 4000)]
         .map(|(preset, count)| Generator::new(preset, count).frame(0).unwrap());
     let large = crate::Particles::new(&[[0.5; 3]]).radius(0.6).into();

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::table::{CellType, Columns, Row, position_type};
-use crate::query::Detail;
-use crate::{BodyData, Contact, Contacts, Feature, FeatureKind};
+use crate::bodies::BodyData;
+use crate::query::contacts::{Contact, Contacts, Detail};
+use crate::types::{Feature, FeatureKind};
 
 /// For each body that has left vertices out, the indices that the others have in its file.
 #[derive(Debug, Default)]
@@ -28,16 +29,17 @@ impl SourceIndices {
 pub(super) struct Contents {
     detail: Detail,
     has_impacts: bool,
+    has_shifts: bool,
 }
 
 impl Contents {
     pub fn of(contacts: &Contacts) -> Self {
-        Self { detail: contacts.detail, has_impacts: contacts.is_swept }
+        Self { detail: contacts.detail, has_impacts: contacts.is_swept, has_shifts: contacts.lists_shifts }
     }
 }
 
 pub(super) fn columns(
-    Contents { detail, has_impacts }: Contents,
+    Contents { detail, has_impacts, has_shifts }: Contents,
     has_frames: bool,
     origin: DVec3,
 ) -> Columns {
@@ -61,11 +63,15 @@ pub(super) fn columns(
         add("toi", CellType::Float);
         add("status", CellType::Text);
     }
+    if has_shifts {
+        add("sx,sy,sz", CellType::Integer);
+    }
     columns
 }
 
 pub(super) fn fill(
     row: &mut Row,
+    contents: Contents,
     frame: Option<u32>,
     contact: &Contact,
     origin: DVec3,
@@ -88,6 +94,9 @@ pub(super) fn fill(
     if let Some(impact) = contact.impact() {
         row.floats(&[impact.time()]);
         row.text(impact.status().name(), impact.status() as i32);
+    }
+    if let Some(shift) = contact.shift().filter(|_| contents.has_shifts) {
+        shift.into_iter().for_each(|cells| row.integer(cells));
     }
 }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use spade::handles::{FixedVertexHandle, OUTER_FACE};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation, mitigate_underflow};
 
-use crate::generate::Random;
+use crate::types::Random;
 
 type Mesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
-/// Triangles between places in the outline. `None` if it crosses itself or has a corner that is not finite.
+/// Triangles as indices into the outline. `None` if it crosses itself or has a corner that is not finite.
 pub(super) fn triangles(outline: &[[f64; 2]]) -> Option<Vec<[usize; 3]>> {
     let (mut mesh, vertices) = with_corners(outline)?;
     let sides = || (0..vertices.len()).map(|at| (vertices[at], vertices[(at + 1) % vertices.len()]));
@@ -25,8 +25,8 @@ pub(super) fn triangles(outline: &[[f64; 2]]) -> Option<Vec<[usize; 3]>> {
     let mut is_boundary = vec![false; mesh.num_undirected_edges()];
     boundary.into_iter().for_each(|edge| is_boundary[edge] ^= true);
 
-    let mut places = vec![0; mesh.num_vertices()];
-    vertices.iter().enumerate().rev().for_each(|(place, vertex)| places[vertex.index()] = place);
+    let mut indices = vec![0; mesh.num_vertices()];
+    vertices.iter().enumerate().rev().for_each(|(index, vertex)| indices[vertex.index()] = index);
     let (mut triangles, mut is_seen) = (Vec::new(), vec![false; mesh.num_all_faces()]);
     is_seen[OUTER_FACE.index()] = true;
     // A flood fill from the hull by the even-odd rule: edges to cross, and whether this side of each is inside.
@@ -38,7 +38,7 @@ pub(super) fn triangles(outline: &[[f64; 2]]) -> Option<Vec<[usize; 3]>> {
         }
         let is_inside = was_inside != is_boundary[edge.as_undirected().index()];
         if is_inside {
-            triangles.push([edge, edge.next(), edge.prev()].map(|side| places[side.from().index()]));
+            triangles.push([edge, edge.next(), edge.prev()].map(|side| indices[side.from().index()]));
         }
         front.extend([(edge.next(), is_inside), (edge.prev(), is_inside)]);
     }

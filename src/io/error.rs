@@ -25,12 +25,18 @@ impl FileError {
     /// Whether the file has a periodic cell that cannot be honoured, and could be read
     /// [without it](super::Reader::ignore_cell).
     pub fn is_about_cell(&self) -> bool {
-        self.fault.is_about_cell
+        self.fault.kind == Kind::Cell
+    }
+
+    /// Whether the file's name does not give its format, so that it might be read with a
+    /// [`Reader::input_format`](super::Reader::input_format).
+    pub fn is_about_format(&self) -> bool {
+        self.fault.kind == Kind::Format
     }
 
     /// Whether memory ran out, rather than the file being at fault.
     pub fn is_out_of_memory(&self) -> bool {
-        self.fault.out_of_memory
+        self.fault.kind == Kind::OutOfMemory
     }
 }
 
@@ -46,22 +52,38 @@ impl fmt::Display for FileError {
 
 impl std::error::Error for FileError {}
 
-/// A [`FileError`] that does not know its file yet.
+/// A [`FileError`] without its path.
 #[derive(Debug)]
 pub(super) struct Fault {
     line: Option<usize>,
     message: String,
-    out_of_memory: bool,
-    is_about_cell: bool,
+    kind: Kind,
+}
+
+#[derive(Debug, PartialEq)]
+enum Kind {
+    Cell,
+    Format,
+    OutOfMemory,
+    Other,
 }
 
 impl Fault {
     pub fn new(message: impl fmt::Display) -> Self {
-        Self { line: None, message: message.to_string(), out_of_memory: false, is_about_cell: false }
+        Self { line: None, message: message.to_string(), kind: Kind::Other }
     }
 
     pub fn about_cell(message: &str) -> Self {
-        Self { is_about_cell: true, ..Self::new(format!("{message}: ignore the cell to go on without it")) }
+        Self { kind: Kind::Cell, ..Self::new(format!("{message}: ignore the cell to go on without it")) }
+    }
+
+    pub fn about_format(message: &str) -> Self {
+        Self { kind: Kind::Format, ..Self::new(message) }
+    }
+
+    #[cfg(not(all(feature = "gltf", feature = "gzip", feature = "off", feature = "vtk")))]
+    pub fn needs_feature(feature: &str) -> Self {
+        Self::new(format!("this build does not read the format: enable tangency's cargo feature `{feature}`"))
     }
 
     pub fn on_line(self, line: usize) -> Self {
@@ -80,7 +102,8 @@ impl Fault {
 
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
-        Self { out_of_memory: error.kind() == ErrorKind::OutOfMemory, ..Self::new(error) }
+        let kind = if error.kind() == ErrorKind::OutOfMemory { Kind::OutOfMemory } else { Kind::Other };
+        Self { kind, ..Self::new(error) }
     }
 }
 

@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 use tempfile::NamedTempFile;
 
-use super::contact_table::{Contents, SourceIndices};
+use super::contact_table::{self, Contents, SourceIndices};
+use super::error::{Fault, FileError};
 use super::table::{Table, TableFormat};
-use super::{Fault, FileError, OutputFile, contact_table};
-use crate::{BodyData, Contacts, Scene};
+use super::write::OutputFile;
+use crate::bodies::BodyData;
+use crate::query::contacts::Contacts;
+use crate::scene::Scene;
 
 /// A table that takes one frame's contacts after another, with `frame` as its first column.
 /// Make one with [`OutputFile::frame_writer`]. If it is dropped unfinished, nothing is left.
@@ -18,7 +21,7 @@ use crate::{BodyData, Contacts, Scene};
 #[must_use = "the file appears only once it is finished"]
 pub struct FrameWriter {
     file: OutputFile,
-    draft: NamedTempFile,
+    temp_file: NamedTempFile,
     format: TableFormat,
     has_frames: bool,
     /// Set by the first contacts, which decide the columns.
@@ -31,9 +34,9 @@ pub struct FrameWriter {
 
 impl FrameWriter {
     pub(super) fn new(file: OutputFile, has_frames: bool) -> Result<Self, FileError> {
-        let start = || Ok((file.format.for_contacts()?, file.draft()?));
-        let (format, draft) = start().map_err(|fault: Fault| fault.in_file(&file.path))?;
-        Ok(Self { file, draft, format, has_frames, contents: None, rows: 0, end: 0, is_damaged: false })
+        let start = || Ok((file.format.for_contacts()?, file.temp_file()?));
+        let (format, temp_file) = start().map_err(|fault: Fault| fault.in_file(&file.path))?;
+        Ok(Self { file, temp_file, format, has_frames, contents: None, rows: 0, end: 0, is_damaged: false })
     }
 
     /// As [`OutputFile::numbered_as`], for the frames from now on.
@@ -57,7 +60,7 @@ impl FrameWriter {
         if self.is_damaged {
             return Err(Fault::new("an earlier frame could not be written").in_file(&self.file.path));
         }
-        self.publish()
+        self.persist()
     }
 
     /// Keeps the frames that were written whole under a name that shows them to be only a part, such as
@@ -85,7 +88,7 @@ impl FrameWriter {
         let path =
             path.ok_or_else(|| Fault::new("no name is free for a part of it").in_file(&self.file.path))?;
         self.file.path.clone_from(&path);
-        self.publish().map(|()| path)
+        self.persist().map(|()| path)
     }
 
     fn append(&mut self, frame: u32, scene: &Scene, contacts: &Contacts) -> Result<(), Fault> {
@@ -97,43 +100,43 @@ impl FrameWriter {
         self.seek_end()?;
         let (table, frame, OutputFile { origin, indices, .. }) =
             (self.table(), self.has_frames.then_some(frame), &self.file);
-        table.write_rows(self.draft.as_file_mut(), contacts.len(), |index, row| {
+        table.write_rows(self.temp_file.as_file_mut(), contacts.len(), |index, row| {
             let contact = contacts.get(index).expect("a row for each contact");
-            contact_table::fill(row, frame, &contact, *origin, indices);
-            row.place(|| origin + scene.place_of(&contact).unwrap_or(DVec3::NAN));
+            contact_table::fill(row, Contents::of(contacts), frame, &contact, *origin, indices);
+            row.point(|| origin + scene.place_of(&contact).unwrap_or(DVec3::NAN));
         })?;
         // Written now, so that closing the file after this frame needs no more of a disk that may be full by then.
-        let end = self.draft.stream_position()?;
-        self.draft.write_all(table.footer())?;
+        let end = self.temp_file.stream_position()?;
+        self.temp_file.write_all(table.footer())?;
         (self.rows, self.end, self.is_damaged) = (self.rows + contacts.len() as u64, end, was_damaged);
         Ok(())
     }
 
     /// Goes to the end of the last whole frame, or of the header.
     fn seek_end(&mut self) -> Result<(), Fault> {
-        self.draft.seek(SeekFrom::Start(self.end))?;
+        self.temp_file.seek(SeekFrom::Start(self.end))?;
         if self.end == 0 { self.write_header() } else { Ok(()) }
     }
 
-    fn publish(mut self) -> Result<(), FileError> {
+    fn persist(mut self) -> Result<(), FileError> {
         self.close().map_err(|fault| fault.in_file(&self.file.path))?;
-        self.file.publish(self.draft).map_err(|fault| fault.in_file(&self.file.path))
+        self.file.persist(self.temp_file).map_err(|fault| fault.in_file(&self.file.path))
     }
 
     /// Cuts off what a failed frame has left, and gives the header its count.
     fn close(&mut self) -> Result<(), Fault> {
         let footer = self.table().footer();
         self.seek_end()?;
-        let len = self.draft.stream_position()? + footer.len() as u64;
-        self.draft.as_file().set_len(len)?;
-        self.draft.write_all(footer)?;
-        self.draft.rewind()?;
+        let len = self.temp_file.stream_position()? + footer.len() as u64;
+        self.temp_file.as_file().set_len(len)?;
+        self.temp_file.write_all(footer)?;
+        self.temp_file.rewind()?;
         self.write_header()
     }
 
     fn write_header(&mut self) -> Result<(), Fault> {
         let header = self.table().header(self.rows)?;
-        Ok(self.draft.as_file_mut().write_all(&header)?)
+        Ok(self.temp_file.as_file_mut().write_all(&header)?)
     }
 
     fn table(&self) -> Table {

@@ -5,8 +5,8 @@ use std::io::{self, Seek, Write};
 use glam::DVec3;
 
 use super::table::{CellType, Table, TableFormat, position_type};
-use crate::Hits;
 use crate::geometry::real::widen;
+use crate::query::cast::Hits;
 
 pub(super) fn write(
     format: TableFormat,
@@ -31,7 +31,7 @@ pub(super) fn write(
         row.floats(&[hit.distance()]);
         row.position(hit.point(), origin);
         row.floats(&hit.normal());
-        row.place(|| origin + widen(hit.point()));
+        row.point(|| origin + widen(hit.point()));
     })?;
     out.write_all(table.footer())
 }

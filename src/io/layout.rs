@@ -1,8 +1,8 @@
 //! Finds where a text table starts, what separates its values, and what its columns are.
 
-use super::Fault;
 use super::columns::{Columns, Schema};
-use super::rows::{SEPARATORS, fields, is_comment};
+use super::error::Fault;
+use super::rows::{SEPARATORS, Splitter, is_comment};
 use super::text::{self, line_at};
 
 /// How far into a file the table may start, comments aside.
@@ -19,12 +19,14 @@ pub(super) struct Layout {
 impl Layout {
     /// Finds the header or, failing that, the first row of numbers.
     pub fn find(schema: Schema, text: &str) -> Result<Self, Fault> {
-        let mut titles = Vec::new();
+        let (splitter, mut titles) = (&Splitter::new(), Vec::new());
         for (start, line) in lines(text) {
             let on_this_line = |fault: Fault| fault.on_line(line_at(text, start));
-            if let Some(layout) = Self::under_header(schema, text, start, line).map_err(on_this_line)? {
+            if let Some(layout) =
+                Self::under_header(splitter, schema, text, start, line).map_err(on_this_line)?
+            {
                 let is_row = |line: &str| {
-                    let cells = fields(line, layout.separator);
+                    let cells = splitter.fields(line, layout.separator);
                     !is_comment(line) && cells.len() == layout.width && count_numbers(&cells) >= 3
                 };
                 refuse_titles(schema, text, start, is_row)?;
@@ -34,10 +36,12 @@ impl Layout {
                 continue;
             }
             for separator in SEPARATORS {
-                let values = fields(line, separator);
+                let values = splitter.fields(line, separator);
                 let width = values.len();
                 if width >= 2 && count_numbers(&values) == width {
-                    refuse_titles(schema, text, start, |line| may_belong_to_table(line, separator, width))?;
+                    refuse_titles(schema, text, start, |line| {
+                        may_belong_to_table(splitter, line, separator, width)
+                    })?;
                     let columns = Columns::in_order(schema, width).map_err(on_this_line)?;
                     return Ok(Self { separator, columns, width, rows_start: start });
                 }
@@ -54,25 +58,37 @@ impl Layout {
     }
 
     /// `None` unless `line` is a header. Its separator need not be that of the rows.
-    fn under_header(schema: Schema, text: &str, start: usize, line: &str) -> Result<Option<Self>, Fault> {
-        let rows_start = start + line.len();
-        let is_row = |line: &&str| !is_comment(line) && !line.trim().is_empty();
+    fn under_header(
+        splitter: &Splitter,
+        schema: Schema,
+        text: &str,
+        start: usize,
+        line: &str,
+    ) -> Result<Option<Self>, Fault> {
         // NumPy writes its header as a comment, and people put a label before it.
         let unlabelled = uncommented(line).split_once(": ").map(|(_, names)| names);
+        // Yade writes `#format x_y_z_r`.
+        let yade = uncommented(line).strip_prefix("format ").map(|names| names.replace('_', " "));
         for (names, own) in [uncommented(line)]
             .into_iter()
             .chain(unlabelled)
+            .chain(yade.as_deref())
             .flat_map(|names| SEPARATORS.map(|own| (names, own)))
         {
-            let headings = headings(names, own);
+            let headings = headings(splitter, names, own);
             let Some(columns) = Columns::named(schema, &headings)? else {
                 continue;
             };
-            let width = headings.len();
-            let first_row = lines(&text[rows_start..]).map(|(_, line)| line).find(is_row);
+            let (width, mut rows_start) = (headings.len(), start + line.len());
+            if let Some((at, row)) = next_row(text, rows_start)
+                && columns.are_units(&splitter.fields(row, own))?
+            {
+                rows_start = at + row.len();
+            }
+            let first_row = next_row(text, rows_start).map(|(_, row)| row);
             let fits = |&separator: &u8| {
                 first_row.is_none_or(|row| {
-                    let values = fields(row, separator);
+                    let values = splitter.fields(row, separator);
                     values.len() == width && count_numbers(&values) >= 3
                 })
             };
@@ -86,10 +102,16 @@ impl Layout {
     }
 }
 
+/// The first line from `start` on that is neither blank nor a comment, with its offset.
+fn next_row(text: &str, start: usize) -> Option<(usize, &str)> {
+    let is_row = |(_, line): &(usize, &str)| !is_comment(line) && !line.trim().is_empty();
+    lines(&text[start..]).find(is_row).map(|(at, line)| (start + at, line))
+}
+
 /// A unit in brackets belongs to the name before it, even where spaces separate the names.
-fn headings(line: &str, separator: u8) -> Vec<String> {
+fn headings(splitter: &Splitter, line: &str, separator: u8) -> Vec<String> {
     let mut headings: Vec<String> = Vec::new();
-    for field in fields(line, separator) {
+    for field in splitter.fields(line, separator) {
         match headings.last_mut() {
             Some(name) if separator == b' ' && field.starts_with(['(', '[']) => name.push_str(&field),
             _ => headings.push(field),
@@ -99,8 +121,8 @@ fn headings(line: &str, separator: u8) -> Vec<String> {
 }
 
 /// Whether a line above unnamed columns could be a header with unknown names, or a damaged row.
-fn may_belong_to_table(line: &str, separator: u8, width: usize) -> bool {
-    let cells = fields(uncommented(line), separator);
+fn may_belong_to_table(splitter: &Splitter, line: &str, separator: u8, width: usize) -> bool {
+    let cells = splitter.fields(uncommented(line), separator);
     let words = uncommented(line).split(SEPARATORS.map(char::from)).map(|word| word.trim().to_lowercase());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     let names_axes = |names: &[String]| {

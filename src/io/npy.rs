@@ -3,11 +3,12 @@
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::columns::{Columns, Schema};
+use super::error::Fault;
+use super::ids;
 use super::origin::Origin;
 use super::scalar::{Kind, Scalar};
 use super::text::MAX_TABLE_LINE;
-use super::{Fault, ids};
-use crate::BodyData;
+use crate::bodies::BodyData;
 
 pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
     let (header, data) = split_header(file)?;
@@ -59,8 +60,8 @@ pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyD
 
     let mut body = columns.empty_body();
     for row in 0..rows as usize {
-        columns.push_row(&mut body, |place, name, axis| {
-            let cells = cells[place].as_ref();
+        columns.push_row(&mut body, |index, name, axis| {
+            let cells = cells[index].as_ref();
             let value = cells
                 .ok_or_else(|| Fault::new(format!("{name} is not of type f32, f64 or an integer")))?
                 .get(data, row);
@@ -69,11 +70,11 @@ pub(super) fn read(schema: Schema, origin: &Origin, file: &[u8]) -> Result<BodyD
                     .within(format_args!("{} {row}", if schema == Schema::Rays { "ray" } else { "particle" }))
             })
         })?;
-        columns.push_id(&mut body, |place| match &cells[place] {
+        columns.push_id(&mut body, |index| match &cells[index] {
             Some(cells) => cells.id(data, row),
             None => {
                 // Strings are padded with zeros to the longest of their array.
-                let label = &data[row * item_size..][spans[place].clone()];
+                let label = &data[row * item_size..][spans[index].clone()];
                 ids::from_label(
                     &label[..label.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)],
                 )
@@ -99,11 +100,11 @@ fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
             MAX_TABLE_LINE >> 20
         )));
     }
-    check_header_text(&String::from_utf8_lossy(text)).map_err(|reason| not_npy(&reason))?;
-    let (header, data) = file.split_at(file.len() - rest.len() + text.len());
     // Before version 3 a field's name may be Latin-1, which the parser refuses. No name that is read has any.
-    let mut plain = header[..header.len() - text.len()].to_vec();
-    plain.extend(text.iter().map(|&byte| if byte.is_ascii() { byte } else { b'_' }));
+    let text: String = text.iter().map(|&byte| if byte.is_ascii() { byte.into() } else { '_' }).collect();
+    check_header_text(&text).map_err(|reason| not_npy(&reason))?;
+    let (preamble, data) = (&file[..file.len() - rest.len()], &rest[text.len()..]);
+    let plain = [preamble, text.as_bytes()].concat();
     let header = NpyHeader::from_reader(&plain[..]).map_err(|error| not_npy(&error))?;
     Ok((header, data))
 }

@@ -5,22 +5,21 @@ use std::io::{self, Write};
 use super::error::{Fault, push};
 use super::faces::Faces;
 use super::origin::Origin;
-use super::text::{self, Numbers};
-use crate::BodyData;
+use super::text::{self, NumberParser};
+use crate::bodies::BodyData;
 
 #[derive(Default)]
 struct Reader {
     body: BodyData,
     faces: Faces,
-    numbers: Numbers,
+    numbers: NumberParser,
     corners: Vec<u32>,
     /// The highest vertex number so far, from 1, and its line. Its vertex may be still to come.
     highest: (u32, usize),
 }
 
-pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
-    text::check_lines(bytes, text::MAX_LINE)?;
-    let text = text::decode(bytes);
+pub(super) fn read(origin: &Origin, text: &str) -> Result<BodyData, Fault> {
+    text::check_lines(text, text::MAX_LINE)?;
     let (mut reader, mut continued) = (Reader::default(), String::new());
     for (number, line) in (1..).zip(text.lines().chain([""])) {
         let line = line.split('#').next().unwrap_or_default().trim_end();
@@ -45,7 +44,7 @@ pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     if count == 0 {
         return Err(Fault::new("the file holds no vertex"));
     }
-    body.source.unfinished_line = text::unfinished_line(&text);
+    body.source.unfinished_line = text::unfinished_line(text);
     faces.add_to(body)
 }
 

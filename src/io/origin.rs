@@ -6,8 +6,8 @@ use glam::DVec3;
 
 use super::error::{Fault, push};
 use super::scalar::narrow;
-use super::text::{self, Numbers};
-use crate::BodyData;
+use super::text::{self, NumberParser};
+use crate::bodies::BodyData;
 use crate::geometry::real::widen;
 
 /// Bodies that lie this many times their extent from the origin lose a third of their digits there.
@@ -15,6 +15,7 @@ const FAR: f64 = 256.0;
 
 /// A round point amid the bodies, if they lie so far from the origin that `f32` would blur them.
 /// Read them again with it as the [`Reader::origin`](super::Reader::origin).
+#[doc(alias("recenter", "floating origin"))]
 pub fn far_origin<'a>(bodies: impl IntoIterator<Item = &'a BodyData>) -> Option<[f64; 3]> {
     let mut positions =
         bodies.into_iter().flat_map(BodyData::positions).map(|&position| [widen(position); 2]);
@@ -36,7 +37,7 @@ pub fn far_origin<'a>(bodies: impl IntoIterator<Item = &'a BodyData>) -> Option<
         .then_some((origin.as_vec3().as_dvec3() + DVec3::ZERO).into())
 }
 
-/// What is taken from the positions of one frame.
+/// What is subtracted from the positions of one frame.
 pub(super) struct Origin {
     origin: [f64; 3],
     gained_digits: Cell<bool>,
@@ -69,7 +70,7 @@ impl Origin {
 
     fn record(&self, value: impl FnOnce() -> f64, axis: Option<usize>) -> Result<(), Fault> {
         match self.unrounded.as_ref().filter(|_| axis.is_some()) {
-            Some(values) => push(&mut values.borrow_mut(), value() - self.on(axis)),
+            Some(values) => push(&mut values.borrow_mut(), value() - self.offset(axis)),
             None => Ok(()),
         }
     }
@@ -82,7 +83,7 @@ impl Origin {
         self.gained_digits.get()
     }
 
-    fn on(&self, axis: Option<usize>) -> f64 {
+    fn offset(&self, axis: Option<usize>) -> f64 {
         axis.map_or(0.0, |axis| self.origin[axis])
     }
 
@@ -90,23 +91,23 @@ impl Origin {
     pub fn number(&self, value: f64, name: &str, axis: Option<usize>) -> Result<f32, Fault> {
         let rounded = narrow(value, name)?;
         self.record(|| value, axis)?;
-        if self.on(axis) != 0.0 && f64::from(rounded) != value {
+        if self.offset(axis) != 0.0 && f64::from(rounded) != value {
             self.gained_digits.set(true);
         }
-        narrow(value - self.on(axis), name)
+        narrow(value - self.offset(axis), name)
     }
 
     /// As [`number`](Self::number). A text gains nothing if an `f32` has all the digits that it shows.
     pub fn text(
         &self,
-        numbers: &mut Numbers,
+        numbers: &mut NumberParser,
         field: &str,
         name: &str,
         axis: Option<usize>,
     ) -> Result<f32, Fault> {
         let rounded = numbers.parse(field, name)?;
         self.record(|| text::parse(field).unwrap_or(rounded.into()), axis)?;
-        let Some(value) = (self.on(axis) != 0.0).then(|| text::parse::<f64>(field)).flatten() else {
+        let Some(value) = (self.offset(axis) != 0.0).then(|| text::parse::<f64>(field)).flatten() else {
             return Ok(rounded);
         };
         let (digits, exponent) = field.split_once(['e', 'E', 'd', 'D']).unwrap_or((field, "0"));
@@ -115,13 +116,13 @@ impl Origin {
         if (value - f64::from(rounded)).abs() > 0.501 * last_digit {
             self.gained_digits.set(true);
         }
-        narrow(value - self.on(axis), name)
+        narrow(value - self.offset(axis), name)
     }
 
     /// Takes three words.
     pub fn position<'a>(
         &self,
-        numbers: &mut Numbers,
+        numbers: &mut NumberParser,
         words: &mut impl Iterator<Item = &'a str>,
     ) -> Result<[f32; 3], Fault> {
         let mut next = |name, axis| self.text(numbers, words.next().unwrap_or_default(), name, Some(axis));

@@ -2,10 +2,12 @@
 
 use glam::DVec3;
 
+use crate::bodies::BodyData;
 use crate::geometry::real::widen;
-use crate::{BodyData, Contact, ContactKind, Feature};
+use crate::query::contacts::Contact;
+use crate::types::{ContactKind, Feature};
 
-/// What reading decimals as `f64` and projecting them can be off by, as a share of the largest coordinate.
+/// The error of reading decimals as `f64` and projecting them, relative to the largest coordinate.
 const ERROR_BOUND: f64 = 32.0 * f64::EPSILON;
 
 /// For a crossing whose edge and triangle are apart in their files, a lower bound on the gap that `f32` closed.
@@ -16,11 +18,12 @@ pub fn unrounded_gap(crossing: &Contact, bodies: [&BodyData; 2]) -> Option<f64> 
     }
     let ([p, q], [a, b, c]) = (corners(crossing.a(), bodies[0])?, corners(crossing.b(), bodies[1])?);
     let (edge, sides, normal) = (q - p, [b - a, c - b, a - c], (b - a).cross(c - a));
-    // The separating axis test, with the axes within the plane for an edge that lies in it.
+    // The separating axis test (SAT), with the axes within the plane for an edge that lies in it.
     let axes = sides.into_iter().flat_map(|side| [edge.cross(side), normal.cross(side)]);
     let gap = axes.chain([normal, normal.cross(edge)]).filter_map(DVec3::try_normalize).map(|axis| {
-        let (along, face) = (edge.dot(axis), DVec3::from([a, b, c].map(|corner| (corner - p).dot(axis))));
-        (face.min_element() - along.max(0.0)).max(along.min(0.0) - face.max_element())
+        let (projection, face) =
+            (edge.dot(axis), DVec3::from([a, b, c].map(|corner| (corner - p).dot(axis))));
+        (face.min_element() - projection.max(0.0)).max(projection.min(0.0) - face.max_element())
     });
     let largest = [p, q, a, b, c].into_iter().map(|point| point.abs().max_element()).fold(0.0, f64::max);
     gap.reduce(f64::max).filter(|&gap| gap > ERROR_BOUND * largest)

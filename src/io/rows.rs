@@ -1,8 +1,11 @@
 //! Splits the lines of a text table into fields.
 
-use csv::StringRecord;
+use std::cell::RefCell;
+use std::io::{Cursor, Read, SeekFrom};
 
-use super::Fault;
+use csv::{Position, Reader, ReaderBuilder, StringRecord};
+
+use super::error::Fault;
 use super::text::{self, line_at};
 
 /// In order of precedence: a comma may be a decimal mark, and a space may be padding.
@@ -26,14 +29,24 @@ pub(super) fn for_each_row(
     text: &str,
     start: usize,
     separator: u8,
+    visit: impl FnMut(&Row<'_>) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    read_rows(&mut reader(&text.as_bytes()[start..], separator), text, start, separator, visit)
+}
+
+fn reader<R: Read>(source: R, separator: u8) -> Reader<R> {
+    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(source)
+}
+
+/// `reader` holds the text from `start` on.
+fn read_rows(
+    reader: &mut Reader<impl Read>,
+    text: &str,
+    start: usize,
+    separator: u8,
     mut visit: impl FnMut(&Row<'_>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let rows = &text[start..];
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(rows.as_bytes());
     let mut record = StringRecord::new();
     let mut rest = rows;
     while reader.read_record(&mut record).map_err(Fault::new)? {
@@ -61,13 +74,26 @@ pub(super) fn for_each_row(
     Ok(())
 }
 
-pub(super) fn fields(line: &str, separator: u8) -> Vec<String> {
-    let mut owned = Vec::new();
-    let read = for_each_row(line, 0, separator, |row| {
-        owned.extend(row.fields.iter().copied().map(String::from));
-        Ok(())
-    });
-    read.map_or_else(|_| Vec::new(), |()| owned)
+/// Splits single lines. It keeps a reader for each separator, since making one costs far more than reading a line.
+pub(super) struct Splitter([RefCell<Reader<Cursor<Vec<u8>>>>; SEPARATORS.len()]);
+
+impl Splitter {
+    pub fn new() -> Self {
+        Self(SEPARATORS.map(|separator| RefCell::new(reader(Cursor::default(), separator))))
+    }
+
+    pub fn fields(&self, line: &str, separator: u8) -> Vec<String> {
+        let place = SEPARATORS.iter().position(|&own| own == separator).expect("a known separator");
+        let mut reader = self.0[place].borrow_mut();
+        *reader.get_mut() = Cursor::new(line.into());
+        reader.seek_raw(SeekFrom::Start(0), Position::new()).expect("the line is in memory");
+        let mut owned = Vec::new();
+        let read = read_rows(&mut reader, line, 0, separator, |row| {
+            owned.extend(row.fields.iter().copied().map(String::from));
+            Ok(())
+        });
+        read.map_or_else(|_| Vec::new(), |()| owned)
+    }
 }
 
 /// A row that starts with a spreadsheet's error, such as `#N/A` or `###`, is damaged data.

@@ -1,6 +1,6 @@
 //! Numbers as binary files hold them.
 
-use super::Fault;
+use super::error::Fault;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -6,35 +6,27 @@ use std::io::{self, Write};
 use glam::Vec3;
 
 use super::columns::NAMES;
+use super::decode;
 use super::error::{Fault, push};
 use super::faces::Faces;
 use super::origin::Origin;
-use super::text::{self, Numbers};
-use crate::BodyData;
-use crate::frames::Source;
+use super::text::{self, NumberParser};
+use crate::bodies::{BodyData, Source};
 
 const TITLE_SIZE: usize = 80;
 /// A normal, three corners and two spare bytes.
 const FACET_SIZE: usize = 50;
+/// Room for a text's first facet, in any encoding.
+const KEYWORD_WINDOW: usize = 1 << 12;
 
-pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
+pub(super) fn read(origin: &Origin, bytes: Vec<u8>) -> Result<BodyData, Fault> {
     let mut welder = Welder::default();
-    let binary = bytes.get(TITLE_SIZE..).and_then(<[u8]>::split_first_chunk);
-    let binary = binary.map(|(count, facets)| (u32::from_le_bytes(*count) as usize, facets));
-    match binary {
-        // A binary file's title may start with "solid" too, so its size decides.
-        Some((count, facets)) if facets.len() / FACET_SIZE == count => {
-            read_binary(origin, facets, &mut welder)?
-        }
-        _ => {
-            text::check_lines(bytes, text::MAX_LINE)?;
-            let text = text::decode(bytes);
-            if let Some((count, facets)) = binary.filter(|_| text.trim_end_matches('\0').contains('\0')) {
-                return Err(Fault::new(format!(
-                    "the header promises {count} triangles of {FACET_SIZE} bytes, but {} bytes follow",
-                    facets.len()
-                )));
-            }
+    match binary_facets(&bytes)? {
+        Some(facets) => read_binary(origin, facets, &mut welder)?,
+        None => {
+            let text = decode::bytes(&bytes)?;
+            drop(bytes);
+            text::check_lines(&text, text::MAX_LINE)?;
             read_text(origin, &text, &mut welder)?;
         }
     }
@@ -43,6 +35,35 @@ pub(super) fn read(origin: &Origin, bytes: &[u8]) -> Result<BodyData, Fault> {
     }
     let source = Source { is_triangle_soup: true, ..Source::default() };
     welder.faces.add_to(BodyData { positions: welder.positions, source, ..BodyData::default() })
+}
+
+/// `None` for a text. A binary file's title may hold anything, "solid" too, so what follows the title decides.
+fn binary_facets(file: &[u8]) -> Result<Option<&[u8]>, Fault> {
+    let Some((count, facets)) = file.get(TITLE_SIZE..).and_then(<[u8]>::split_first_chunk) else {
+        return Ok(None);
+    };
+    let count = u32::from_le_bytes(*count) as usize;
+    if facets.len() / FACET_SIZE == count {
+        return Ok((!has_text_keyword(&facets[..facets.len().min(KEYWORD_WINDOW)])).then_some(facets));
+    }
+    // A text may be padded with NULs at its end.
+    let has_inner_nul = || file.iter().rev().skip_while(|&&byte| byte == 0).any(|&byte| byte == 0);
+    if has_text_keyword(facets) || !has_inner_nul() {
+        return Ok(None);
+    }
+    Err(Fault::new(format!(
+        "the header promises {count} triangles of {FACET_SIZE} bytes, but {} bytes follow",
+        facets.len()
+    )))
+}
+
+/// Whether the bytes that are not zero spell `endloop`, which closes every facet of a text.
+fn has_text_keyword(bytes: &[u8]) -> bool {
+    let mut latest = 0u64;
+    bytes.iter().filter(|&&byte| byte != 0).any(|byte| {
+        latest = latest << 8 | u64::from(byte.to_ascii_lowercase());
+        latest.to_be_bytes().ends_with(b"endloop")
+    })
 }
 
 fn read_binary(origin: &Origin, facets: &[u8], welder: &mut Welder) -> Result<(), Fault> {
@@ -59,9 +80,10 @@ fn read_binary(origin: &Origin, facets: &[u8], welder: &mut Welder) -> Result<()
 }
 
 fn read_text(origin: &Origin, text: &str, welder: &mut Welder) -> Result<(), Fault> {
-    let (mut numbers, mut in_solid) = (Numbers::default(), false);
+    let (mut numbers, mut in_solid) = (NumberParser::default(), false);
     let mut read_line = |line: &str| {
-        let mut words = line.split_whitespace();
+        // Files that were joined keep their byte-order marks.
+        let mut words = line.trim_start_matches('\u{feff}').split_whitespace();
         while let Some(word) = words.next() {
             match word.to_ascii_lowercase().as_str() {
                 "vertex" => welder.add_corner(origin, origin.position(&mut numbers, &mut words)?)?,

@@ -80,7 +80,7 @@ impl Table {
         if let TableFormat::Vtp = self.format { vtp::FOOTER.as_bytes() } else { &[] }
     }
 
-    /// `fill` is given a row's number, and adds its cells in the columns' order, and then its place.
+    /// `fill` is given a row's number, and adds its cells in the columns' order, and then its point.
     pub fn write_rows(
         &self,
         out: &mut (impl Write + Seek),
@@ -172,9 +172,9 @@ impl Row {
     }
 
     /// Where the row is drawn, which only VTK wants.
-    pub fn place(&mut self, place: impl FnOnce() -> DVec3) {
+    pub fn point(&mut self, point: impl FnOnce() -> DVec3) {
         if let TableFormat::Vtp = self.format {
-            self.bytes.extend(place().to_array().map(f64::to_le_bytes).as_flattened());
+            self.bytes.extend(point().to_array().map(f64::to_le_bytes).as_flattened());
         }
     }
 

@@ -1,21 +1,20 @@
-//! Text as editors and spreadsheets save it: encodings, line ends and numbers.
+//! Text as editors and spreadsheets save it: line limits and numbers.
 
-use std::borrow::Cow;
 use std::str::FromStr;
 
-use super::Fault;
+use super::error::Fault;
 
-/// The most bytes in a line. Splitting one into fields takes many times its size, so it is refused first.
+/// The maximum line length in bytes. Splitting one into fields takes many times its size, so it is refused first.
 pub(super) const MAX_LINE: usize = 16 << 20;
 /// A table's lines are tried with each separator.
 pub(super) const MAX_TABLE_LINE: usize = 1 << 20;
 
-pub(super) fn check_lines(bytes: &[u8], limit: usize) -> Result<(), Fault> {
+/// Refuses a line of over `limit` bytes.
+pub(super) fn check_lines(text: &str, limit: usize) -> Result<(), Fault> {
     let mut start = 0;
-    while let Some(window) = bytes.get(start..=start + limit) {
+    while let Some(window) = text.as_bytes().get(start..=start + limit) {
         let Some(end) = window.iter().rposition(|byte| b"\r\n".contains(byte)) else {
-            let count = |end: u8| bytes[..start].iter().filter(|&&byte| byte == end).count();
-            return Err(too_long(limit).on_line(1 + count(b'\n').max(count(b'\r'))));
+            return Err(too_long(limit).on_line(line_at(text, start)));
         };
         start += end + 1;
     }
@@ -32,35 +31,15 @@ pub(super) fn unfinished_line(text: &str) -> Option<usize> {
     (!last.trim().is_empty()).then(|| line_at(text, text.len()))
 }
 
-/// Decodes UTF-8 or UTF-16, and ends every line with `\n` or `\r\n`. Other encodings garble only
-/// their letters beyond ASCII, which no number has.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0xff, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0xff, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    };
-    if text.match_indices('\r').any(|(at, _)| !text[at + 1..].starts_with('\n')) {
-        return Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
-    }
-    text
-}
-
 /// Reads the numbers of one file, which may use decimal points or decimal commas but not both.
 #[derive(Default)]
-pub(super) struct Numbers {
+pub(super) struct NumberParser {
     saw_point: bool,
     saw_comma: bool,
     saw_certain_comma: bool,
 }
 
-impl Numbers {
+impl NumberParser {
     pub fn parse(&mut self, field: &str, name: &str) -> Result<f32, Fault> {
         let value: f32 = parse(field).ok_or_else(|| not_a_number(field, name))?;
         if value.is_infinite() && field.contains(|c: char| c.is_ascii_digit()) {
@@ -96,6 +75,14 @@ pub(super) fn not_a_number(field: &str, name: &str) -> Fault {
     Fault::new(format!("{name} is {:?}, which is not a number", excerpt(field)))
 }
 
+#[cfg(any(feature = "off", feature = "vtk"))]
+pub(super) fn whole_number(field: &str, name: &str) -> Result<u64, Fault> {
+    field.parse().map_err(|_| match field {
+        "" => not_a_number(field, name),
+        _ => Fault::new(format!("{name} is {:?}, which is not a whole number from 0", excerpt(field))),
+    })
+}
+
 pub(super) fn is_number(field: &str) -> bool {
     parse::<f32>(field).is_some()
 }
@@ -111,6 +98,12 @@ pub(super) fn excerpt(text: &str) -> String {
     text.chars().take(60).collect()
 }
 
+/// The start of another parser's message, which may quote any amount of the file.
+#[cfg(any(feature = "gltf", feature = "vtk"))]
+pub(super) fn shortened(message: &str) -> String {
+    message.chars().take(200).collect()
+}
+
 pub(super) fn line_at(text: &str, offset: usize) -> usize {
-    1 + text[..offset].matches('\n').count()
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }

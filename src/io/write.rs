@@ -9,12 +9,20 @@ use tempfile::NamedTempFile;
 
 use super::columns::NAMES;
 use super::contact_table::SourceIndices;
+use super::error::{Fault, FileError};
+use super::frame_writer::FrameWriter;
+use super::output_format::Format;
+use super::picture::Picture;
 use super::table::{CellType, Table, TableFormat};
-use super::{Fault, FileError, Format, FrameWriter, Picture, hit_table, obj, ply, stl};
-use crate::{BodyData, Contacts, Hits, Scene};
+use super::{hit_table, obj, ply, stl};
+use crate::bodies::BodyData;
+use crate::query::cast::Hits;
+use crate::query::contacts::Contacts;
+use crate::scene::Scene;
 
 /// A file to write. It appears under its name only once it is whole.
 #[derive(Debug)]
+#[doc(alias("export", "save", "writer"))]
 pub struct OutputFile {
     pub(super) path: PathBuf,
     pub(super) format: Format,
@@ -32,7 +40,7 @@ impl OutputFile {
         let check = || {
             let (format, indices) = (Format::of(path)?, SourceIndices::default());
             let file = Self { path: path.to_owned(), format, origin: DVec3::ZERO, indices };
-            file.draft()?;
+            file.temp_file()?;
             Ok(file)
         };
         check().map_err(|fault: Fault| fault.in_file(path))
@@ -116,7 +124,7 @@ impl OutputFile {
     pub fn write_body(self, body: &BodyData) -> Result<(), FileError> {
         let (has_triangles, has_segments) = (!body.triangles.is_empty(), !body.segments.is_empty());
         self.write_with(|out| match self.format {
-            Format::Table(TableFormat::Vtp) | Format::Xyz | Format::Lammps | Format::Png => {
+            Format::Table(TableFormat::Vtp) | Format::Png => {
                 Err(Fault::new("a body is written as .csv, .npy, .obj, .ply or .stl"))
             }
             Format::Table(format) if !has_triangles && !has_segments => {
@@ -136,19 +144,19 @@ impl OutputFile {
         fill: impl FnOnce(&mut BufWriter<&mut File>) -> Result<(), Fault>,
     ) -> Result<(), FileError> {
         let write = || {
-            let mut draft = self.draft()?;
-            let mut out = BufWriter::new(draft.as_file_mut());
+            let mut temp_file = self.temp_file()?;
+            let mut out = BufWriter::new(temp_file.as_file_mut());
             fill(&mut out)?;
             out.into_inner().map_err(std::io::Error::from)?;
-            self.publish(draft)
+            self.persist(temp_file)
         };
         write().map_err(|fault| fault.in_file(&self.path))
     }
 
-    pub(super) fn publish(&self, draft: NamedTempFile) -> Result<(), Fault> {
+    pub(super) fn persist(&self, temp_file: NamedTempFile) -> Result<(), Fault> {
         // A full disk may show only now.
-        draft.as_file().sync_data()?;
-        draft.persist(self.destination()).map_err(|error| error.error)?;
+        temp_file.as_file().sync_data()?;
+        temp_file.persist(self.destination()).map_err(|error| error.error)?;
         Ok(())
     }
 
@@ -161,7 +169,7 @@ impl OutputFile {
     }
 
     /// A hidden file beside the destination, which is removed unless it is renamed.
-    pub(super) fn draft(&self) -> Result<NamedTempFile, Fault> {
+    pub(super) fn temp_file(&self) -> Result<NamedTempFile, Fault> {
         let destination = self.destination();
         if destination.exists() && !destination.is_file() {
             return Err(Fault::new("it exists, and is not a regular file"));
@@ -169,12 +177,12 @@ impl OutputFile {
         let folder = destination.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
         // Made by hand for the usual permissions: a temporary file's are private.
         let create = |path: &Path| File::create_new(path);
-        let draft =
+        let temp_file =
             tempfile::Builder::new().prefix(".tangency-").suffix(".partial").make_in(folder, create)?;
         if let Ok(earlier) = destination.metadata() {
-            draft.as_file().set_permissions(earlier.permissions())?;
+            temp_file.as_file().set_permissions(earlier.permissions())?;
         }
-        Ok(draft)
+        Ok(temp_file)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Weak};
 
-use crate::{Error, Result};
+use crate::types::{Error, Result};
 
 /// The default is never cancelled.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cancellation(Option<Weak<()>>);
 
 impl Cancellation {

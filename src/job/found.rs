@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::probing::PackedHit;
+use super::cast::PackedHit;
 use super::sampling::Sampled;
-use crate::{ContactGeometry, ContactKey, Estimate, Impact, Result, Stats, memory};
+use crate::types::{ContactGeometry, ContactKey, Estimate, Impact, Result, Stats, memory};
 
 /// A job's packed results. One handed to a backend only lends its memory.
 #[derive(Clone, Debug, Default)]
@@ -14,9 +14,11 @@ pub(crate) struct Found {
     pub geometry: Vec<ContactGeometry>,
     /// Empty unless the job has them.
     pub impacts: Vec<Impact>,
+    /// Set once a periodic job's keys are [unpacked](super::Input::unpack_images).
+    pub shifts: Option<Vec<[i32; 3]>>,
     pub hits: Vec<PackedHit>,
     /// The time up to which the pairs that a sweep dropped are proven clear.
-    pub horizon: Option<f32>,
+    pub t_max: Option<f32>,
     pub stats: Stats,
     pub sampled: Option<Sampled>,
     pub estimate: Option<Estimate>,
@@ -29,6 +31,11 @@ impl Found {
         Self { keys: self.keys, geometry: self.geometry, impacts: self.impacts, ..Self::default() }
     }
 
+    /// What orders a contact, and tells it from every other.
+    pub fn name(&self, place: usize) -> (ContactKey, [i32; 3]) {
+        (self.keys[place], self.shifts.as_ref().map_or([0; 3], |shifts| shifts[place]))
+    }
+
     pub fn sort(&mut self) -> Result<()> {
         fn reorder<T: Copy + Send + Sync>(values: &mut Vec<T>, order: &[usize]) -> Result<()> {
             if !values.is_empty() {
@@ -37,27 +44,27 @@ impl Found {
             Ok(())
         }
         let mut order = memory::collect((0..self.keys.len()).into_par_iter())?;
-        order.par_sort_by_key(|&place| self.keys[place]);
+        order.par_sort_by_key(|&place| self.name(place));
         reorder(&mut self.geometry, &order)?;
         reorder(&mut self.impacts, &order)?;
+        self.shifts.iter_mut().try_for_each(|shifts| reorder(shifts, &order))?;
         reorder(&mut self.keys, &order)
     }
 
-    /// Goes through the contacts from `first` on, and keeps those for which `keep` gives a key.
-    pub fn retain_from(
-        &mut self,
-        first: usize,
-        mut keep: impl FnMut(usize, ContactKey) -> Option<ContactKey>,
-    ) {
-        let mut kept = first;
-        for place in first..self.keys.len() {
-            if let Some(key) = keep(place, self.keys[place]) {
-                self.keys[kept] = key;
+    /// Keeps the contacts whose index and key pass `keep`.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, ContactKey) -> bool) {
+        let mut kept = 0;
+        for place in 0..self.keys.len() {
+            if keep(place, self.keys[place]) {
+                self.keys[kept] = self.keys[place];
                 if !self.geometry.is_empty() {
                     self.geometry[kept] = self.geometry[place];
                 }
                 if !self.impacts.is_empty() {
                     self.impacts[kept] = self.impacts[place];
+                }
+                if let Some(shifts) = &mut self.shifts {
+                    shifts[kept] = shifts[place];
                 }
                 kept += 1;
             }
@@ -65,5 +72,6 @@ impl Found {
         self.keys.truncate(kept);
         self.geometry.truncate(kept);
         self.impacts.truncate(kept);
+        self.shifts.iter_mut().for_each(|shifts| shifts.truncate(kept));
     }
 }

@@ -1,121 +1,161 @@
-//! What a backend is asked to do.
+//! What a backend is asked to do, and what it hands back.
 
+pub(crate) mod bvh;
 mod cancellation;
+pub(crate) mod cast;
+pub(crate) mod ccd;
+mod exact;
 mod found;
 mod input;
-pub(crate) mod probing;
-mod rulings;
+mod limits;
+mod output;
+pub(crate) mod pair_cache;
+mod periodic;
 pub(crate) mod sampling;
 mod sets;
-pub(crate) mod sweep;
 mod tables;
-mod upkeep;
+mod update;
 
 pub(crate) use cancellation::Cancellation;
+pub(crate) use exact::ExactTests;
 pub(crate) use found::Found;
-pub(crate) use input::Input;
-pub(crate) use sets::{Bounding, Class, FORESTS, MAX_SETS, Set, Shape, Walk};
-pub(crate) use tables::{BodyLabel, NO_FEATURE, SPOKES, TableOffsets, Tables};
-pub use upkeep::UpdatePolicy;
-pub(crate) use upkeep::{History, SPOILT_GROWTH, Stamp, Update, Upkeep};
+pub(crate) use input::{Changes, Input, SceneLayout};
+pub(crate) use limits::Limits;
+pub(crate) use output::{Output, check_limit};
+pub(crate) use periodic::{ImageKeys, Periodic};
+pub(crate) use sets::{
+    BVH_SETS, Bounding, FIXED_SETS, MAX_SETS, PrimitiveClass, PrimitiveSet, Shape, Traversal,
+};
+pub(crate) use tables::{BodyLabel, MAX_VERTEX_EDGES, NO_FEATURE, TableOffsets, Tables};
+pub use update::UpdatePolicy;
+pub(crate) use update::{DEGRADED_GROWTH, Update, UpdateHistory, UpdateSettings};
 
-use crate::geometry::aabb::{self, Aabb};
-use crate::geometry::lattice::Lattice;
-use crate::{ContactKind, Error, Result};
-use probing::Probing;
+use crate::geometry::aabb;
+use crate::types::{ContactKind, Impact, MAX_FEATURES};
+use cast::CastBatch;
+use ccd::{Sweep, gap_limit};
 use sampling::Sampling;
-use sweep::Sweep;
 
-/// The options that every query has for its output.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Output {
-    pub geometry: bool,
-    pub ordered: bool,
-    pub merged: bool,
-    pub bounds_only: bool,
-    /// Whether crossings include an edge and a face that share a vertex.
-    pub adjacent: bool,
-    pub region: Option<Aabb>,
-    pub limit: u64,
+/// What is done with a job's BVHs. No traversal is over an empty set.
+pub(crate) enum Work {
+    /// Overlap traversals, and the narrowphase at the present positions.
+    Discrete(Vec<Traversal>),
+    /// The same if that fits the budget, and otherwise a sample of the pairs.
+    Sampled(Vec<Traversal>, Sampling),
+    /// Overlap traversals of swept AABBs, and CCD.
+    Swept(Vec<Traversal>, Sweep),
+    /// A nearest-first traversal for each ray or shape.
+    Cast(CastBatch),
 }
 
-pub(crate) fn check_limit(found: u64, limit: u64) -> Result<()> {
-    if found > limit {
-        return Err(Error::TooManyContacts { limit });
-    }
-    Ok(())
-}
-
-impl Default for Output {
-    fn default() -> Self {
-        Self {
-            geometry: true,
-            ordered: true,
-            merged: false,
-            bounds_only: false,
-            adjacent: false,
-            region: None,
-            limit: 100_000_000,
+impl Work {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Discrete(traversals) | Self::Sampled(traversals, _) | Self::Swept(traversals, _) => {
+                traversals.is_empty()
+            }
+            Self::Cast(batch) => batch.sets.is_empty() || batch.query_shapes.is_empty(),
         }
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Job {
-    pub input: Input,
-    /// Each gets a tree, which a backend keeps under the same number from job to job.
-    pub sets: Vec<Set>,
-    /// None is over an empty set. Backends are given no job that [is empty](Self::is_empty).
-    pub walks: Vec<Walk>,
-    pub margin: f32,
-    pub output: Output,
-    pub upkeep: Upkeep,
+/// A scene's settings, which hold for all its jobs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub updates: UpdateSettings,
     /// Whether a GPU times each kernel, and not only each stage.
     pub times_kernels: bool,
-    /// Used if the exact answer is beyond its budget.
-    pub sampling: Option<Sampling>,
-    pub sweep: Option<Sweep>,
-    /// In place of the walks.
-    pub probing: Option<Probing>,
+}
+
+pub(crate) struct Job {
+    pub input: Input,
+    /// Each gets a BVH, which a backend keeps under the same number from job to job.
+    pub sets: Vec<PrimitiveSet>,
+    pub work: Work,
+    pub margin: f32,
+    pub output: Output,
+    pub settings: Settings,
     /// The CPU's long loops check it.
     pub cancellation: Cancellation,
 }
 
 impl Job {
-    pub fn is_empty(&self) -> bool {
-        self.walks.is_empty() && self.probing.is_none()
+    /// With no margin, and the default output and settings.
+    pub fn new(input: Input, sets: Vec<PrimitiveSet>, work: Work) -> Self {
+        let (output, settings, cancellation) = Default::default();
+        Self { input, sets, work, margin: 0.0, output, settings, cancellation }
     }
 
-    /// Makes every tree one of boxes on a lattice, whose shape depends on this frame alone.
-    pub fn use_lattice(&mut self, lattice: Lattice) {
-        self.bound(Bounding::Lattice(lattice));
-        self.upkeep = Upkeep { policy: UpdatePolicy::Rebuild, skin: 0.0 };
+    /// For a query that can find nothing. It reaches no backend's traversal.
+    pub fn empty() -> Self {
+        Self::new(Input::default(), Vec::new(), Work::Discrete(Vec::new()))
     }
 
-    /// Gives every element a box, so that particles too are only candidates.
-    pub fn bound(&mut self, bounding: Bounding) {
+    /// Gives every primitive an AABB of this kind, so that pairs of particles too are only candidates.
+    pub fn with_bounding(mut self, bounding: Bounding) -> Self {
         self.sets.iter_mut().for_each(|set| set.bounding = bounding);
-        self.walks.iter_mut().for_each(|walk| walk.finds_candidates = true);
+        if let Work::Discrete(traversals) | Work::Sampled(traversals, _) | Work::Swept(traversals, _) =
+            &mut self.work
+        {
+            traversals.iter_mut().for_each(|traversal| traversal.finds_candidates = true);
+        }
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sets.is_empty()
+    }
+
+    /// The overlap traversals.
+    #[inline(always)]
+    pub fn traversals(&self) -> &[Traversal] {
+        match &self.work {
+            Work::Discrete(traversals) | Work::Sampled(traversals, _) | Work::Swept(traversals, _) => {
+                traversals
+            }
+            Work::Cast(_) => &[],
+        }
+    }
+
+    #[inline(always)]
+    pub fn sweep(&self) -> Option<Sweep> {
+        if let Work::Swept(_, sweep) = self.work { Some(sweep) } else { None }
+    }
+
+    pub fn has_impacts(&self) -> bool {
+        self.sweep().is_some_and(Sweep::has_impacts)
+    }
+
+    pub fn describes_impacts(&self) -> bool {
+        self.sweep().is_some_and(Sweep::describes_impacts)
+    }
+
+    #[inline(always)]
+    pub fn exact(&self) -> ExactTests<'_> {
+        ExactTests::new(&self.input, self.margin, &self.output)
     }
 
     /// That of all its sets.
     pub fn bounding(&self) -> Bounding {
-        self.sets[0].bounding
+        self.sets.first().map_or(Bounding::default(), |set| set.bounding)
     }
 
-    /// Whether a set's tree is needed.
-    pub fn walks_over(&self, set: usize) -> bool {
-        self.walks.iter().any(|walk| walk.queries == set || walk.targets == set)
-            || self.probing.as_ref().is_some_and(|probing| probing.sets.contains(&set))
+    pub fn needs_bvh(&self, set: usize) -> bool {
+        match &self.work {
+            Work::Cast(batch) => batch.sets.contains(&set),
+            Work::Discrete(traversals) | Work::Sampled(traversals, _) | Work::Swept(traversals, _) => {
+                traversals.iter().any(|traversal| traversal.joins(set))
+            }
+        }
     }
 
-    /// How many sets there are up to the last whose tree is needed.
+    /// How many sets there are up to the last whose BVH is needed.
     pub fn sets_in_use(&self) -> usize {
-        (0..self.sets.len()).rfind(|&set| self.walks_over(set)).map_or(0, |last| last + 1)
+        (0..self.sets.len()).rfind(|&set| self.needs_bvh(set)).map_or(0, |last| last + 1)
     }
 
     pub fn finds(&self, kind: ContactKind) -> bool {
-        self.walks.iter().any(|walk| walk.kind == kind)
+        self.traversals().iter().any(|traversal| traversal.kind == kind)
     }
 
     /// A row is the contacts of one kind with one `a`. This gives the first row of each kind, by its number.
@@ -132,27 +172,34 @@ impl Job {
         kinds.map(|kind| self.input.tables.counts[kind.features()[0] as usize]).sum()
     }
 
-    /// Walks pass over the query leaves outside it.
-    pub fn region(&self) -> Aabb {
-        let region = self.output.region.unwrap_or([[f32::MIN; 3], [f32::MAX; 3]]);
-        region.map(|corner| corner.map(|at| at.clamp(f32::MIN, f32::MAX)))
-    }
-
     /// A bound on every contact's `b`.
-    pub fn most_targets(&self) -> u32 {
-        self.walks
-            .iter()
-            .map(|walk| self.input.tables.counts[walk.kind.features()[1] as usize])
-            .fold(1, u32::max)
+    pub fn max_targets(&self) -> u32 {
+        let bound = |&Traversal { kind, .. }: &Traversal| match &self.input.periodic {
+            Some(periodic) if kind == ContactKind::VertexVertex => periodic.max_particle_targets,
+            _ => self.input.tables.counts[kind.features()[1] as usize].saturating_mul(self.max_images()),
+        };
+        self.traversals().iter().map(bound).fold(1, u32::max).min(MAX_FEATURES as u32)
     }
 
-    /// How far apart two leaves' boxes may be. Those on a lattice have the margin in them.
-    pub fn box_margin(&self) -> f32 {
-        if self.bounding().lattice().is_some() { 0.0 } else { aabb::box_margin(self.margin) }
+    /// The most periodic images that a query leaf visits.
+    pub fn max_images(&self) -> u32 {
+        self.input.periodic.as_ref().map_or(1, |periodic| periodic.max_images)
     }
 
-    /// How far apart two elements' own boxes may be. The broadphase compares them exactly.
-    pub fn element_margin(&self) -> f32 {
-        if self.input.boxes.is_empty() { self.box_margin() } else { 0.0 }
+    /// What rounding must not put a gap beyond, for a pair that may have an `impact`.
+    pub fn gap_limit(&self, impact: Option<&Impact>) -> f32 {
+        impact.map_or(if self.sweep().is_none() { self.margin } else { f32::MAX }, |impact| {
+            gap_limit(impact, self.margin)
+        })
+    }
+
+    /// How far apart two leaves' AABBs may be. Those on a lattice have the margin in them.
+    pub fn aabb_margin(&self) -> f32 {
+        if self.bounding().lattice().is_some() { 0.0 } else { aabb::aabb_margin(self.margin) }
+    }
+
+    /// How far apart two primitives' own AABBs may be. The broadphase compares them exactly.
+    pub fn primitive_margin(&self) -> f32 {
+        if self.input.aabbs.is_empty() { self.aabb_margin() } else { 0.0 }
     }
 }

@@ -1,78 +1,81 @@
-//! The elements that each tree holds, and the walks between trees.
+//! The primitives that each BVH holds, and the traversals between BVHs.
 
 use std::ops::Range;
 
-use super::Stamp;
-use crate::geometry::{aabb::Aabb, lattice::Lattice, sphere::Sphere};
-use crate::{ContactKind, FeatureKind};
+use crate::geometry::aabb::Aabb;
+use crate::geometry::distance::sphere::Sphere;
+use crate::geometry::lattice::Lattice;
+use crate::types::{ContactKind, FeatureKind, Revision};
 
-/// A scene has one for each class but the caller's boxes, for its fixed bodies and again for its moving ones.
-pub(crate) const MAX_SETS: usize = 16;
+/// A scene has one for each class but the caller's AABBs, for its fixed bodies and again for its moving ones.
+pub(crate) const MAX_SETS: usize = 2 * FIXED_SETS;
+/// Fixed sets come first, so that on a GPU they stay in place when moving ones change size.
+pub(crate) const FIXED_SETS: usize = 8;
 
-/// What the elements of a set are.
+/// What the primitives of a set are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum PrimitiveClass {
     Particles,
     /// Of meshes and strands.
     Vertices,
     Edges,
     Faces,
-    /// Those of solid boxes, where they act as a mesh.
+    /// Those of OBBs, where they act as a mesh.
     BoxCorners,
     BoxEdges,
     BoxFaces,
-    Solids,
+    Obbs,
     /// The caller's own.
-    Boxes,
+    Aabbs,
 }
 
-impl Class {
-    /// What the elements are numbered among. The caller's boxes stand in for vertices.
+impl PrimitiveClass {
+    /// What the primitives are numbered among. The caller's AABBs stand in for vertices.
     pub fn feature(self) -> FeatureKind {
         match self {
-            Self::Particles | Self::Vertices | Self::BoxCorners | Self::Boxes => FeatureKind::Vertex,
+            Self::Particles | Self::Vertices | Self::BoxCorners | Self::Aabbs => FeatureKind::Vertex,
             Self::Edges | Self::BoxEdges => FeatureKind::Edge,
             Self::Faces | Self::BoxFaces => FeatureKind::Face,
-            Self::Solids => FeatureKind::Box,
+            Self::Obbs => FeatureKind::Box,
         }
     }
 }
 
-/// The form in which a tree holds its elements.
+/// The form in which a BVH holds its primitives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
-    Spheres,
-    Boxes,
+    Sphere,
+    Aabb,
 }
 
 impl Shape {
-    pub fn element_size(self) -> u64 {
+    pub fn primitive_size(self) -> u64 {
         match self {
-            Self::Spheres => size_of::<Sphere>() as u64,
-            Self::Boxes => size_of::<Aabb>() as u64,
+            Self::Sphere => size_of::<Sphere>() as u64,
+            Self::Aabb => size_of::<Aabb>() as u64,
         }
     }
 }
 
-/// What a tree's boxes hold.
+/// What a BVH's AABBs hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Bounding {
-    /// The elements where they are.
+    /// The primitives where they are.
     #[default]
     Present,
     /// The same, rounded outwards.
     Lattice(Lattice),
-    /// The elements all along their motion.
+    /// The primitives all along their motion.
     Swept,
-    /// As `Present`, with a box for each vertex too.
+    /// As `Present`, with an AABB for each vertex too.
     Boxed,
 }
 
-/// Backends keep trees for each way of bounding, so that queries can take turns without a rebuild.
-pub(crate) const FORESTS: usize = 4;
+/// Backends keep BVHs for each way of bounding, so that queries can take turns without a rebuild.
+pub(crate) const BVH_SETS: usize = 4;
 
 impl Bounding {
-    pub fn forest(self) -> usize {
+    pub fn bvh_set(self) -> usize {
         match self {
             Self::Present => 0,
             Self::Lattice(_) => 1,
@@ -86,26 +89,26 @@ impl Bounding {
     }
 }
 
-/// The elements of one tree. Each has an id: its scene-wide feature number.
+/// The primitives of one BVH. Each has an id: its scene-wide feature number.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Set {
-    pub class: Class,
+pub(crate) struct PrimitiveSet {
+    pub class: PrimitiveClass,
     pub count: u32,
     /// The first of consecutive ids or, if `listed`, where the tables list the ids.
     pub first: u32,
     pub listed: bool,
-    /// Where the tables give, for each world and one more, how many elements lower worlds have.
+    /// Where the tables give, for each world and one more, how many primitives lower worlds have.
     pub world_starts: u32,
-    /// When the ids or their worlds last changed, and when any element last moved.
-    pub formed: Stamp,
-    pub moved: Stamp,
+    /// When the ids or their worlds last changed, and when any primitive last moved.
+    pub formed: Revision,
+    pub moved: Revision,
     pub bounding: Bounding,
 }
 
-impl Set {
-    /// A set that no backend has a tree for.
-    pub fn new(class: Class, ids: Range<u32>) -> Self {
-        let (count, now) = (ids.len() as u32, Stamp::now());
+impl PrimitiveSet {
+    /// A set that no backend has a BVH for.
+    pub fn new(class: PrimitiveClass, ids: Range<u32>) -> Self {
+        let (count, now) = (ids.len() as u32, Revision::next());
         Self {
             class,
             count,
@@ -120,24 +123,31 @@ impl Set {
 
     pub fn shape(&self) -> Shape {
         match (self.class, self.bounding) {
-            (Class::Particles | Class::Vertices | Class::BoxCorners, Bounding::Present) => Shape::Spheres,
-            _ => Shape::Boxes,
+            (
+                PrimitiveClass::Particles | PrimitiveClass::Vertices | PrimitiveClass::BoxCorners,
+                Bounding::Present,
+            ) => Shape::Sphere,
+            _ => Shape::Aabb,
         }
     }
 }
 
-/// The leaves of one set's tree go through another's, or through their own.
+/// An overlap traversal: the leaves of one set's BVH are queried against another's, or against their own.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Walk {
+pub(crate) struct Traversal {
     pub queries: usize,
     pub targets: usize,
     pub kind: ContactKind,
-    /// Whether the narrowphase must then test its pairs. If not, the walk itself decides them.
+    /// Whether the narrowphase must then test its pairs. If not, the traversal itself decides them.
     pub finds_candidates: bool,
 }
 
-impl Walk {
+impl Traversal {
     pub fn new(queries: usize, targets: usize, kind: ContactKind) -> Self {
         Self { queries, targets, kind, finds_candidates: kind != ContactKind::VertexVertex }
+    }
+
+    pub fn joins(&self, set: usize) -> bool {
+        self.queries == set || self.targets == set
     }
 }

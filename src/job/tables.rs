@@ -1,15 +1,15 @@
 //! A scene's topology and filters in one array of words, which both backends read.
-//! `shaders/common/tables.wgsl` is the twin of this file.
+//! `shaders/shared/tables.wgsl` is the twin of this file.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Set, Stamp};
-use crate::{ContactKey, ContactKind, FeatureKind};
+use super::sets::PrimitiveSet;
+use crate::types::{ContactKey, ContactKind, FeatureKind, Revision};
 
 /// Pads the rows of the tables of neighbours.
 pub(crate) const NO_FEATURE: u32 = u32::MAX;
 /// The most edges at one vertex that those tables list.
-pub(crate) const SPOKES: u32 = 6;
+pub(crate) const MAX_VERTEX_EDGES: u32 = 6;
 
 /// Where each table starts. The first, at 0, has the two vertices of each edge.
 #[repr(C)]
@@ -31,15 +31,17 @@ pub(crate) struct TableOffsets {
     pub filtered: u32,
     /// Only for a sampled scene with edges: the edges at each vertex, the two faces at each edge,
     /// and the edge across from each corner of each face.
-    pub spokes: u32,
-    pub wings: u32,
-    pub sides: u32,
+    pub vertex_edges: u32,
+    pub edge_faces: u32,
+    pub face_edges: u32,
     pub has_neighbours: u32,
-    /// The first corner of each solid.
-    pub solids: u32,
+    /// The first corner of each OBB.
+    pub obbs: u32,
     /// The layer that every body is in, or 0 if they have labels.
     pub layer: u32,
-    pub unused: [u32; 2],
+    /// On a GPU, what follows the other tables in a [periodic](super::Periodic) scene.
+    pub repeats: u32,
+    pub stencils: u32,
 }
 
 /// A body's filter. Bodies and worlds are numbered without gaps.
@@ -49,18 +51,19 @@ pub(crate) struct BodyLabel {
     pub layer: u32,
     pub mask: u32,
     /// The body itself if its self-collision is off, and otherwise no body's number.
-    pub shuns: u32,
+    pub excluded_body: u32,
     pub world: u32,
 }
 
 impl BodyLabel {
-    /// The `shuns` of a body that collides with itself.
+    /// The `excluded_body` of a body that collides with itself.
     pub const NO_BODY: u32 = u32::MAX;
 
     /// A label that allows whatever either of the two does.
     pub fn union(self, other: Self) -> Self {
-        let shuns = if self.shuns == other.shuns { self.shuns } else { Self::NO_BODY };
-        Self { layer: self.layer | other.layer, mask: self.mask | other.mask, shuns, ..self }
+        let excluded_body =
+            if self.excluded_body == other.excluded_body { self.excluded_body } else { Self::NO_BODY };
+        Self { layer: self.layer | other.layer, mask: self.mask | other.mask, excluded_body, ..self }
     }
 }
 
@@ -70,7 +73,11 @@ pub(crate) struct Tables {
     pub at: TableOffsets,
     /// How many features of each kind there are.
     pub counts: [u32; 4],
-    pub made: Stamp,
+    pub made: Revision,
+    /// Whether each vertex is switched off, if any is. Only the host needs it, since the sets leave those out.
+    pub disabled: Vec<bool>,
+    /// Then also, for each edge, whether it has gone with its triangles.
+    pub disabled_edges: Vec<bool>,
 }
 
 impl Tables {
@@ -84,7 +91,7 @@ impl Tables {
         self.words[table as usize + row as usize]
     }
 
-    /// A feature's vertices, the last repeated to make three. A box has its first corner.
+    /// A feature's vertices, the last repeated to make three. An OBB has its first corner.
     #[inline(always)]
     pub fn vertices(&self, kind: FeatureKind, id: u32) -> [u32; 3] {
         match kind {
@@ -94,7 +101,7 @@ impl Tables {
                 [first, second, second]
             }
             FeatureKind::Face => self.read(self.at.faces, id),
-            FeatureKind::Box => [self.word(self.at.solids, id); 3],
+            FeatureKind::Box => [self.word(self.at.obbs, id); 3],
         }
     }
 
@@ -104,6 +111,18 @@ impl Tables {
         let [a_kind, b_kind] = kind.features();
         let ([a0, a1, _], [b0, b1, b2]) = (self.vertices(a_kind, a), self.vertices(b_kind, b));
         [a0, a1, b0, b1, b2]
+    }
+
+    pub fn is_enabled(&self, kind: FeatureKind, id: u32) -> bool {
+        let has_disabled_vertex =
+            || self.vertices(kind, id).iter().any(|&vertex| self.disabled[vertex as usize]);
+        self.disabled.is_empty()
+            || !(has_disabled_vertex() || kind == FeatureKind::Edge && self.disabled_edges[id as usize])
+    }
+
+    pub fn are_enabled(&self, key: ContactKey) -> bool {
+        let [a_kind, b_kind] = key.kind().features();
+        self.is_enabled(a_kind, key.a()) && self.is_enabled(b_kind, key.b())
     }
 
     /// Whether the topology lets a candidate be tested. `corners` are its own.
@@ -129,29 +148,29 @@ impl Tables {
         let labels_agree = || {
             let [(body, a), (_, b)] =
                 [corners[0], corners[2]].map(|vertex| self.body(FeatureKind::Vertex, vertex));
-            a.world == b.world && body != b.shuns && a.layer & b.mask != 0 && b.layer & a.mask != 0
+            a.world == b.world && body != b.excluded_body && a.layer & b.mask != 0 && b.layer & a.mask != 0
         };
         self.admits(key.kind(), key.b(), corners)
             && (self.at.filtered + self.at.world_bits == 0 || labels_agree())
     }
 
     #[inline(always)]
-    pub fn spoke(&self, vertex: u32, spoke: u32) -> u32 {
+    pub fn edge_at_vertex(&self, vertex: u32, edge_slot: u32) -> u32 {
         if self.at.has_neighbours == 1 {
-            self.word(self.at.spokes + spoke, SPOKES * vertex)
+            self.word(self.at.vertex_edges + edge_slot, MAX_VERTEX_EDGES * vertex)
         } else {
             NO_FEATURE
         }
     }
 
     #[inline(always)]
-    pub fn wings(&self, edge: u32) -> [u32; 2] {
-        self.read(self.at.wings, edge)
+    pub fn edge_faces(&self, edge: u32) -> [u32; 2] {
+        self.read(self.at.edge_faces, edge)
     }
 
     #[inline(always)]
-    pub fn sides(&self, face: u32) -> [u32; 3] {
-        self.read(self.at.sides, face)
+    pub fn face_edges(&self, face: u32) -> [u32; 3] {
+        self.read(self.at.face_edges, face)
     }
 
     /// Where a kind starts if vertices, edges and faces are numbered in turn.
@@ -176,12 +195,12 @@ impl Tables {
     }
 
     #[inline(always)]
-    pub fn id(&self, set: &Set, index: u32) -> u32 {
+    pub fn id(&self, set: &PrimitiveSet, index: u32) -> u32 {
         if set.listed { self.word(set.first, index) } else { set.first + index }
     }
 
-    /// The places in a set's tree of a world's first element, and of the one after its last.
-    pub fn world_span(&self, set: &Set, world: u32) -> [u32; 2] {
+    /// The places in a set's BVH of a world's first primitive, and of the one after its last.
+    pub fn world_span(&self, set: &PrimitiveSet, world: u32) -> [u32; 2] {
         self.read(set.world_starts + world, 0)
     }
 }

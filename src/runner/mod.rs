@@ -1,22 +1,33 @@
 //! Hands jobs to a backend, and keeps their working memory for the next.
 
-mod pool;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 use std::sync::Arc;
-use std::time::Instant;
 
-pub(crate) use pool::Pool;
 use worker::Worker;
 
-use crate::job::{Found, Job, Shape};
-use crate::query::{MAX_FEATURES, merge, sampling, sweep};
-use crate::{Baseline, Error, Pending, Result, Stage, cpu, gpu};
+use crate::cpu;
+use crate::gpu;
+use crate::job::{Found, Job, Limits, Work};
+use crate::types::{Baseline, MAX_FEATURES, Pending, Pool, Result};
 
-/// [`Runner::start`] or [`Runner::run_now`].
-pub(crate) type Launch = fn(&mut Runner, Result<Job>) -> Pending<Found>;
+/// Where the CPU backend runs a job. A GPU is started at once either way.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Launch {
+    /// On the calling thread, which keeps the work in the caller's rayon pool.
+    Blocking,
+    Background,
+}
+
+/// What a query does on the host with either backend's results.
+pub(crate) type HostStep = fn(&Job, &mut Found) -> Result<()>;
+
+/// For a query that has none.
+pub(crate) fn no_host_step(_: &Job, _: &mut Found) -> Result<()> {
+    Ok(())
+}
 
 pub(crate) struct Runner {
     workspaces: Workspaces,
@@ -38,7 +49,7 @@ impl Runner {
         Self { workspaces, baseline, recycled: Found::default() }
     }
 
-    /// One on the same device, with trees of its own.
+    /// One on the same device, with BVHs of its own.
     pub fn sibling(&self) -> Self {
         Self::new(self.device(), self.baseline)
     }
@@ -50,21 +61,10 @@ impl Runner {
         }
     }
 
-    pub fn check_fits(&self, shape: Shape, what: &'static str, count: usize) -> Result<()> {
-        let limit = match &self.workspaces {
-            Workspaces::Cpu(..) => MAX_FEATURES,
-            Workspaces::Gpu(device, _) => gpu::max_elements(&device.limits, shape),
-        };
-        if count as u64 > limit {
-            return Err(Error::TooLarge { what, needed: count as u64, limit });
-        }
-        Ok(())
-    }
-
-    pub fn max_table_words(&self) -> u64 {
+    pub fn limits(&self) -> Limits {
         match &self.workspaces {
-            Workspaces::Cpu(..) => u32::MAX.into(),
-            Workspaces::Gpu(device, _) => gpu::max_table_words(&device.limits),
+            Workspaces::Cpu(..) => Limits { primitives: [MAX_FEATURES; 2], table_words: u32::MAX.into() },
+            Workspaces::Gpu(device, _) => gpu::input_limits(&device.limits),
         }
     }
 
@@ -72,36 +72,24 @@ impl Runner {
         self.recycled = found.reset();
     }
 
-    /// Casts have no use for the memory of contacts.
-    fn lend(&mut self, job: &Job) -> Found {
-        if job.probing.is_some() { Found::default() } else { std::mem::take(&mut self.recycled) }
-    }
-
-    pub fn run(&mut self, job: Result<Job>) -> Result<Found> {
-        match (&self.workspaces, job) {
-            // Staying on this thread keeps the work in the caller's rayon pool.
-            (Workspaces::Cpu(_, pool), Ok(job)) if !job.is_empty() => {
-                run_on_cpu(&pool.clone(), self.baseline, &job, self.lend(&job))
-            }
-            (_, job) => self.start(job).wait(),
-        }
-    }
-
-    pub fn run_now(&mut self, job: Result<Job>) -> Pending<Found> {
-        Pending::ready(self.run(job))
-    }
-
-    pub fn start(&mut self, job: Result<Job>) -> Pending<Found> {
+    /// An error or an empty job is answered at once.
+    pub fn launch(&mut self, launch: Launch, job: Result<Job>, host_step: HostStep) -> Pending<Found> {
         let job = match job {
             Ok(job) if !job.is_empty() => job,
             settled => return Pending::ready(settled.map(|_| Found::default())),
         };
-        let recycled = self.lend(&job);
+        // Casts have no use for the memory of contacts.
+        let recycled =
+            if let Work::Cast(_) = job.work { Found::default() } else { std::mem::take(&mut self.recycled) };
+        let baseline = self.baseline;
         match &self.workspaces {
+            Workspaces::Cpu(_, pool) if launch == Launch::Blocking => {
+                Pending::ready(run_on_cpu(pool, baseline, &job, recycled, host_step))
+            }
             Workspaces::Cpu(worker, pool) => {
-                let (pool, baseline) = (pool.clone(), self.baseline);
+                let pool = pool.clone();
                 Pending::start(Arc::clone(worker).run(move |cancellation| {
-                    run_on_cpu(&pool, baseline, &Job { cancellation, ..job }, recycled)
+                    run_on_cpu(&pool, baseline, &Job { cancellation, ..job }, recycled, host_step)
                 }))
             }
             Workspaces::Gpu(device, pool) => {
@@ -111,7 +99,7 @@ impl Runner {
                     // After a failure the workspace may hold invalid buffers, so it is dropped.
                     let found = gpu::run(&device, &mut workspace, &job, recycled).await?;
                     pool.put(workspace);
-                    finish(&job, found)
+                    finish(&job, found, host_step)
                 })
             }
         }
@@ -123,31 +111,16 @@ fn run_on_cpu(
     baseline: Option<Baseline>,
     job: &Job,
     recycled: Found,
+    host_step: HostStep,
 ) -> Result<Found> {
     let mut workspace = pool.take();
     // A cancelled job leaves here, so its workspace is freed.
     let found = cpu::run(&mut workspace, baseline, job, recycled)?;
     pool.put(workspace);
-    finish(job, found)
+    finish(job, found, host_step)
 }
 
-/// The steps that the backends share.
-fn finish(job: &Job, mut found: Found) -> Result<Found> {
-    if let Some(frame) = &job.sampling {
-        let start = Instant::now();
-        sampling::review(job, frame, &mut found)?;
-        found.stats.add_time(Stage::Sampling, start.elapsed());
-    }
-    if let Some(sweep) = job.sweep.filter(|_| job.has_impacts()) {
-        let start = Instant::now();
-        sweep::settle(job, sweep, &mut found)?;
-        found.stats.add_time(Stage::Referee, start.elapsed());
-    }
-    if job.output.merged {
-        job.cancellation.check()?;
-        let mut stats = std::mem::take(&mut found.stats);
-        stats.timed(Stage::Merge, || merge::merge(&job.input, &mut found))?;
-        found.stats = stats;
-    }
-    Ok(found)
+fn finish(job: &Job, mut found: Found, host_step: HostStep) -> Result<Found> {
+    host_step(job, &mut found)?;
+    job.input.unpack_images(&mut found).map(|()| found)
 }

@@ -11,14 +11,14 @@ use std::thread::{self, JoinHandle};
 use futures_intrusive::channel::shared::oneshot_channel;
 
 use crate::job::Cancellation;
-use crate::{Error, Result};
+use crate::types::{Error, Result};
 
 /// Its future owns it until it starts, so dropping that frees the query's input at once.
 type Task = Mutex<Option<Box<dyn FnOnce() + Send>>>;
 
 /// The thread runs only while there is work. Futures share the worker, and the last owner joins the thread.
 #[derive(Default)]
-pub(super) struct Worker(Arc<Mutex<Queue>>);
+pub(crate) struct Worker(Arc<Mutex<Queue>>);
 
 #[derive(Default)]
 struct Queue {
@@ -95,7 +95,7 @@ mod tests {
     use std::sync::mpsc;
 
     use super::*;
-    use crate::Pending;
+    use crate::types::Pending;
 
     /// Returns once the work is running. It then runs until it is cancelled, and its thread holds `held` to its end.
     fn start_endless(worker: &Arc<Worker>, held: Arc<()>) -> Pending<()> {

@@ -1,30 +1,30 @@
-//! What can be asked of a scene.
+//! What can be asked of a scene. Each query's work is in its folder under `query/`.
 
-use std::sync::Arc;
-
-use super::arrangement::{Arrangement, CROSSINGS, PROXIMITY, Rules};
-use super::{Scene, validate};
-use crate::geometry::sphere::Sphere;
-use crate::job::{Bounding, Found, Input, Job, Output, Shape};
-use crate::query::Detail;
-use crate::{ContactQuery, Contacts, CrossingQuery, Error, Events, FeatureKind, Pending, Result, Tracker};
+use super::Scene;
+use crate::query::cast::{Cast, HitQuery, Hits, Probe};
+use crate::query::ccd::{self, SafeStep, SpeculativeQuery, SweepQuery};
+use crate::query::contacts::{self, ContactQuery, Contacts, CrossingQuery};
+use crate::query::events::{Events, Tracker};
+use crate::query::resident::ResidentContacts;
+use crate::query::sampling::{self, Sampler};
+use crate::runner::Launch;
+use crate::types::{Pending, Result, Stats};
 
 impl Scene {
     /// Finds every pair of features that share no vertex and whose gap is at most the query's margin.
     ///
     /// # Errors
-    /// If the margin is invalid or too wide for the periodic box, there are more contacts than the
+    /// If the margin is invalid, the periodic box needs too many images, there are more contacts than the
     /// query's limit, or the device fails.
+    #[doc(alias("collide", "proximity", "narrowphase", "neighbor_list", "neighbour_list", "self_collision"))]
     pub fn contacts(&mut self, query: &ContactQuery) -> Result<Contacts> {
-        let job = self.contact_job(query);
-        self.runner.run(job).map(self.unpacker(query.output, Detail::Geometry))
+        contacts::contacts(self.context.compacted(), Launch::Blocking, query).wait()
     }
 
     /// Starts [`contacts`](Self::contacts) without waiting for it. The scene may be changed and
     /// queried again meanwhile.
     pub fn start_contacts(&mut self, query: &ContactQuery) -> Pending<Contacts> {
-        let job = self.contact_job(query);
-        self.runner.start(job).map(self.unpacker(query.output, Detail::Geometry))
+        contacts::contacts(self.context.compacted(), Launch::Background, query)
     }
 
     /// Finds the [contacts](Self::contacts), and which of them began, went on and ended since the tracker's
@@ -33,15 +33,7 @@ impl Scene {
     /// # Errors
     /// As for [`contacts`](Self::contacts). The tracker is then left as it was.
     pub fn events(&mut self, query: &ContactQuery, tracker: &mut Tracker) -> Result<Events> {
-        let source = Some((query.clone(), self.altered));
-        if tracker.source == source
-            && let Some(events) = tracker.repeat()
-        {
-            return Ok(events);
-        }
-        let events = tracker.update(self.contacts(query)?);
-        tracker.source = source;
-        Ok(events)
+        tracker.advance(self.context.compacted(), query)
     }
 
     /// Finds every edge that meets a triangle with which it shares no vertex. It is decided exactly,
@@ -50,94 +42,153 @@ impl Scene {
     ///
     /// # Errors
     /// If there are more crossings than the query's limit, or the device fails.
+    #[doc(alias("intersections", "self_intersection"))]
     pub fn crossings(&mut self, query: &CrossingQuery) -> Result<Contacts> {
-        let job = self.job(CROSSINGS, 0.0, query.output);
-        self.runner.run(job).map(self.unpacker(query.output, Detail::Crossing))
+        contacts::crossings(self.context.compacted(), Launch::Blocking, query).wait()
     }
 
     /// Starts [`crossings`](Self::crossings) without waiting for it.
     pub fn start_crossings(&mut self, query: &CrossingQuery) -> Pending<Contacts> {
-        let job = self.job(CROSSINGS, 0.0, query.output);
-        self.runner.start(job).map(self.unpacker(query.output, Detail::Crossing))
+        contacts::crossings(self.context.compacted(), Launch::Background, query)
     }
 
     /// Hands back a result, so that the next query can reuse its memory.
     pub fn recycle(&mut self, contacts: Contacts) {
-        self.runner.recycle(contacts.found);
+        self.context.runner.recycle(contacts.found);
     }
 
-    pub(super) fn contact_job(&mut self, &ContactQuery { margin, output }: &ContactQuery) -> Result<Job> {
-        output.region.map_or(Ok(()), validate::region)?;
-        if !output.bounds_only {
-            return self.job(PROXIMITY, margin, output);
-        }
-        if self.wrapping.is_some() || output.merged {
-            return Err(Error::Unsupported { what: "stopping at bounds in a periodic box or with merging" });
-        }
-        self.runner.check_fits(Shape::Boxes, "features to bound", self.numbering.counts().iter().sum())?;
-        let mut job = self.job(PROXIMITY, margin, Output { geometry: false, ..output })?;
-        job.bound(Bounding::Boxed);
-        Ok(job)
+    /// Finds every pair of features whose gap reaches the margin as the bodies [move](Self::set_motion),
+    /// each with an [`Impact`](crate::Impact) and its geometry at that time. None is missed, and no time is late.
+    ///
+    /// # Errors
+    /// As for [`contacts`](Self::contacts), if the resting fraction is invalid, and if a body rotates in a periodic box.
+    #[doc(alias("ccd", "toi", "time_of_impact", "continuous"))]
+    pub fn sweep(&mut self, query: &SweepQuery) -> Result<Contacts> {
+        ccd::sweep(self.context.compacted(), &self.substeps, Launch::Blocking, query).wait()
     }
 
-    pub(super) fn arrange(&mut self) -> Result<()> {
-        if !self.is_arranged {
-            self.arrangement =
-                Arrangement::new(&self.numbering, &self.states, self.is_sampled, &self.arrangement)?;
-            self.is_arranged = true;
-        }
-        Ok(())
+    /// Starts [`sweep`](Self::sweep) without waiting for it.
+    pub fn start_sweep(&mut self, query: &SweepQuery) -> Pending<Contacts> {
+        ccd::sweep(self.context.compacted(), &self.substeps, Launch::Background, query)
     }
 
-    pub(crate) fn job(&mut self, rules: &Rules, margin: f32, output: Output) -> Result<Job> {
-        validate::margin(margin)?;
-        self.arrange()?;
-        let Self { numbering, states, arrangement, .. } = self;
-        let (sets, walks) = (arrangement.sets(states), arrangement.walks(rules, numbering, states));
-        if walks.is_empty() {
-            return Ok(Job::default());
-        }
-        Ok(Job {
-            input: self.input(margin)?,
-            sets,
-            walks,
-            margin,
-            output,
-            upkeep: self.upkeep,
-            times_kernels: self.times_kernels,
-            ..Job::default()
-        })
+    /// Finds how much of the [motion](Self::set_motion) is free of collision, for a line search. It is
+    /// faster than taking [that](Contacts::safe_step) from a sweep, since it follows no pair beyond the
+    /// earliest impact so far.
+    ///
+    /// # Errors
+    /// As for [`sweep`](Self::sweep).
+    #[doc(alias("ccd", "toi", "collision_free_step"))]
+    pub fn safe_step(&mut self, query: &SweepQuery) -> Result<SafeStep> {
+        ccd::safe_step(self.context.compacted(), &self.substeps, Launch::Blocking, query).wait()
     }
 
-    pub(super) fn input(&mut self, margin: f32) -> Result<Input> {
-        let tables = Arc::clone(&self.arrangement.tables);
-        let vertices = match &mut self.wrapping {
-            Some(wrapping) => {
-                let changed = self.states.iter().map(|state| state.moved).fold(tables.made, Ord::max);
-                wrapping.images(&self.vertices, changed, margin)?
-            }
-            None => Arc::clone(&self.vertices),
-        };
-        let changes = self.numbering.bodies().iter().zip(&self.states).map(|(body, state)| {
-            let numbers = body.numbers(FeatureKind::Vertex);
-            (numbers.start * size_of::<Sphere>()..numbers.end * size_of::<Sphere>(), state.moved)
-        });
-        let period = self.wrapping.as_ref().map(|wrapping| wrapping.period);
-        let (solids, solids_moved) = (Arc::clone(&self.solids), self.solids_moved);
-        Ok(Input {
-            vertices,
-            solids,
-            solids_moved,
-            tables,
-            changes: changes.collect(),
-            period,
-            ..Input::default()
-        })
+    /// Starts [`safe_step`](Self::safe_step) without waiting for it.
+    pub fn start_safe_step(&mut self, query: &SweepQuery) -> Pending<SafeStep> {
+        ccd::safe_step(self.context.compacted(), &self.substeps, Launch::Background, query)
     }
 
-    pub(super) fn unpacker(&self, output: Output, detail: Detail) -> impl FnOnce(Found) -> Contacts + use<> {
-        let (numbering, solids) = (self.numbering.clone(), Arc::clone(&self.solids));
-        let detail = if output.geometry && !output.bounds_only { detail } else { Detail::Nothing };
-        move |found| Contacts { found, numbering, solids, detail, is_swept: false }
+    /// Finds the contacts, and the pairs whose [motion](Self::set_motion) would close their gap along
+    /// their present normal, all with their present geometry. They include every pair of a sweep.
+    ///
+    /// # Errors
+    /// As for [`sweep`](Self::sweep).
+    #[doc(alias("ccd"))]
+    pub fn speculative_contacts(&mut self, query: &SpeculativeQuery) -> Result<Contacts> {
+        self.sweep(&query.as_sweep())
+    }
+
+    /// Starts [`speculative_contacts`](Self::speculative_contacts) without waiting for it.
+    pub fn start_speculative_contacts(&mut self, query: &SpeculativeQuery) -> Pending<Contacts> {
+        self.start_sweep(&query.as_sweep())
+    }
+
+    /// Finds as many contacts as the sampler's budget of pair tests allows, and all of them if the
+    /// exact answer fits in it. Each is real, and [`Contacts::estimate`] says how many there are in all.
+    /// They are always ordered.
+    ///
+    /// # Errors
+    /// As for [`contacts`](Self::contacts), and with a periodic box, solid boxes, merging, bounds or a region. The sampler is
+    /// then left as it was.
+    #[doc(alias("stochastic"))]
+    pub fn sample(&mut self, query: &ContactQuery, sampler: &mut Sampler) -> Result<Contacts> {
+        let (contacts, next) =
+            sampling::sample(self.context.compacted(), Launch::Blocking, query, sampler).wait()?;
+        *sampler = next;
+        Ok(contacts)
+    }
+
+    /// Starts [`sample`](Self::sample) without waiting for it. The result holds the sampler for the next frame.
+    pub fn start_sample(&mut self, query: &ContactQuery, sampler: &Sampler) -> Pending<(Contacts, Sampler)> {
+        sampling::sample(self.context.compacted(), Launch::Background, query, sampler)
+    }
+
+    /// Finds what each ray, sphere or capsule meets on its way. A mesh is met from either side, and no ray
+    /// slips between triangles that share an edge. A cast that starts within a feature hits it at distance 0.
+    ///
+    /// # Errors
+    /// If a cast has no direction or an invalid number, there are more hits than the query's limit, the
+    /// scene is periodic, or the device fails.
+    #[doc(alias("raycast", "ray_cast", "cast_ray", "shapecast", "shape_cast", "sphere_cast"))]
+    pub fn cast(&mut self, casts: &[Cast], query: &HitQuery) -> Result<Hits> {
+        self.caster.cast(self.context.compacted(), Launch::Blocking, casts, query).wait()
+    }
+
+    /// Starts [`cast`](Self::cast) without waiting for it.
+    pub fn start_cast(&mut self, casts: &[Cast], query: &HitQuery) -> Pending<Hits> {
+        self.caster.cast(self.context.compacted(), Launch::Background, casts, query)
+    }
+
+    /// Finds the nearest point of the scene to each probe or, if it overlaps any, that of the deepest feature.
+    ///
+    /// # Errors
+    /// As for [`cast`](Self::cast).
+    #[doc(alias("nearest", "distance", "project_point"))]
+    pub fn closest_points(&mut self, probes: &[Probe]) -> Result<Hits> {
+        self.caster.closest_points(self.context.compacted(), Launch::Blocking, probes).wait()
+    }
+
+    /// Starts [`closest_points`](Self::closest_points) without waiting for it.
+    pub fn start_closest_points(&mut self, probes: &[Probe]) -> Pending<Hits> {
+        self.caster.closest_points(self.context.compacted(), Launch::Background, probes)
+    }
+
+    /// Finds the features that touch or overlap each probe, or come within its reach.
+    ///
+    /// # Errors
+    /// As for [`cast`](Self::cast).
+    #[doc(alias("overlap_sphere", "overlap_box"))]
+    pub fn overlaps(&mut self, probes: &[Probe], query: &HitQuery) -> Result<Hits> {
+        self.caster.overlaps(self.context.compacted(), Launch::Blocking, probes, query).wait()
+    }
+
+    /// Starts [`overlaps`](Self::overlaps) without waiting for it.
+    pub fn start_overlaps(&mut self, probes: &[Probe], query: &HitQuery) -> Pending<Hits> {
+        self.caster.overlaps(self.context.compacted(), Launch::Background, probes, query)
+    }
+
+    /// Makes buffers for `capacity` contacts.
+    ///
+    /// # Errors
+    /// On the CPU backend, for a query that merges or has a region, and if one binding cannot hold so many.
+    pub fn resident_contacts(&self, query: &ContactQuery, capacity: u64) -> Result<ResidentContacts> {
+        ResidentContacts::new(&self.context, self.id, query, capacity)
+    }
+
+    /// Records the query into your encoder. It neither submits nor waits, and once its buffers fit the scene it
+    /// allocates none until an edit. The result counts the work that was recorded.
+    ///
+    /// Submit every recording, and in order. Several may share a submit, but the host's positions and
+    /// radii go through the queue and so reach them all: submit before you change those.
+    ///
+    /// # Errors
+    /// If a buffer cannot give its body's positions, as for a wall in a periodic box, the
+    /// contacts are of another scene, or as for [`contacts`](Self::contacts).
+    pub fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        contacts: &mut ResidentContacts,
+    ) -> Result<Stats> {
+        contacts.record(self.context.compacted(), self.id, encoder)
     }
 }

@@ -109,6 +109,27 @@ fn each_kernel_is_timed_on_request_also_for_resident_frames() {
         "bench uniform --sizes 300 --queries contacts --against gpu,resident --repeat 1 --kernels --json";
     let report = json(&folder(), line);
     let (all, is_timed) = (report["series"].as_array().unwrap(), report["adapters"][0]["timestamps"] == true);
-    let has_time = |series: &Value| points(series)[0]["kernel_ms"]["Walk Spheres"].is_f64();
+    let has_time = |series: &Value| points(series)[0]["kernel_ms"]["Traversal Spheres"].is_f64();
     assert_eq!(all[..3].iter().map(has_time).collect::<Vec<_>>(), [false, is_timed, is_timed]);
+}
+
+#[test]
+fn a_loop_is_timed_on_each_backend_with_the_steps_that_reuse_pairs() {
+    let folder = folder();
+    for (flags, contenders, reuses) in [
+        ("uniform --motion creeping", 3, true),
+        ("uniform --motion fliers", 3, true),
+        ("uniform --motion fast", 3, false),
+        ("fold --motion substeps --queries sweeps --safe-step", 2, true),
+    ] {
+        let table = succeed(&folder, &format!("bench {flags} --sizes 1500 --repeat 12 --out loop.json"));
+        let report: Value = serde_json::from_str(&text_of(&folder, "loop.json")).unwrap();
+        let all = report["series"].as_array().unwrap();
+        assert!(all.len() >= contenders && table.contains("of 12 steps reuse pairs"), "{table}");
+        for (series, point) in all.iter().map(|series| (series, &points(series)[0])) {
+            assert!(flags.contains(series["motion"].as_str().unwrap()) && point["steps"]["all"] == 12);
+            assert_eq!(point["steps"]["reusing_pairs"].as_u64().unwrap() > 6, reuses, "{flags}: {point}");
+            assert!(point["dispatches_skipped"].as_u64() <= point["dispatches"].as_u64());
+        }
+    }
 }

@@ -129,7 +129,7 @@ fn bad_input_or_usage_exits_with_2_and_touches_no_file() {
         ("detect sample.csv --max-contacts 7 --out kept.csv", "limit of 7"),
         ("detect points.csv", "points.csv: the particles have no radius"),
         ("detect missing.csv", "missing.csv"),
-        ("detect sample.txt", "must end in .csv, .npy, .obj, .ply, .stl, .xyz"),
+        ("detect sample.bin", "must end in .csv, .npy, .obj, .ply, .stl, .xyz"),
         ("detect sample.csv --out contacts.txt", "must end in .csv, .npy or .vtp"),
         ("detect sample.csv --out missing/contacts.csv", "missing/contacts.csv"),
         ("detect sample.csv --out ./sample.csv", "would overwrite"),

@@ -6,7 +6,7 @@ use crate::support::*;
 fn assert_clean_exits(runs: usize) {
     let folder = folder();
     let lines =
-        [("detect sample.csv --backend gpu", 0), ("detect sample.csv --backend gpu --periodic 0.1", 2)];
+        [("detect sample.csv --backend gpu", 0), ("detect sample.csv --backend gpu --periodic 0.0001", 2)];
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {

@@ -146,3 +146,19 @@ fn a_tables_id_column_that_names_no_particle_is_ignored_with_a_note() {
         assert!(notes(&folder, line).contains("matched by their rows"));
     }
 }
+
+#[test]
+fn a_sweep_refuses_labels_that_differ_only_in_bytes_that_are_not_utf8() {
+    let folder = folder();
+    let write_swap = |[a, b]: [&[u8]; 2]| {
+        for (name, [first, second]) in [("a.csv", [a, b]), ("b.csv", [b, a])] {
+            let rows = [b"id,x,y,z,r\n", first, b",0,0,0,0.5\n", second, b",3,0,0,0.5\n"];
+            std::fs::write(folder.path().join(name), rows.concat()).unwrap();
+        }
+    };
+    write_swap([b"\xf8\xe0\xf0", b"\xea\xf3\xe1"]);
+    assert_exit(&run(&folder, "sweep a.csv b.csv --backend cpu"), 2, "save it as UTF-8");
+    assert_eq!(counts(&folder, "detect a.csv"), [0]);
+    write_swap([b"b\xe9ton", b"gr\xe8s"]);
+    assert_eq!(counts(&folder, "sweep a.csv b.csv"), [1]);
+}

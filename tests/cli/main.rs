@@ -6,6 +6,7 @@ mod bench;
 mod cast;
 mod detect;
 mod exit;
+mod formats;
 mod gate;
 mod ids;
 #[cfg(target_os = "linux")]
@@ -14,6 +15,7 @@ mod meshes;
 mod notes;
 mod outputs;
 mod particle_files;
+mod periodic;
 mod sampling;
 mod support;
 mod sweep;

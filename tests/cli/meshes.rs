@@ -55,7 +55,7 @@ fn flags_filter_the_pairs() {
     assert_eq!(count("ball.csv --with square.obj --with square.obj --margin 4"), 4);
     assert_eq!(count("points.csv --radius 2.5"), 0);
     assert_eq!(count("points.csv --radius 2.5 --periodic -4:21,none,none"), 1);
-    assert_exit(&run(&folder, "detect points.csv --radius 2.5 --periodic 9"), 2, "box is too small");
+    assert_eq!(count("points.csv --radius 2.5 --periodic 9"), 0);
     assert_exit(&run(&folder, "detect square.obj --periodic 9"), 2, "not supported");
 }
 

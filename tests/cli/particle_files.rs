@@ -16,11 +16,11 @@ fn a_files_cell_is_honoured_or_refused_with_the_way_on() {
             .map(found),
         [1, 0, 0, 1].map(Some)
     );
+    write(&folder, "flat.xyz", &cubic.replace("0 0 10\"", "10 10 0\""));
     for line in [
-        "detect slanted.xyz --radius 0.5",
-        "detect cubic.xyz --radius 4",
+        "detect flat.xyz --radius 0.5",
+        "detect cubic.xyz --radius 4000",
         "detect cubic.xyz --radius 0.5 --budget 10",
-        "sweep cubic.xyz cubic.xyz --radius 0.5",
     ] {
         assert_exit(&run(&folder, &format!("{line} --backend cpu")), 2, "--ignore-cell");
     }

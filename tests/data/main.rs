@@ -72,6 +72,10 @@ fn files_from_other_programs_hold_what_they_should() {
         ("unit_cube.STL", Some(8), 12),
         ("Spider_binary.stl", None, 1368),
         ("triangle_with_two_solids.stl", Some(6), 2),
+        #[cfg(feature = "off")]
+        ("comments.off", Some(8), 12),
+        #[cfg(feature = "vtk")]
+        ("mat20x20.vtk", Some(800), 1596),
     ] {
         let body = read(&format!("formats/{name}"));
         assert_eq!(
@@ -99,7 +103,8 @@ fn files_from_other_programs_hold_what_they_should() {
 fn trajectories_from_other_programs_hold_what_they_should() {
     let frames = |reader: Reader, name| reader.frames(path(name)).unwrap().collect::<Result<Vec<_>, _>>();
     let counts = |frames: &[BodyData]| frames.iter().map(|frame| frame.positions().len()).collect::<Vec<_>>();
-    assert!(frames(Reader::new(), "formats/extended.xyz").unwrap_err().is_about_cell());
+    let slanted = frames(Reader::new(), "formats/extended.xyz").unwrap();
+    assert!(slanted[0].periodic_box().is_some_and(|cell| cell.faces() == [None; 3]));
     assert_eq!(
         counts(&frames(Reader::new().ignore_cell(true), "formats/extended.xyz").unwrap()),
         [192, 62, 8]
@@ -112,6 +117,33 @@ fn trajectories_from_other_programs_hold_what_they_should() {
     scene.set_periodic_box(salt[0].periodic_box()).unwrap();
     scene.add(salt[0].body(0.0)).unwrap();
     assert_eq!(scene.contacts(&ContactQuery::new().margin(3.4)).unwrap().len(), 512 * 3);
+}
+
+#[cfg(feature = "gltf")]
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn gltf_scenes_lie_where_their_nodes_put_them() {
+    for (name, triangles, expected) in [
+        ("nested.glb", 36, [[-1.167, -2.3366, -0.2694], [0.2694, 1.0, 0.2694]]),
+        ("pins.glb", 3408, [[-63.2372, 8.691, 190.1675], [190.7628, 262.691, 215.5675]]),
+    ] {
+        let body = read(&format!("formats/{name}"));
+        let bounds = [Vec3::min, Vec3::max]
+            .map(|bound| body.positions().iter().map(|&p| p.into()).reduce(bound).unwrap());
+        assert_eq!(body.triangles().len(), triangles);
+        assert!(
+            bounds.iter().zip(expected).all(|(own, theirs)| own.abs_diff_eq(theirs.into(), 1e-4)),
+            "{bounds:?}"
+        );
+    }
+}
+
+#[cfg(feature = "gzip")]
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn a_trajectory_of_several_gzip_members_has_all_its_frames() {
+    let frames = Reader::new().frames(path("formats/water.multistream.7.xyz.gz")).unwrap();
+    assert_eq!(frames.map(|frame| frame.unwrap().positions().len()).collect::<Vec<_>>(), [297; 100]);
 }
 
 fn cloth_ball(engine: &Engine) -> Still {

@@ -1,12 +1,15 @@
 //! Seeded damage to a sample of each format.
 
+use std::path::Path;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
+use tangency::io::Reader;
 
 use crate::{meshes, read, tables, trajectories};
 
-fn samples() -> Vec<(&'static str, Vec<u8>)> {
+pub fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let mut samples = vec![
         ("table.csv", tables::PLAIN.into()),
         ("mesh.obj", format!("{}l 1 5 2\n", meshes::OBJ).into()),
@@ -21,11 +24,41 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("atoms.dump", trajectories::DUMP.replace("x y z", "xs ys zs").repeat(2).into()),
     ];
     samples.extend(tables::npy_forms().into_iter().map(|bytes| ("table.npy", bytes)));
+    samples.extend([
+        ("table.txt", tables::PLAIN.replace(',', "\t").replacen('\n', "\nm\tm\tm\tm\n", 1).into()),
+        ("atoms.txt", trajectories::DUMP.into()),
+        ("atoms.txt", trajectories::EXTENDED.into()),
+        ("rays.csv", "ox,oy,oz,dx,dy,dz,x,y,z\n0,1,2,0,0,-1,3,4,5\n".into()),
+        #[cfg(feature = "off")]
+        ("mesh.off", crate::off::OFF.into()),
+        #[cfg(feature = "gzip")]
+        ("table.txt.gz", crate::gzip::gzip(tables::PLAIN)),
+        #[cfg(feature = "gzip")]
+        ("atoms.txt.gz", crate::gzip::gzip(trajectories::DUMP).repeat(2)),
+    ]);
+    #[cfg(feature = "vtk")]
+    samples.extend(crate::vtk::samples().into_iter().chain(crate::volumes::samples()));
+    #[cfg(feature = "gltf")]
+    samples.extend(crate::gltf::samples());
     samples
 }
 
+/// `scripts/fuzz` sets `TANGENCY_SEED_DIR`, and gets the samples in a folder for each extension.
+#[test]
+fn every_sample_is_read() {
+    let own = tempfile::tempdir().unwrap();
+    let seeds = std::env::var_os("TANGENCY_SEED_DIR").map_or(own.path().to_owned(), Into::into);
+    for (number, (name, bytes)) in samples().into_iter().enumerate() {
+        let folder = seeds.join(Path::new(name).extension().unwrap());
+        let path = folder.join(format!("{number}-{name}"));
+        std::fs::create_dir_all(folder).unwrap();
+        std::fs::write(&path, bytes).unwrap();
+        assert!(!Reader::new().frames(path).unwrap().next().unwrap().unwrap().positions().is_empty());
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 8000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn damaged_files_give_an_error_or_a_sound_body(

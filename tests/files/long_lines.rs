@@ -10,6 +10,9 @@ fn a_line_beyond_the_limit_is_refused_in_every_text_format() {
     let ply_header = PLY.split_inclusive("end_header\n").next().unwrap();
     for (name, before, limit) in [
         ("a.csv", "x,y,z\n", 1),
+        ("a.txt", "x,y,z\n", 1),
+        #[cfg(feature = "off")]
+        ("a.off", "OFF\n", 16),
         ("a.xyz", "", 16),
         ("a.xyz", "1\n", 16),
         ("a.xyz", "1\n\nH 0 0 0\n", 16),

@@ -1,11 +1,24 @@
 //! Reading files as people save them, refusing those that cannot be trusted, and writing.
 
 mod damaged;
+mod encodings;
 mod faces;
+mod formats;
+mod frames;
+#[cfg(feature = "gltf")]
+mod gltf;
+#[cfg(feature = "gzip")]
+mod gzip;
 mod long_lines;
 mod meshes;
+#[cfg(feature = "off")]
+mod off;
 mod tables;
 mod trajectories;
+#[cfg(feature = "vtk")]
+mod volumes;
+#[cfg(feature = "vtk")]
+mod vtk;
 mod weld;
 mod writing;
 

@@ -6,9 +6,9 @@ use tangency::{BodyData, BodyKind};
 use crate::{assert_refused, read};
 
 /// A square with a flap.
-const POSITIONS: [[f32; 3]; 5] =
+pub const POSITIONS: [[f32; 3]; 5] =
     [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0], [0.5, -0.25, 2.0]];
-const TRIANGLES: [[u32; 3]; 3] = [[0, 1, 2], [0, 2, 3], [0, 4, 1]];
+pub const TRIANGLES: [[u32; 3]; 3] = [[0, 1, 2], [0, 2, 3], [0, 4, 1]];
 
 pub const OBJ: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0.5 -0.25 2\nf 1 2 3 4\nf 1 5 2\n";
 pub const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 5\nproperty float x\nproperty float y\n\
@@ -55,7 +55,7 @@ pub fn corners(body: &BodyData) -> Vec<[Vec3; 3]> {
 }
 
 #[track_caller]
-fn assert_flap(name: &str, bytes: impl AsRef<[u8]>) {
+pub fn assert_flap(name: &str, bytes: impl AsRef<[u8]>) {
     let form = String::from_utf8_lossy(bytes.as_ref()).into_owned();
     let body = read(name, bytes).unwrap_or_else(|error| panic!("{form:?}: {error}"));
     assert_eq!((body.positions(), body.triangles()), (&POSITIONS[..], &TRIANGLES[..]), "{form:?}");
@@ -153,6 +153,31 @@ fn strands_take_the_largest_of_their_vertices_radii() {
 }
 
 #[test]
+fn a_ply_face_of_two_vertices_is_a_segment() {
+    let fringed = read("a.ply", PLY.replace("3 0 4 1", "2 0 4")).unwrap();
+    assert_eq!((fringed.triangles(), fringed.segments()), (&TRIANGLES[..2], &[[0, 4]][..]));
+    let lines = read("a.ply", PLY.replace("4 0 1 2 3\n3 0 4 1", "2 0 1\n2 2 3")).unwrap();
+    assert_eq!((lines.kind(), lines.segments()), (BodyKind::Strands, &[[0, 1], [2, 3]][..]));
+
+    let mut binary = binary_ply(false);
+    binary.truncate(binary.len() - 13);
+    binary.extend([2, 0, 0, 0, 0, 4, 0, 0, 0]);
+    assert_eq!(read("a.ply", binary).unwrap(), fringed);
+}
+
+#[test]
+fn spare_values_on_a_ply_line_are_passed_over_and_reported() {
+    let plain = read("a.ply", PLY).unwrap();
+    assert_eq!(plain.line_with_spare_values(), None);
+    for (from, to, line) in [("3 0 4 1", "3 0 4 1 7 7", 16), (" 0\n", " 0 255 0 0\n", 10)] {
+        let body = read("a.ply", PLY.replace(from, to)).unwrap();
+        assert_eq!((body.line_with_spare_values(), &body), (Some(line), &plain));
+    }
+    // Two records on one line still leave the file a line short.
+    assert_refused("a.ply", PLY.replace("3\n3", "3 3"), Some(15), "cut short");
+}
+
+#[test]
 fn binary_files_read_as_their_texts_do() {
     assert_flap("mesh.ply", binary_ply(false));
     assert_flap("mesh.ply", binary_ply(true));
@@ -182,7 +207,7 @@ fn malformed_meshes_are_refused_with_their_line() {
     }
     for (from, to, line, cause) in [
         ("3 0 4 1", "3 0 5 1", Some(16), "vertex 5 is out of range"),
-        ("3 0 4 1", "3 0 4 1 2", Some(16), "more values"),
+        ("3 0 4 1", "1 0", Some(16), "3 vertices or more"),
         ("1 1 0", "1 one 0", Some(12), "y is \"one\""),
         ("element face", "element polygon", None, "element polygon joins vertices"),
         ("face 2", "face 1", Some(16), "goes on beyond the counts"),

@@ -58,6 +58,50 @@ fn text_tables_read_the_same_in_every_usual_form() {
 }
 
 #[test]
+fn the_headers_of_other_programs_name_the_columns() {
+    let rows = PLAIN.split_once('\n').unwrap().1;
+    for header in [
+        r#""Points:0","Points:1","Points:2","radius""#,
+        "Points_0,Points_1,Points_2,Radius",
+        "# Position.X Position.Y Position.Z Radius",
+        "pos_x,pos_y,pos_z,r",
+        "x-coordinate,y-coordinate,z-coordinate,rad",
+        "Centre X (mm),Centre Y (mm),Centre Z (mm),Radius (mm)",
+        "#format x_y_z_r",
+        "#format x_y_z_r_attrs\n# x y z r",
+    ] {
+        assert_sample(read("table.csv", format!("{header}\n{rows}")), header);
+    }
+    let yade = read("grains.txt", "#format id_x_y_z_r_matId\n7\t1\t2\t3\t0.5\t0\n").unwrap();
+    assert_eq!(
+        (yade.positions(), yade.radii(), yade.ids()),
+        (&[[1.0, 2.0, 3.0]][..], Some(&[0.5][..]), Some(&[7][..]))
+    );
+    for (header, position) in [
+        ("x,y,z,Points:0,Points:1,Points:2", [1.0, 2.0, 3.0]),
+        ("u,v,z,Points:0,Points:1,Points:2", [4.0, 5.0, 6.0]),
+    ] {
+        assert_eq!(read("table.csv", format!("{header}\n1,2,3,4,5,6\n")).unwrap().positions(), [position]);
+    }
+    assert_refused("table.csv", "point0,point1,point2\n0,1,2\n", Some(1), "neither a header");
+}
+
+#[test]
+fn a_row_of_units_may_follow_the_header() {
+    let with_units = |units: &str| PLAIN.replacen('\n', &format!("\n{units}\n"), 1);
+    for units in ["m,m,m,m", "[mm],[mm],[mm],[mm]", "(µm),(µm),(µm),(µm)", "\nmeter,meter,meter,meter"] {
+        assert_sample(read("table.csv", with_units(units)), units);
+    }
+    let spaced = read("table.csv", "id x y z radius mass\n- m m m m kg\n7 1 2 3 0.5 9\n").unwrap();
+    assert_eq!((spaced.positions(), spaced.ids()), (&[[1.0, 2.0, 3.0]][..], Some(&[7][..])));
+    assert_refused("table.csv", with_units("m,m,m,mm"), Some(1), "units m and mm");
+    for missing in ["NA,NA,NA,NA", "-,-,-,-", "m,m,m,1"] {
+        assert_refused("table.csv", with_units(missing), Some(2), "not a number");
+    }
+    assert_refused("table.csv", format!("{PLAIN}m,m,m,m\n"), Some(4), "not a number");
+}
+
+#[test]
 fn radii_are_optional_and_a_colour_is_not_one() {
     for form in ["x,y,z\n1,2,3\n", "1,2,3\n", "x,y,z,r,g,b\n1,2,3,255,0,0\n"] {
         let body = read("table.csv", form).unwrap();
@@ -180,4 +224,9 @@ fn ids_are_read_however_they_are_named_and_written() {
     };
     assert_eq!(with_id("<u8", &(u64::MAX - 1).to_le_bytes()), u64::MAX - 1);
     assert_eq!([with_id("<f4", &7f32.to_le_bytes()), with_id("|S3", b"a\0\0")], [7, forth[0]]);
+}
+
+#[test]
+fn a_row_of_totals_is_no_particle() {
+    assert_refused("a.csv", "name,x,y,z\n1,0,0,0\n2,1,0,0\nTotal,1,0,0\n", Some(4), "sums up");
 }

@@ -83,13 +83,44 @@ fn extended_xyz_and_dumps_give_their_radii_and_box() {
 }
 
 #[test]
-fn a_slanted_cell_is_an_error_until_it_is_ignored() {
+fn a_slanted_cell_gives_its_vectors_and_no_faces() {
     let tilted = DUMP.replace("BOUNDS", "BOUNDS xy xz yz").replace("0 4\n0 5\n-4 4", "0 5 0\n0 5 1\n-4 4 0");
-    for (name, text, line) in [("a.xyz", EXTENDED.replace("0 0 8", "1 0 8"), 2), ("a.dump", tilted, 5)] {
-        assert_refused(name, &text, Some(line), "slanted");
+    for (name, text) in [("a.xyz", EXTENDED.replace("0 0 8", "1 0 8")), ("a.dump", tilted)] {
+        let cell = read(name, &text).unwrap().periodic_box().unwrap();
+        assert_eq!(cell.vectors(), [Some([4.0, 0.0, 0.0]), None, Some([1.0, 0.0, 8.0])]);
+        assert_eq!((cell.origin(), cell.faces()), ([0.0, 0.0, -4.0], [None; 3]));
+    }
+    let reversed = read("a.xyz", EXTENDED.replace("\"4 0", "\"-4 0")).unwrap().periodic_box().unwrap();
+    assert_eq!((reversed.vectors()[0], reversed.faces()[0]), (Some([-4.0, 0.0, 0.0]), Some([-4.0, 0.0])));
+}
+
+#[test]
+fn a_degenerate_cell_is_an_error_until_it_is_ignored() {
+    for (name, text, line) in
+        [("a.xyz", EXTENDED.replace("0 0 8", "8 0 0"), 2), ("a.dump", DUMP.replace("0 4\n", "4 4\n"), 5)]
+    {
+        assert_refused(name, &text, Some(line), "degenerate");
         assert!(read(name, &text).unwrap_err().is_about_cell());
         let body = frames(Reader::new().ignore_cell(true), name, &text).remove(0).unwrap();
         assert_eq!((body.positions(), body.periodic_box()), (&CENTRES[..], None));
+    }
+}
+
+#[test]
+fn only_a_dump_with_every_z_at_zero_in_a_range_around_zero_is_open_in_z() {
+    for (range, columns, [first, second], is_flat) in [
+        ("-0.5 0.5", "x y z", ["0", "-0.0"], true),
+        ("-0.1 0.2", "xs ys zs", ["0.333333"; 2], true),
+        ("0 1", "x y type", ["1"; 2], true),
+        ("-0.5 0.5", "x y z", ["0", "1e-9"], false),
+        ("0 1", "x y z", ["0"; 2], false),
+    ] {
+        let text = format!(
+            "ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n0 4\n0 4\n{range}\nITEM: ATOMS {columns}\n0 0 {first}\n1 1 {second}\n"
+        );
+        let body = read("a.dump", &text).unwrap();
+        let periodic = body.periodic_box().unwrap().vectors().map(|vector| vector.is_some());
+        assert_eq!((body.is_two_dimensional(), periodic), (is_flat, [true, true, !is_flat]), "{text}");
     }
 }
 
@@ -165,4 +196,61 @@ fn a_first_column_that_may_be_x_is_not_taken_for_the_element() {
         let x = rows.split(' ').nth(1).unwrap().parse::<f32>().unwrap();
         assert_eq!(read("a.xyz", format!("2\n\n{rows}\n")).unwrap().positions()[0][0], x, "{rows}");
     }
+}
+
+#[test]
+fn a_lattice_may_be_in_single_quotes_and_has_no_period_along_a_vector_of_zeros() {
+    let faces = |comment: &str| {
+        read("a.xyz", format!("1\n{comment}\nH 1 2 3\n")).unwrap().periodic_box().map(|cell| cell.faces())
+    };
+    let [x, y, z] = [4.0, 5.0, 8.0].map(|side| Some([0.0, side]));
+    assert_eq!(faces("Lattice='4 0 0 0 5 0 0 0 8' pbc='T F T'"), Some([x, None, z]));
+    assert_eq!(faces(r#"Lattice="4 0 0 0 5 0 0 0 0""#), Some([x, y, None]));
+    assert_eq!(faces(r#"fcc lattice = 5.43 A Lattice="4 0 0 0 5 0 0 0 8""#), Some([x, y, z]));
+    for comment in [
+        r#"Lattice="0 0 0 0 0 0 0 0 0""#,
+        r#"Lattice="0.0 0.0 0.0 0.0 -0.0 0.0 0.0 0.0 0.0" pbc="T T T""#,
+        "silicon, lattice = 5.43 A",
+        "lattice=fcc step=10",
+        r#"Lattice="face centred cubic""#,
+        "properties = unknown",
+    ] {
+        assert_eq!(faces(comment), None, "{comment}");
+    }
+}
+
+#[test]
+fn a_damaged_lattice_is_not_taken_for_prose() {
+    for comment in [
+        r#"Lattice="4 0 0 0 5 0 0 0""#,
+        r#"Lattice="4 0 0 0 5"#,
+        "Lattice=4 0 0 0 5 0 0 0 8",
+        r#"Lattice="a 0 0 0 b 0 0 0 c""#,
+        r#"Lattice="4" Properties=species:S:1:pos:R:3"#,
+    ] {
+        assert_refused("a.xyz", format!("1\n{comment}\nH 1 2 3\n"), Some(2), "Lattice");
+    }
+}
+
+#[test]
+fn a_species_may_have_brackets() {
+    for species in ["[NH4]+", "[Na+][Cl-]", "[Fe(CN)6]4-", "[13C H]2", "C[NH3]+", "[OH-]", "{a}b"] {
+        for comment in ["", "Properties=species:S:1:pos:R:3"] {
+            let body = read("a.xyz", format!("2\n{comment}\n{species} 1 2.5 -1\nH 3 0.5 2\n")).unwrap();
+            assert_eq!(body.positions(), CENTRES, "{species}");
+        }
+    }
+}
+
+#[test]
+fn a_dump_without_z_lies_in_the_plane_unless_its_run_cannot_have_been_flat() {
+    let header = DUMP.split("ITEM: ATOMS").next().unwrap();
+    for atoms in
+        ["id x y\n1 1 2.5\n2 3 0\n", "yu xu vx vy\n2.5 1 9 9\n0 3 9 9\n", "xs ys\n0.25 0.5\n0.75 0\n"]
+    {
+        let text = format!("{header}ITEM: ATOMS {atoms}");
+        assert_eq!(read("a.dump", &text).unwrap().positions(), [[1.0, 2.5, 0.0], [3.0, 0.0, 0.0]], "{atoms}");
+        assert_refused("a.dump", text.replace("-4 4", "1 4"), Some(9), "no x y z");
+    }
+    assert_refused("a.dump", DUMP.replace("x y z", "x y zu"), Some(9), "no x y z");
 }

@@ -10,7 +10,7 @@ use crate::oracle::{self, Aabb, Pair, Sphere};
 pub const PARTICLES: [Preset; 3] = [Preset::Uniform, Preset::Mixed, Preset::Clustered];
 
 /// Set by `scripts/test-drivers --brief`, after the whole tests have run on the first driver.
-fn is_brief() -> bool {
+pub fn is_brief() -> bool {
     std::env::var_os("TANGENCY_BRIEF").is_some()
 }
 

@@ -3,22 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use tangency::io::Reader;
+use tangency::io::Recentring;
 use tangency::{
-    Backend, BodyData, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy,
+    BodyData, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy, verify,
 };
 
-use crate::failure::Failure;
+use crate::failure::{Failure, agreement};
 use crate::input::Input;
-use crate::loading::{self, Loader, Recentring};
-use crate::options::{Running, length};
-use crate::report::{self, Work, counted};
+use crate::loading::{self, Loader};
+use crate::options::{RunArgs, length};
+use crate::report::{self, Report, counted};
 use crate::timing::{Times, Timing};
-use crate::{interrupt, notes, verify};
+use crate::{interrupt, notes};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy, .xyz, .lammpstrj); each file is a body, numbered from 0
+    /// Meshes, strands or particles (.obj, .ply, .stl, .off, .glb, .vtk, .vtu, .csv, .npy, .xyz, .lammpstrj, or any as .gz); each file is a body, numbered from 0
     #[arg(value_name = "BODY", required = true)]
     bodies: Vec<PathBuf>,
 
@@ -43,10 +43,17 @@ pub struct Args {
     max_contacts: Option<u64>,
 
     #[command(flatten)]
-    running: Running,
+    running: RunArgs,
 
     #[command(flatten)]
     timing: Timing,
+}
+
+impl Args {
+    fn query(&self) -> HitQuery {
+        let query = if self.all { HitQuery::all() } else { HitQuery::first() };
+        self.max_contacts.into_iter().fold(query, HitQuery::max_hits)
+    }
 }
 
 struct Caster<'a> {
@@ -59,15 +66,16 @@ struct Caster<'a> {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut outputs = args.running.outputs(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
     let paths: Vec<_> = args.bodies.iter().map(PathBuf::as_path).collect();
+    let reader = args.running.format.reader(&[&paths[..], &[&args.rays]].concat());
     let (loader, bodies) =
-        Loader::start(&paths, Reader::new().ignore_cell(args.running.ignore_cell), Recentring::IfFar(&[]))?;
+        Loader::start(&paths, reader.ignore_cell(args.running.ignore_cell), Recentring::IfFar(&[]))?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let inputs = &paths
         .iter()
         .zip(bodies)
         .map(|(path, data)| input(path, data, args.radius)?.welded(args.running.weld, None))
         .collect::<Result<Vec<_>, _>>()?;
-    loading::cell(inputs, Some("rays"))?;
+    loading::cell(inputs.iter(), Some("rays"))?;
     let (mut rays, unfinished_line) = loader.reader.rays_and_unfinished_line(&args.rays)?;
     notes::unfinished_line(&args.rays, unfinished_line);
     rays.iter_mut().for_each(|ray| *ray = ray.reach(args.reach.unwrap_or(f32::INFINITY)));
@@ -82,12 +90,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(other) = &other {
         let mut second = Caster::new(other, args, inputs)?;
         let (theirs, _) = second.run(&rays)?;
-        verdict = verify::cast::compare(
-            inputs,
-            &rays,
-            args.all,
-            [(&mut caster.scene, &hits), (&mut second.scene, &theirs)],
-        );
+        let results = [(&mut caster.scene, &hits), (&mut second.scene, &theirs)];
+        verdict = agreement(verify::casts(&rays, &args.query(), results));
     }
     if let Some(table) = outputs.take_table(&loader) {
         interrupt::deferred(|| table.write_hits(&hits))?;
@@ -95,7 +99,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     outputs.draw(&caster.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
 
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
-    let work = Work {
+    let report = Report {
         engine: &engine,
         inputs,
         rows: ("hits", hits.len()),
@@ -104,17 +108,17 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         verified_on,
     };
     report::to_stdout(&if args.running.json {
-        let mut object = work.json();
+        let mut object = report.json();
         object["rays"] = rays.len().into();
         object.to_string()
     } else {
-        work.text(vec![format!("cast      {}", counted(rays.len(), "ray", "rays"))])
+        report.text(vec![format!("cast      {}", counted(rays.len(), "ray", "rays"))])
     })?;
     verdict
 }
 
 fn input(path: &Path, data: BodyData, radius: f32) -> Result<Input, Failure> {
-    notes::unfinished_line(path, data.unfinished_line());
+    notes::reading(path, &data);
     let input = Input::new(path, data, radius, Filter::new());
     if input.is_points() {
         return Err(Failure::input(
@@ -136,10 +140,8 @@ impl<'a> Caster<'a> {
         let mut scene = engine.scene();
         scene.set_update_policy(UpdatePolicy::Rebuild);
         let ids = inputs.iter().map(|input| input.add_to(&mut scene)).collect::<Result<_, _>>()?;
-        if engine.backend() == Backend::Gpu {
-            // Compiling the kernels is start-up, and not to be timed.
-            scene.cast(&[Cast::ray([0.0; 3], [1.0; 3])], &HitQuery::any())?;
-        }
+        // Compiling the kernels is start-up, and not to be timed.
+        scene.warm_up(|miniature| miniature.cast(&[Cast::ray([0.0; 3], [1.0; 3])], &args.query()))?;
         Ok(Self { args, inputs, scene, ids })
     }
 
@@ -148,9 +150,8 @@ impl<'a> Caster<'a> {
         for (&id, input) in self.ids.iter().zip(self.inputs) {
             self.scene.set_positions(id, input.data.positions())?;
         }
-        let (loading, query) =
-            (start.elapsed(), if self.args.all { HitQuery::all() } else { HitQuery::first() });
-        let hits = self.scene.cast(rays, &self.args.max_contacts.into_iter().fold(query, HitQuery::max_hits));
+        let loading = start.elapsed();
+        let hits = self.scene.cast(rays, &self.args.query());
         let hits = hits.map_err(|error| match error.element() {
             Some(Element::Query { .. }) => {
                 Failure::input(error.to_string().replacen("query", "ray", 1)).in_file(&self.args.rays)

@@ -2,39 +2,41 @@
 
 use std::path::PathBuf;
 
+use tangency::io::Recentring;
+
 use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::gate::Gate;
 use crate::input::Input;
-use crate::loading::{Loader, Recentring};
-use crate::options::Shared;
+use crate::loading::Loader;
+use crate::options::SceneArgs;
 use crate::outputs::Outputs;
 use crate::summary::Summary;
-use crate::task::{Goal, Task};
+use crate::task::{QueryKind, Task};
 use crate::timing::Timing;
-use crate::{interrupt, notes, report, verify};
+use crate::{interrupt, notes, report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Meshes, strands or particles (.obj, .ply, .stl, .csv, .npy, .xyz, .lammpstrj); each file is a body, numbered from 0
+    /// Meshes, strands or particles (.obj, .ply, .stl, .off, .glb, .vtk, .vtu, .csv, .npy, .xyz, .lammpstrj, or any as .gz); each file is a body, numbered from 0
     #[arg(value_name = "BODY", required = true)]
     bodies: Vec<PathBuf>,
 
     #[command(flatten)]
-    shared: Shared,
+    shared: SceneArgs,
 
     #[command(flatten)]
     timing: Timing,
 }
 
-pub fn run(args: &Args, goal: Goal<'_>) -> Result<(), Failure> {
-    let task = Task::new(&args.shared, goal);
+pub fn run(args: &Args, kind: QueryKind<'_>) -> Result<(), Failure> {
+    let task = Task::new(&args.shared, kind);
     if args.timing.repeat.is_none() && task.proximity().is_some_and(|proximity| proximity.budget_ms.is_some())
     {
         return Err(Failure::input("--budget-ms adapts from run to run: add --repeat, or use batch".into()));
     }
     let outputs = args.shared.outputs(&args.bodies)?;
-    let (loader, inputs) = task.read_inputs(&args.bodies, Recentring::IfBlurred)?;
+    let (loader, inputs) = task.read_inputs(&args.bodies, Recentring::IfDigitsLost)?;
     args.bodies.iter().try_for_each(|path| loader.note_later_frames(path))?;
     run_once(task, &loader, &inputs, outputs, &args.timing)
 }
@@ -53,7 +55,7 @@ pub fn run_once(
     let (contacts, times) = timing.measure(|earlier| {
         if let Some(earlier) = earlier {
             detector.recycle(earlier);
-            detector.forget_samples();
+            detector.reset_sampler();
         }
         detector.run(inputs)
     })?;
@@ -62,15 +64,16 @@ pub fn run_once(
         interrupt::deferred(|| table.write_contacts(&detector.scene, &contacts))?;
     }
     outputs.draw(&detector.scene, |picture| picture.contacts(&contacts))?;
-    if let Goal::Crossings { .. } = task.goal {
+    if let QueryKind::Crossings { .. } = task.kind {
         notes::closed_gaps(&contacts, inputs);
     }
     gate.add(None, contacts.len(), &mut detector, inputs)?;
     drop(detector);
     let mut verdict = Ok(());
     if let Some(other) = &other {
-        let (theirs, _) = Detector::new(other.clone(), task, inputs)?.run(inputs)?;
-        verdict = verify::compare(task.goal, inputs, [(&engine, &contacts), (other, &theirs)]);
+        let mut second = Detector::new(other.clone(), task, inputs)?;
+        let (theirs, _) = second.run(inputs)?;
+        verdict = task.verify(&second.scene, [(&engine, &contacts), (other, &theirs)]);
     }
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };

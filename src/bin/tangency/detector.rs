@@ -2,9 +2,8 @@
 
 use std::time::Instant;
 
-use tangency::{
-    Backend, Body, BodyData, BodyId, BodyKind, Contacts, Engine, Mesh, Particles, Sampler, Scene, Strands,
-};
+use tangency::io::{BodyUpdate, update_body};
+use tangency::{BodyData, BodyId, Contacts, Engine, Sampler, Scene};
 
 use crate::failure::Failure;
 use crate::input::Input;
@@ -24,13 +23,11 @@ impl<'a> Detector<'a> {
         let mut detector =
             Self { scene: engine.scene(), engine, task, ids: Vec::new(), sampler: task.sampler() };
         detector.load(inputs)?;
-        if detector.engine.backend() == Backend::Gpu {
-            detector.compile_kernels(inputs)?;
-        }
+        task.warm_up(&detector.scene)?;
         Ok(detector)
     }
 
-    /// Starts afresh with these bodies.
+    /// Replaces the scene with one of these bodies.
     pub fn load(&mut self, inputs: &[Input]) -> Result<(), Failure> {
         self.scene = self.task.scene(&self.engine, inputs)?;
         self.ids = inputs.iter().map(|input| input.add_to(&mut self.scene)).collect::<Result<_, _>>()?;
@@ -46,8 +43,8 @@ impl<'a> Detector<'a> {
                 Some(end) => self
                     .scene
                     .set_motion(id, positions, end.positions())
-                    .map_err(|error| input.blame(error))?,
-                None => self.scene.set_positions(id, positions).map_err(|error| input.blame(error))?,
+                    .map_err(|error| input.failure(error))?,
+                None => self.scene.set_positions(id, positions).map_err(|error| input.failure(error))?,
             }
         }
         let loading = start.elapsed();
@@ -57,20 +54,24 @@ impl<'a> Detector<'a> {
     }
 
     /// Readies the scene for a frame of the first body that may differ from the `earlier` one in more than its positions.
-    pub fn follow(&mut self, earlier: &BodyData, inputs: &[Input]) -> Result<(), Failure> {
-        let (input, data) = (&inputs[0], &inputs[0].data);
-        let sizing = |data: &BodyData| (data.radii().is_some(), data.radius());
-        if !data.has_topology_of(earlier) || sizing(data) != sizing(earlier) {
-            return self.load(inputs);
+    pub fn update(&mut self, earlier: &BodyData, inputs: &[Input]) -> Result<(), Failure> {
+        let (body, input) = (self.moving_body(), &inputs[0]);
+        match update_body(&mut self.scene, body, earlier, &input.data)
+            .map_err(|error| input.failure(error))?
+        {
+            BodyUpdate::Kept => Ok(self.scene.set_periodic_box(self.task.periodic_box(inputs)?)?),
+            // Rows number the bodies from 0 and a scene never reuses an id, so all of them are added anew.
+            BodyUpdate::NeedsReload => self.load(inputs),
         }
-        if let Some(radii) = data.radii().filter(|&radii| Some(radii) != earlier.radii()) {
-            self.scene.set_radii(self.ids[0], radii).map_err(|error| input.blame(error))?;
-        }
-        Ok(self.scene.set_periodic_box(self.task.periodic_box(inputs)?)?)
+    }
+
+    /// The one that has frames in a batch.
+    pub fn moving_body(&self) -> BodyId {
+        self.ids[0]
     }
 
     /// Makes the next run a first frame again. A budget by time keeps what it has learnt.
-    pub fn forget_samples(&mut self) {
+    pub fn reset_sampler(&mut self) {
         if let Some((fresh, used)) = self.task.sampler().zip(self.sampler.as_mut()) {
             let budget = std::mem::replace(used, fresh).budget();
             used.set_budget(budget);
@@ -79,37 +80,5 @@ impl<'a> Detector<'a> {
 
     pub fn recycle(&mut self, contacts: Contacts) {
         self.scene.recycle(contacts);
-    }
-
-    /// Compiling is start-up, and not to be timed. Small bodies of the same kinds reach the same kernels.
-    fn compile_kernels(&self, inputs: &[Input]) -> Result<(), Failure> {
-        const VERTICES: [[f32; 3]; 60] = [[0.0; 3]; 60];
-        let corners: Vec<_> = (0..VERTICES.len() as u32).collect();
-        let mut kinds = Vec::new();
-        for kind in inputs.iter().map(|input| (input.data.kind(), input.filter)) {
-            if kinds.iter().filter(|&&earlier| earlier == kind).count() < 2 {
-                kinds.push(kind);
-            }
-        }
-        let mut scene = self.task.scene(&self.engine, inputs)?;
-        let add = |(kind, filter)| {
-            let body: Body<'_> = match kind {
-                BodyKind::Mesh => Mesh::new(&VERTICES, corners.as_chunks().0).into(),
-                BodyKind::Strands => Strands::new(&VERTICES, corners.as_chunks().0).into(),
-                _ => Particles::new(&VERTICES).into(),
-            };
-            scene.add(body.filter(filter))
-        };
-        let ids = kinds.into_iter().map(add).collect::<Result<Vec<_>, _>>()?;
-        // The second frame is an update. Whatever fails here fails again in the real query, with its own figures.
-        for _ in 0..2 {
-            scene.set_positions(ids[0], &VERTICES)?;
-            // One budget is too small for these bodies, and the other holds them all.
-            for budget in [10, 1 << 20] {
-                let mut sampler = self.sampler.as_ref().map(|_| Sampler::new(budget));
-                drop(self.task.query_up_to(&mut scene, sampler.as_mut(), None));
-            }
-        }
-        Ok(())
     }
 }

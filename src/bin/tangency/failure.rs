@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use tangency::Error;
 use tangency::io::FileError;
+use tangency::verify::Difference;
 
 use crate::report;
 
@@ -53,6 +54,11 @@ impl Failure {
     }
 }
 
+/// A comparison of two backends as a check, which fails if they differ.
+pub fn agreement(comparison: tangency::Result<Option<Difference>>) -> Result<(), Failure> {
+    comparison?.map_or(Ok(()), |difference| Err(Failure::check(difference.to_string())))
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
@@ -64,8 +70,8 @@ impl From<Error> for Failure {
         let hint = match error {
             Error::TooManyContacts { .. } => " with --max-contacts",
             Error::TooManyRings { .. } => " with --rings",
-            Error::PeriodicBoxTooSmall { .. } => {
-                "; if it is a file's, --periodic can take its place, with none for a flat axis, or --ignore-cell goes on without it"
+            Error::TooManyImages { .. } | Error::TooFarFromCell { .. } => {
+                "; if the cell is a file's, --periodic can take its place, with none for a flat axis, or --ignore-cell goes on without it"
             }
             _ => "",
         };
@@ -81,7 +87,11 @@ impl From<TryReserveError> for Failure {
 
 impl From<FileError> for Failure {
     fn from(error: FileError) -> Self {
-        let hint = if error.is_about_cell() { ", with --ignore-cell" } else { "" };
+        let hint = match (error.is_about_cell(), error.is_about_format()) {
+            (true, _) => ", with --ignore-cell",
+            (_, true) => ", with --input-format",
+            _ => "",
+        };
         Self { status: if error.is_out_of_memory() { 3 } else { 2 }, message: format!("{error}{hint}") }
     }
 }

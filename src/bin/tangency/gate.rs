@@ -8,7 +8,7 @@ use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::report::counted;
-use crate::task::{Goal, Task};
+use crate::task::{QueryKind, Task};
 
 /// What has been found so far. Without the flag it looks for nothing.
 pub struct Gate<'a> {
@@ -20,7 +20,7 @@ pub struct Gate<'a> {
     /// The contacts of particles that are in only one frame of a sweep.
     unswept: usize,
     /// A body in which `intersect` can find nothing.
-    bare: Option<PathBuf>,
+    faceless: Option<PathBuf>,
     /// Whether the first frame has been held against another.
     has_checked_first: bool,
 }
@@ -33,17 +33,18 @@ impl<'a> Gate<'a> {
                 "--fail-on-contact has nothing to test with --no-self and one body".into(),
             ));
         }
-        let is_gate_on_crossings = task.shared.fail_on_contact && matches!(task.goal, Goal::Crossings { .. });
-        let bare =
+        let is_gate_on_crossings =
+            task.shared.fail_on_contact && matches!(task.kind, QueryKind::Crossings { .. });
+        let faceless =
             inputs.iter().find(|input| is_gate_on_crossings && input.data.kind() == BodyKind::Particles);
-        let bare = bare.map(|input| input.path.clone());
+        let faceless = faceless.map(|input| input.path.clone());
         Ok(Self {
             task,
             rows: 0,
             crossings: 0,
             first_crossed: None,
             unswept: 0,
-            bare,
+            faceless,
             has_checked_first: false,
         })
     }
@@ -85,7 +86,9 @@ impl<'a> Gate<'a> {
         }
         self.rows += rows;
         // A sweep is tested at its start. A crossing that arises on the way is an impact.
-        if !matches!(self.task.goal, Goal::Crossings { .. }) && detector.scene.triangle_count() > 0 {
+        // In a periodic cell only particles move, and they cross nothing.
+        let may_cross = detector.scene.triangle_count() > 0 && self.task.periodic_box(inputs)?.is_none();
+        if !matches!(self.task.kind, QueryKind::Crossings { .. }) && may_cross {
             let crossings =
                 detector.scene.crossings(&CrossingQuery::new().geometry(false).ordered(false))?.len();
             self.crossings += crossings;
@@ -94,10 +97,11 @@ impl<'a> Gate<'a> {
         // With no rows, the particles that were swept touch nothing at either end.
         for whole in inputs[0].unswept.iter().filter(|_| rows == 0) {
             let mut scene = detector.engine.scene();
+            scene.set_periodic_box(whole.periodic_box())?;
             scene.add(whole.body(inputs[0].radius).filter(inputs[0].filter))?;
             inputs[1..].iter().try_for_each(|input| input.add_to(&mut scene).map(drop))?;
             self.unswept +=
-                scene.contacts(&ContactQuery::new().margin(self.task.goal.margin()).geometry(false))?.len();
+                scene.contacts(&ContactQuery::new().margin(self.task.kind.margin()).geometry(false))?.len();
         }
         Ok(())
     }
@@ -117,7 +121,7 @@ impl<'a> Gate<'a> {
         if reasons.is_empty() {
             let message = "it has no faces or segments, so --fail-on-contact could find no crossing in it";
             return self
-                .bare
+                .faceless
                 .as_ref()
                 .map_or(Ok(()), |path| Err(Failure::input(message.into()).in_file(path)));
         }

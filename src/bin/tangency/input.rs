@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tangency::{BodyData, BodyId, BodyKind, Engine, Filter, FramePair, IdMismatch, Scene, Welding};
+use tangency::io::IdMismatch;
+use tangency::{BodyData, BodyId, BodyKind, Engine, Filter, FrameMismatch, FramePair, Scene, Welding};
 
 use crate::failure::Failure;
 use crate::notes;
@@ -39,11 +40,11 @@ impl Input {
         let shared = match shared.filter(|shared| shared.0.has_topology_of(&self.data)) {
             Some(shared) => shared,
             None => {
-                let welding = Welding::new(&self.data, distance).map_err(|error| self.blame(error))?;
+                let welding = Welding::new(&self.data, distance).map_err(|error| self.failure(error))?;
                 Arc::new((self.data.clone(), welding))
             }
         };
-        let data = shared.1.apply(&self.data).map_err(|error| self.blame(error))?;
+        let data = shared.1.apply(&self.data).map_err(|error| self.failure(error))?;
         notes::opened_seam(&self.path, shared.1.displacement(&self.data), distance);
         Ok(Self { data, welding: Some(shared), ..self })
     }
@@ -54,7 +55,7 @@ impl Input {
     }
 
     pub fn add_to(&self, scene: &mut Scene) -> Result<BodyId, Failure> {
-        scene.add(self.data.body(self.radius).filter(self.filter)).map_err(|error| self.blame(error))
+        scene.add(self.data.body(self.radius).filter(self.filter)).map_err(|error| self.failure(error))
     }
 
     /// Whether it is particles of no size.
@@ -64,10 +65,11 @@ impl Input {
 
     /// Leaves out the particles that are not in both frames.
     pub fn move_to(&mut self, end: &Self) -> Result<(), Failure> {
-        // Checked as a body of its own, so that a fault is laid at its file.
+        // Checked as a body of its own, so that an error names its file.
         end.add_to(&mut Engine::cpu().scene())?;
         let pair = FramePair::new(&self.data, &end.data).map_err(|mismatch| match mismatch {
-            IdMismatch::Failed(error) => end.blame(error),
+            IdMismatch::Failed(error) => end.failure(error),
+            IdMismatch::Undecodable => Failure::input(mismatch.to_string()).in_file(&end.path),
             _ => Failure::input(format!(
                 "its ids differ from those of {}, and {mismatch}",
                 self.path.display()
@@ -78,31 +80,37 @@ impl Input {
             notes::ignored_ids(&end.path);
         }
         let (left, entered, jumps) = (pair.left(), pair.entered(), pair.jumps());
-        let [ours, theirs] = pair.into_frames();
-        let sizes = |data: &BodyData| {
-            let (vertices, triangles, segments) =
-                (data.positions().len(), data.triangles().len(), data.segments().len());
-            format!("{vertices} vertices, {triangles} triangles and {segments} segments")
-        };
+        let [from, to] = pair.into_motion().map_err(|mismatch| self.mismatch(end, mismatch))?;
+        notes::motion(self, end, [left, entered], jumps);
+        let whole = std::mem::replace(&mut self.data, from);
+        self.unswept =
+            (left > 0).then_some(whole).into_iter().chain((entered > 0).then(|| end.data.clone())).collect();
+        self.end = Some(to);
+        Ok(())
+    }
+
+    /// Words a mismatch with the names of the two files.
+    fn mismatch(&self, end: &Self, mismatch: FrameMismatch) -> Failure {
         let start = self.path.display();
-        let fault = if sizes(&ours) != sizes(&theirs) {
-            format!("its topology differs: it has {}, and {start} has {}", sizes(&theirs), sizes(&ours))
-        } else if !ours.has_topology_of(&theirs) {
-            format!("its topology differs: its vertices are not joined as those of {start} are")
-        } else if (ours.radii(), ours.radius()) != (theirs.radii(), theirs.radius()) {
-            format!("its radii differ from those of {start}, and a sweep keeps them constant")
-        } else {
-            notes::motion(self, end, [left, entered], jumps);
-            let whole = std::mem::replace(&mut self.data, ours);
-            self.unswept = (left > 0)
-                .then_some(whole)
-                .into_iter()
-                .chain((entered > 0).then(|| end.data.clone()))
-                .collect();
-            self.end = Some(theirs);
-            return Ok(());
+        let message = match mismatch {
+            FrameMismatch::Counts { vertices, triangles, segments, .. } => {
+                let [before, after] = [0, 1].map(|i| {
+                    format!(
+                        "{} vertices, {} triangles and {} segments",
+                        vertices[i], triangles[i], segments[i]
+                    )
+                });
+                format!("its topology differs: it has {after}, and {start} has {before}")
+            }
+            FrameMismatch::Topology => {
+                format!("its topology differs: its vertices are not joined as those of {start} are")
+            }
+            FrameMismatch::Radii => {
+                format!("its radii differ from those of {start}, and a sweep keeps them constant")
+            }
+            _ => mismatch.to_string(),
         };
-        Err(Failure::input(fault).in_file(&end.path))
+        Failure::input(message).in_file(&end.path)
     }
 
     /// Its positions at the start and at the end.
@@ -110,14 +118,12 @@ impl Input {
         [&self.data, self.end.as_ref().unwrap_or(&self.data)].map(BodyData::positions)
     }
 
-    /// A vertex's start, its end and its radius.
-    pub fn vertex(&self, vertex: u32) -> ([[f32; 3]; 2], f32) {
-        let radius = self.data.radii().map_or(self.radius, |radii| radii[vertex as usize]);
-        (self.frames().map(|frame| frame[vertex as usize]), radius)
+    pub fn radius_of(&self, vertex: usize) -> f32 {
+        self.data.radii().map_or(self.radius, |radii| radii[vertex])
     }
 
     /// Says which file an error is about.
-    pub fn blame(&self, error: tangency::Error) -> Failure {
+    pub fn failure(&self, error: tangency::Error) -> Failure {
         Failure::from(error).in_file(&self.path)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-type Rescue = Option<Box<dyn FnOnce() + Send>>;
+type Cleanup = Option<Box<dyn FnOnce() + Send>>;
 
 /// Held while a file is being written. It holds what must be done before the process ends.
-static WRITING: Mutex<Rescue> = Mutex::new(None);
+static WRITING: Mutex<Cleanup> = Mutex::new(None);
 
 /// A signal that comes during `write` takes effect after it.
 pub fn deferred<T>(write: impl FnOnce() -> T) -> T {
@@ -15,12 +15,12 @@ pub fn deferred<T>(write: impl FnOnce() -> T) -> T {
     write()
 }
 
-/// Has `rescue` run before a signal ends the process.
-pub fn before_ending(rescue: impl FnOnce() + Send + 'static) {
-    *lock() = Some(Box::new(rescue));
+/// Has `cleanup` run before a signal ends the process.
+pub fn on_signal(cleanup: impl FnOnce() + Send + 'static) {
+    *lock() = Some(Box::new(cleanup));
 }
 
-fn lock() -> MutexGuard<'static, Rescue> {
+fn lock() -> MutexGuard<'static, Cleanup> {
     WRITING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -40,7 +40,7 @@ fn watch() {
             // Once SIGXFSZ is caught, a write beyond the size limit fails like any other.
             let signal = signals.forever().find(|&signal| signal != SIGXFSZ)?;
             let mut writing = lock();
-            writing.take().into_iter().for_each(|rescue| rescue());
+            writing.take().into_iter().for_each(|cleanup| cleanup());
             signal_hook::low_level::emulate_default_handler(signal).ok()
         });
         let _ = wait.recv();

@@ -22,14 +22,13 @@ mod summary;
 mod sweep;
 mod task;
 mod timing;
-mod verify;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use failure::Failure;
-use task::Goal;
+use task::QueryKind;
 
 /// Collision detection for large particle and cloth scenes, on any GPU or the CPU.
 #[derive(Parser)]
@@ -47,7 +46,7 @@ enum Command {
     /// Find the contacts in one frame
     Detect {
         #[command(flatten)]
-        proximity: options::Proximity,
+        proximity: options::ContactArgs,
         #[command(flatten)]
         args: detect::Args,
     },
@@ -97,8 +96,8 @@ fn run(command: Command) -> Result<(), Failure> {
         .build_global()
         .map_err(|error| Failure::machine(format!("cannot start the threads: {error}")))?;
     match command {
-        Command::Detect { proximity, args } => detect::run(&args, Goal::Contacts(&proximity)),
-        Command::Intersect { adjacent, args } => detect::run(&args, Goal::Crossings { adjacent }),
+        Command::Detect { proximity, args } => detect::run(&args, QueryKind::Contacts(&proximity)),
+        Command::Intersect { adjacent, args } => detect::run(&args, QueryKind::Crossings { adjacent }),
         Command::Sweep(args) => sweep::run(&args),
         Command::Cast(args) => cast::run(&args),
         Command::Batch(args) => batch::run(&args),

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Once;
 
 use tangency::glam::Vec3;
-use tangency::io::unrounded_gap;
-use tangency::{BodyKind, Contacts, Welding};
+use tangency::io::{EventCounts, unrounded_gap};
+use tangency::{BodyData, BodyKind, Contacts, Welding};
 
 use crate::input::Input;
 use crate::report::{self, counted, name_pair};
@@ -18,6 +18,36 @@ pub fn unfinished_line(path: &Path, line: Option<usize>) {
     if let Some(line) = line {
         note(path, &format!("may be cut short: its last line, {line}, is unfinished, with no line end"));
     }
+}
+
+/// What was doubtful in a body's file.
+pub fn reading(path: &Path, body: &BodyData) {
+    static NOTED: [Once; 2] = [const { Once::new() }; 2];
+    unfinished_line(path, body.unfinished_line());
+    if body.is_two_dimensional() {
+        let text =
+            "has every z at 0, so it is taken to be two-dimensional and open in z: --periodic overrides that";
+        NOTED[1].call_once(|| note(path, text));
+    }
+    if let Some(line) = body.line_with_spare_values() {
+        let text = format!(
+            "has more values than its header describes, first on line {line}: the spare ones are ignored"
+        );
+        NOTED[0].call_once(|| note(path, &text));
+    }
+}
+
+pub fn unused_input_format() {
+    static NOTED: Once = Once::new();
+    let text = "--input-format is only for files whose name does not give a format, and these names do";
+    NOTED.call_once(|| report::to_stderr("note", text));
+}
+
+pub fn passed_over(other: &Path, first_frame: &Path) {
+    static NOTED: Once = Once::new();
+    let text =
+        format!("is passed over: the folder's frames are taken to be those like {}", first_frame.display());
+    NOTED.call_once(|| note(other, &text));
 }
 
 pub fn guessed_columns(input: &Input) {
@@ -51,7 +81,7 @@ pub fn opened_seam(path: &Path, displacement: f32, distance: f32) {
 }
 
 /// For a body whose features are followed from frame to frame.
-pub fn triangle_soup(input: &Input) {
+fn triangle_soup(input: &Input) {
     static NOTED: Once = Once::new();
     if input.data.is_triangle_soup() {
         let text = "is STL, which does not number its vertices: every frame must list its triangles and their corners in one order";
@@ -59,9 +89,16 @@ pub fn triangle_soup(input: &Input) {
     }
 }
 
-pub fn repeated_ids(path: &Path) {
+pub fn events(input: &Input, counts: EventCounts) {
     static NOTED: Once = Once::new();
-    NOTED.call_once(|| note(path, "gives two particles one id, so events know its particles by their rows"));
+    triangle_soup(input);
+    if counts.ids_repeat() {
+        let text = "gives two particles one id, so events know its particles by their rows";
+        NOTED.call_once(|| note(&input.path, text));
+    }
+    if counts.ids_ignored() {
+        ignored_ids(&input.path);
+    }
 }
 
 pub fn ignored_ids(path: &Path) {
@@ -72,7 +109,7 @@ pub fn ignored_ids(path: &Path) {
 
 /// Takes the counts of a [`FramePair`](tangency::FramePair).
 pub fn motion(start: &Input, end: &Input, [left, entered]: [usize; 2], jumps: usize) {
-    static NOTED: [Once; 3] = [const { Once::new() }; 3];
+    static NOTED: [Once; 4] = [const { Once::new() }; 4];
     [start, end].into_iter().for_each(triangle_soup);
     if left + entered > 0 {
         let text = format!(
@@ -81,9 +118,18 @@ pub fn motion(start: &Input, end: &Input, [left, entered]: [usize; 2], jumps: us
         );
         NOTED[0].call_once(|| note(&end.path, &text));
     }
+    let cells = [start, end].map(|frame| frame.data.periodic_box());
+    if cells[0].map(|cell| cell.vectors()) != cells[1].map(|cell| cell.vectors()) {
+        let text = "has another periodic cell than the frame before: a sweep keeps the cell of its start";
+        NOTED[3].call_once(|| note(&end.path, text));
+    }
     if jumps > 0 {
+        let outcome = match cells {
+            [Some(_), Some(_)] => "each is taken to have wrapped around, and goes to its nearest image",
+            _ => "any that wrapped around is swept through the cell",
+        };
         let text = format!(
-            "moves {} over half the periodic cell, and has no image flags: any that wrapped around is swept through the cell",
+            "moves {} over half the periodic cell, and has no image flags: {outcome}",
             counted(jumps, "particle", "particles")
         );
         NOTED[1].call_once(|| note(&end.path, &text));
@@ -111,14 +157,15 @@ pub fn closed_gaps(crossings: &Contacts, inputs: &[Input]) {
 }
 
 /// Says if recentring has not made `f32` fine enough for a body's radii and the margin.
-pub fn blur(input: &Input, margin: f32) {
+pub fn precision_loss(input: &Input, margin: f32) {
     static NOTED: Once = Once::new();
-    let blur = |vertex: u32| {
-        let ([position, _], radius) = input.vertex(vertex);
-        let (furthest, reach) = (Vec3::from(position).abs().max_element(), 2.0 * radius + margin);
-        Some(furthest.next_up() - furthest).filter(|&step| reach > 0.0 && step > reach / 10.0)
+    let coarse_ulp = |vertex: usize| {
+        let (position, radius) = (input.data.positions()[vertex], input.radius_of(vertex));
+        let (largest, contact_distance) = (Vec3::from(position).abs().max_element(), 2.0 * radius + margin);
+        Some(largest.next_up() - largest)
+            .filter(|&step| contact_distance > 0.0 && step > contact_distance / 10.0)
     };
-    if let Some(step) = (0..input.data.positions().len() as u32).find_map(blur) {
+    if let Some(step) = (0..input.data.positions().len()).find_map(coarse_ulp) {
         let text = format!(
             "has a vertex where f32 steps by {step}, which is coarse beside its radius and the margin"
         );

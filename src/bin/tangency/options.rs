@@ -1,18 +1,18 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use tangency::io::OutputFile;
+use tangency::io::{InputFormat, OutputFile, Reader};
 use tangency::{Backend, Engine, Filter, MAX_COORDINATE, PeriodicBox, Sampler};
 
 use crate::failure::Failure;
-use crate::outputs::{Outputs, Up, spare_inputs};
-use crate::report;
+use crate::outputs::{Outputs, Up, refuse_overwrite};
+use crate::{notes, report};
 
 #[derive(clap::Args)]
-pub struct Shared {
+pub struct SceneArgs {
     /// Add a fixed body, numbered after the others; it meets neither itself nor another fixed one
     #[arg(long, value_name = "BODY")]
     pub with: Vec<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Shared {
     pub pairs: bool,
 
     #[command(flatten)]
-    pub running: Running,
+    pub running: RunArgs,
 
     /// Exit with status 1 if anything is found, or if bodies cross
     #[arg(long)]
@@ -43,7 +43,7 @@ pub struct Shared {
 
 /// The flags of every command that runs a query.
 #[derive(clap::Args)]
-pub struct Running {
+pub struct RunArgs {
     /// Where to run
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
     backend: BackendChoice,
@@ -59,6 +59,9 @@ pub struct Running {
     /// Which axis is up in the picture
     #[arg(long, value_name = "AXIS", value_enum, default_value_t = Up::Y, requires = "picture")]
     up: Up,
+
+    #[command(flatten)]
+    pub format: FormatArgs,
 
     /// Pass over the periodic cell of an XYZ file or a LAMMPS dump
     #[arg(long)]
@@ -77,6 +80,27 @@ pub struct Running {
     verify: bool,
 }
 
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// The format of files whose name does not say: csv, npy, xyz, lammps, obj, ply, stl, off, vtk or gltf
+    #[arg(long, value_name = "NAME", value_parser = input_format)]
+    pub input_format: Option<InputFormat>,
+}
+
+impl FormatArgs {
+    /// For a command with these input files.
+    pub fn reader(&self, paths: &[&Path]) -> Reader {
+        if self.input_format.is_some() && paths.iter().all(|path| InputFormat::from_path(path).is_some()) {
+            notes::unused_input_format();
+        }
+        Reader::new().input_format(self.input_format)
+    }
+}
+
+fn input_format(name: &str) -> Result<InputFormat, &'static str> {
+    InputFormat::from_name(name).ok_or("must be csv, npy, xyz, lammps, obj, ply, stl, off, vtk or gltf")
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum BackendChoice {
     /// A hardware GPU if there is one, else the CPU
@@ -87,8 +111,8 @@ enum BackendChoice {
     Cpu,
 }
 
-#[derive(clap::Args, Clone, Default)]
-pub struct Reach {
+#[derive(clap::Args, Clone)]
+pub struct DistanceArgs {
     /// The radius for bodies whose file gives none; for a mesh, half its thickness
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     pub radius: f32,
@@ -98,26 +122,36 @@ pub struct Reach {
     pub margin: f32,
 }
 
-#[derive(clap::Args, Default)]
-pub struct Proximity {
+#[derive(clap::Args, Clone, Copy)]
+pub struct SpaceArgs {
+    /// Make space periodic for particles: X,Y,Z, each a side from 0, or LOWER:UPPER, or none for an open axis
+    #[arg(long, value_name = "BOX", value_parser = periodic_box, allow_hyphen_values = true)]
+    pub periodic: Option<PeriodicBox>,
+
+    /// Add the columns sx,sy,sz: the periodic image of b, in whole cell vectors
+    #[arg(long)]
+    pub shifts: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ContactArgs {
     #[command(flatten)]
-    pub reach: Reach,
+    pub distances: DistanceArgs,
 
     /// Of contacts that share their closest features, keep only the first
     #[arg(long)]
     pub merge: bool,
 
-    /// Make space periodic for particles: X,Y,Z, each a side from 0, or LOWER:UPPER, or none for an open axis
-    #[arg(long, value_name = "BOX", value_parser = periodic_box, allow_hyphen_values = true)]
-    pub periodic: Option<PeriodicBox>,
+    #[command(flatten)]
+    pub space: SpaceArgs,
 
     /// Sample, with at most N pair tests a frame, and estimate how many contacts there are
-    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "periodic", "fail_on_contact"])]
+    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "periodic", "shifts", "fail_on_contact"])]
     budget: Option<u64>,
 
     /// Sample, adapting the budget so that a frame takes about this many milliseconds; not reproducible
     #[arg(long, value_name = "MS", value_parser = milliseconds, group = "sampled")]
-    #[arg(conflicts_with_all = ["merge", "periodic", "fail_on_contact", "verify"])]
+    #[arg(conflicts_with_all = ["merge", "periodic", "shifts", "fail_on_contact", "verify"])]
     pub budget_ms: Option<Duration>,
 
     /// Picks other random pairs to sample
@@ -137,14 +171,10 @@ enum Part {
     ActivePairs,
 }
 
-impl Proximity {
-    pub fn plain(reach: Reach) -> Self {
-        Self { reach, ..Self::default() }
-    }
-
-    /// Whether any flag but those of the reach is given.
-    pub fn is_particular(&self) -> bool {
-        self.merge || self.periodic.is_some() || self.sampler().is_some()
+impl ContactArgs {
+    /// Whether any flag that a sweep lacks is given.
+    pub fn has_detect_only_flags(&self) -> bool {
+        self.merge || self.sampler().is_some()
     }
 
     /// A sampler with no history, if the flags ask for one.
@@ -184,7 +214,7 @@ fn periodic_box(text: &str) -> Result<PeriodicBox, &'static str> {
     Ok(PeriodicBox::new(lower, upper).axes(axes.map(|faces| faces.is_some())))
 }
 
-impl Shared {
+impl SceneArgs {
     /// For the bodies that move.
     pub fn filter(&self) -> Filter {
         Filter::new().self_collision(!self.no_self).rings(self.rings)
@@ -195,10 +225,10 @@ impl Shared {
     }
 }
 
-impl Running {
+impl RunArgs {
     pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs, Failure> {
-        spare_inputs("--out", self.out.as_deref(), inputs)?;
-        spare_inputs("--picture", self.picture.as_deref(), inputs)?;
+        refuse_overwrite("--out", self.out.as_deref(), inputs)?;
+        refuse_overwrite("--picture", self.picture.as_deref(), inputs)?;
         let table = self.out.as_ref().map(OutputFile::for_contacts);
         let picture = self.picture.as_ref().map(OutputFile::for_picture);
         Ok(Outputs { table: table.transpose()?, picture: picture.transpose()?, up: self.up })

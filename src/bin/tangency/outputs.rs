@@ -49,7 +49,7 @@ impl Outputs {
 }
 
 /// Refuses an output that is one of the inputs.
-pub fn spare_inputs(flag: &str, output: Option<&Path>, inputs: &[PathBuf]) -> Result<(), Failure> {
+pub fn refuse_overwrite(flag: &str, output: Option<&Path>, inputs: &[PathBuf]) -> Result<(), Failure> {
     match output.filter(|output| is_among(output, inputs)) {
         Some(output) => Err(Failure::input(format!("{flag} would overwrite this input")).in_file(output)),
         None => Ok(()),

@@ -48,7 +48,7 @@ fn escaped_lines(text: &str) -> String {
 }
 
 /// What every query reports of itself.
-pub struct Work<'a> {
+pub struct Report<'a> {
     pub engine: &'a Engine,
     pub inputs: &'a [Input],
     /// What the rows are called, and how many they are.
@@ -59,7 +59,7 @@ pub struct Work<'a> {
     pub verified_on: Option<&'a Engine>,
 }
 
-impl Work<'_> {
+impl Report<'_> {
     pub fn json(&self) -> Value {
         let (stats, [vertices, triangles, _]) = (self.stats, self.counts());
         let mut ms = Map::from_iter([("total".into(), milliseconds(self.times.total).into())]);
@@ -76,11 +76,13 @@ impl Work<'_> {
             "triangles": triangles,
             "contacts": self.rows.1,
             "pair_tests": stats.pair_tests(),
+            "pairs_reused": stats.pairs_reused(),
             "nodes_visited": stats.nodes_visited(),
             "borderline_pairs": stats.borderline_pairs(),
             "features_rebuilt": stats.features_rebuilt(),
             "features_refitted": stats.features_refitted(),
             "dispatches": stats.dispatches(),
+            "dispatches_skipped": stats.dispatches_skipped(),
             "device_waits": stats.device_waits(),
             "bytes_read_back": stats.bytes_read_back(),
             "ms": ms,

@@ -1,11 +1,11 @@
 //! What is printed of one frame's contacts, crossings or impacts.
 
 use serde_json::{Value, json};
+use tangency::io::EventCounts;
 use tangency::{Contact, Contacts, Engine, FeatureKind, ImpactStatus};
 
-use crate::batch::Changes;
 use crate::input::Input;
-use crate::report::{Work, escaped, milliseconds, name_pair_as};
+use crate::report::{Report, escaped, milliseconds, name_pair_as};
 use crate::task::Task;
 use crate::timing::Times;
 
@@ -20,9 +20,9 @@ pub struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    fn work(&self) -> Work<'_> {
+    fn report(&self) -> Report<'_> {
         let Self { task, engine, inputs, contacts, times, verified_on } = *self;
-        Work {
+        Report {
             engine,
             inputs,
             rows: (task.rows(), contacts.len()),
@@ -33,7 +33,7 @@ impl Summary<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let mut object = self.work().json();
+        let mut object = self.report().json();
         if let Some(estimate) = self.contacts.estimate() {
             object["estimate"] = json!({
                 "contacts": estimate.contacts(),
@@ -46,7 +46,12 @@ impl Summary<'_> {
             let describe = |pair: Contact| {
                 let ([body_a, body_b], [a, b]) =
                     ([pair.a(), pair.b()].map(|side| side.body().index()), self.indices(&pair));
-                json!({ "kind": pair.kind().name(), "body_a": body_a, "a": a, "body_b": body_b, "b": b })
+                let mut object =
+                    json!({ "kind": pair.kind().name(), "body_a": body_a, "a": a, "body_b": body_b, "b": b });
+                if let Some(shift) = pair.shift() {
+                    object["shift"] = json!(shift);
+                }
+                object
             };
             object["safe_step"] = f64::from(step.fraction()).into();
             object["limiting_pair"] = step.limiting_pair().map(describe).into();
@@ -58,23 +63,24 @@ impl Summary<'_> {
     }
 
     /// What `batch` prints for one frame.
-    pub fn of_frame(&self, frame: u32, is_first: bool, changes: Option<Changes>) -> String {
+    pub fn of_frame(&self, frame: u32, is_first: bool, events: Option<EventCounts>) -> String {
         let file = self.inputs[0].path.display().to_string();
         if self.task.shared.running.json {
             let mut object = self.json();
             (object["frame"], object["file"]) = (frame.into(), file.into());
-            if let Some(Changes { began, continued, ended }) = changes {
+            if let Some(events) = events {
+                let (began, continued, ended) = (events.began(), events.continued(), events.ended());
                 object["events"] = json!({ "began": began, "continued": continued, "ended": ended });
             }
             return object.to_string();
         }
         let (count, time) = (self.contacts.len(), milliseconds(self.times.total));
-        let heading = if is_first { self.work().backend_line() + "\n" } else { String::new() };
+        let heading = if is_first { self.report().backend_line() + "\n" } else { String::new() };
         let verified = if self.verified_on.is_some() { ", verified" } else { "" };
         let details = [
             self.estimate(),
             self.contacts.safe_step().map(|step| format!("safe step {}", step.fraction())),
-            changes.map(|Changes { began, ended, .. }| format!("{began} began, {ended} ended")),
+            events.map(|events| format!("{} began, {} ended", events.began(), events.ended())),
         ];
         let details: String = details.into_iter().flatten().map(|detail| format!("; {detail}")).collect();
         format!(
@@ -86,7 +92,7 @@ impl Summary<'_> {
 
     pub fn text(&self) -> String {
         let sampled = self.estimate().map(|text| format!("sampled   {text}"));
-        self.work().text(self.sweep_lines().into_iter().chain(sampled).collect())
+        self.report().text(self.sweep_lines().into_iter().chain(sampled).collect())
     }
 
     /// As the rows give them.

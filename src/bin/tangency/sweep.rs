@@ -2,39 +2,42 @@
 
 use std::path::PathBuf;
 
-use tangency::{Contacts, Scene, SpeculativeQuery, SweepQuery};
+use tangency::io::Recentring;
+use tangency::{Contacts, Engine, Scene, SpeculativeQuery, SweepQuery, verify};
 
 use crate::detect;
-use crate::failure::Failure;
-use crate::loading::Recentring;
-use crate::options::{Reach, Shared};
-use crate::task::{Goal, Task};
+use crate::failure::{Failure, agreement};
+use crate::options::{DistanceArgs, SceneArgs, SpaceArgs};
+use crate::task::{QueryKind, Task};
 use crate::timing::Timing;
 
 const RESTING_FRACTION: f32 = 0.1;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The body at the start (.obj, .ply, .stl, .csv, .npy, .xyz, .lammpstrj)
+    /// The body at the start (.obj, .ply, .stl, .off, .glb, .vtk, .vtu, .csv, .npy, .xyz, .lammpstrj, or any as .gz)
     from: PathBuf,
 
     /// The same body at the end; each vertex moves there in a straight line
     to: PathBuf,
 
     #[command(flatten)]
-    sweeping: Sweeping,
+    sweeping: SweepArgs,
 
     #[command(flatten)]
-    shared: Shared,
+    shared: SceneArgs,
 
     #[command(flatten)]
     timing: Timing,
 }
 
 #[derive(clap::Args)]
-pub struct Sweeping {
+pub struct SweepArgs {
     #[command(flatten)]
-    pub reach: Reach,
+    pub distances: DistanceArgs,
+
+    #[command(flatten)]
+    pub space: SpaceArgs,
 
     /// Find only the safe step, which is faster; the rows are the pair that limits it and any that are stuck
     #[arg(long, conflicts_with_all = ["verify", "speculative"])]
@@ -59,11 +62,12 @@ pub struct Sweeping {
     drop_ghosts: bool,
 }
 
-impl Sweeping {
+impl SweepArgs {
     /// With no other flag.
-    pub fn plain(reach: Reach) -> Self {
+    pub fn plain(distances: DistanceArgs, space: SpaceArgs) -> Self {
         Self {
-            reach,
+            distances,
+            space,
             safe_step: false,
             resting_fraction: RESTING_FRACTION,
             speculative: false,
@@ -73,27 +77,42 @@ impl Sweeping {
 
     pub fn query(&self, scene: &mut Scene, geometry: bool, limit: Option<u64>) -> tangency::Result<Contacts> {
         if self.speculative {
-            let query = SpeculativeQuery::new()
-                .margin(self.reach.margin)
-                .drop_ghosts(self.drop_ghosts)
-                .geometry(geometry);
+            let query = self.speculative_query().geometry(geometry);
             return scene
                 .speculative_contacts(&limit.into_iter().fold(query, SpeculativeQuery::max_contacts));
         }
-        let query = SweepQuery::new()
-            .margin(self.reach.margin)
-            .resting_fraction(self.resting_fraction)
-            .geometry(geometry);
-        let query = limit.into_iter().fold(query, SweepQuery::max_contacts);
+        let query = limit.into_iter().fold(self.sweep_query().geometry(geometry), SweepQuery::max_contacts);
         if self.safe_step { Ok(scene.safe_step(&query)?.pairs().clone()) } else { scene.sweep(&query) }
+    }
+
+    pub fn verify(&self, scene: &Scene, results: [(&Engine, &Contacts); 2]) -> Result<(), Failure> {
+        agreement(if self.speculative {
+            verify::speculative_contacts(scene, &self.speculative_query(), results)
+        } else {
+            verify::sweeps(scene, &self.sweep_query(), results)
+        })
+    }
+
+    fn sweep_query(&self) -> SweepQuery {
+        SweepQuery::new()
+            .margin(self.distances.margin)
+            .resting_fraction(self.resting_fraction)
+            .shifts(self.space.shifts)
+    }
+
+    fn speculative_query(&self) -> SpeculativeQuery {
+        SpeculativeQuery::new()
+            .margin(self.distances.margin)
+            .drop_ghosts(self.drop_ghosts)
+            .shifts(self.space.shifts)
     }
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let task = Task::new(&args.shared, Goal::Sweep(&args.sweeping));
+    let task = Task::new(&args.shared, QueryKind::Sweep(&args.sweeping));
     let paths = [args.from.clone(), args.to.clone()];
     let outputs = args.shared.outputs(&paths)?;
-    let (loader, mut inputs) = task.read_inputs(&paths, Recentring::IfBlurred)?;
+    let (loader, mut inputs) = task.read_inputs(&paths, Recentring::IfDigitsLost)?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let end = inputs.remove(1);
     inputs[0].move_to(&end)?;

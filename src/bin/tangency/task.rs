@@ -2,65 +2,79 @@
 
 use std::path::{Path, PathBuf};
 
-use tangency::io::Reader;
+use tangency::io::Recentring;
 use tangency::{
     BodyData, BodyKind, ContactQuery, Contacts, CrossingQuery, Engine, Filter, PeriodicBox, Sampler, Scene,
-    UpdatePolicy,
+    UpdatePolicy, verify,
 };
 
-use crate::failure::Failure;
+use crate::failure::{Failure, agreement};
 use crate::input::Input;
-use crate::loading::{self, Loader, Recentring};
-use crate::options::{Proximity, Reach, Shared};
-use crate::sweep::Sweeping;
+use crate::loading::{self, Loader};
+use crate::options::{ContactArgs, DistanceArgs, SceneArgs, SpaceArgs};
+use crate::sweep::SweepArgs;
 use crate::{notes, report};
 
 #[derive(Clone, Copy)]
-pub enum Goal<'a> {
-    Contacts(&'a Proximity),
+pub enum QueryKind<'a> {
+    Contacts(&'a ContactArgs),
     Crossings { adjacent: bool },
-    Sweep(&'a Sweeping),
+    Sweep(&'a SweepArgs),
 }
 
-impl<'a> Goal<'a> {
+impl<'a> QueryKind<'a> {
     /// Crossings have none.
-    fn reach(self) -> Option<&'a Reach> {
+    fn distances(self) -> Option<&'a DistanceArgs> {
         match self {
-            Self::Contacts(Proximity { reach, .. }) | Self::Sweep(Sweeping { reach, .. }) => Some(reach),
+            Self::Contacts(ContactArgs { distances, .. }) | Self::Sweep(SweepArgs { distances, .. }) => {
+                Some(distances)
+            }
             Self::Crossings { .. } => None,
         }
     }
 
+    fn space(self) -> Option<SpaceArgs> {
+        match self {
+            Self::Contacts(ContactArgs { space, .. }) | Self::Sweep(SweepArgs { space, .. }) => Some(*space),
+            Self::Crossings { .. } => None,
+        }
+    }
+
+    /// That of `--periodic`.
+    fn periodic_box(self) -> Option<PeriodicBox> {
+        self.space()?.periodic
+    }
+
     pub fn margin(self) -> f32 {
-        self.reach().map_or(0.0, |reach| reach.margin)
+        self.distances().map_or(0.0, |distances| distances.margin)
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
-    pub shared: &'a Shared,
-    pub goal: Goal<'a>,
+    pub shared: &'a SceneArgs,
+    pub kind: QueryKind<'a>,
     pub policy: UpdatePolicy,
     pub skin: f32,
 }
 
 impl<'a> Task<'a> {
-    /// Every query builds its trees anew.
-    pub fn new(shared: &'a Shared, goal: Goal<'a>) -> Self {
-        Self { shared, goal, policy: UpdatePolicy::Rebuild, skin: 0.0 }
+    /// Every query rebuilds its BVHs.
+    pub fn new(shared: &'a SceneArgs, kind: QueryKind<'a>) -> Self {
+        Self { shared, kind, policy: UpdatePolicy::Rebuild, skin: 0.0 }
     }
 
     /// What the rows are called.
     pub fn rows(&self) -> &'static str {
-        match self.goal {
-            Goal::Crossings { .. } => "crossings",
-            Goal::Sweep(sweeping) if !sweeping.speculative => "impacts",
+        match self.kind {
+            QueryKind::Crossings { .. } => "crossings",
+            QueryKind::Sweep(sweeping) if !sweeping.speculative => "impacts",
             _ => "contacts",
         }
     }
 
-    pub fn proximity(&self) -> Option<&'a Proximity> {
-        if let Goal::Contacts(proximity) = self.goal { Some(proximity) } else { None }
+    pub fn proximity(&self) -> Option<&'a ContactArgs> {
+        if let QueryKind::Contacts(proximity) = self.kind { Some(proximity) } else { None }
     }
 
     /// Reads the first frames of the moving bodies, and then of the fixed ones.
@@ -71,18 +85,22 @@ impl<'a> Task<'a> {
     ) -> Result<(Loader, Vec<Input>), Failure> {
         let paths: Vec<_> = moving.iter().chain(&self.shared.with).map(PathBuf::as_path).collect();
         // A box from the command line is in the files' coordinates, and takes the place of their own.
-        let has_box = self.proximity().is_some_and(|proximity| proximity.periodic.is_some());
-        let reader = Reader::new()
+        let has_box = self.kind.periodic_box().is_some();
+        let reader = self
+            .shared
+            .running
+            .format
+            .reader(&paths)
             .ignore_cell(self.shared.running.ignore_cell || has_box)
-            .keep_unrounded(matches!(self.goal, Goal::Crossings { .. }));
+            .keep_unrounded(matches!(self.kind, QueryKind::Crossings { .. }));
         let (loader, bodies) =
             Loader::start(&paths, reader, if has_box { Recentring::Never } else { recentring })?;
         let mut inputs: Vec<Input> = Vec::new();
         for (number, (path, data)) in paths.iter().zip(bodies).enumerate() {
             let is_moving = number < moving.len();
-            let filter = if is_moving { self.shared.filter() } else { Filter::new().fixed(true) };
+            let filter = if is_moving { self.shared.filter() } else { loading::fixed() };
             // A sweep's two files are frames of one body.
-            let earlier = inputs.first().filter(|_| is_moving && matches!(self.goal, Goal::Sweep(_)));
+            let earlier = inputs.first().filter(|_| is_moving && matches!(self.kind, QueryKind::Sweep(_)));
             let input = self.input(path, data, filter, earlier)?;
             if is_moving && earlier.is_none() && !self.shared.no_self && self.shared.running.weld.is_none() {
                 notes::doubled_vertices(&input);
@@ -90,18 +108,30 @@ impl<'a> Task<'a> {
             inputs.push(input);
         }
         self.shared.with.iter().try_for_each(|path| loader.note_later_frames(path))?;
-        if self.goal.reach().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
+        if let Some(mesh) =
+            inputs[..moving.len()].iter().find(|input| has_box && input.data.kind() != BodyKind::Particles)
+        {
+            let message = format!("--periodic is not supported with {}", loading::MOVING_MESH);
+            return Err(Failure::input(message).in_file(&mesh.path));
+        }
+        if self.kind.distances().is_none() && inputs.iter().all(|input| input.data.triangles().is_empty()) {
             return Err(Failure::input(
                 "no body has a triangle to cross: use detect for particles and strands".into(),
             ));
         }
         if let Some(input) = inputs.iter().find(|input| input.data.periodic_box().is_some()) {
-            self.periodic_box(&inputs)?;
+            // A sweep has the cell of its first frame.
+            let is_end =
+                |number: usize| number == 1 && moving.len() == 2 && matches!(self.kind, QueryKind::Sweep(_));
+            let bodies = inputs.iter().enumerate().filter(|&(number, _)| !is_end(number));
+            self.periodic_box(bodies.map(|(_, input)| input))?;
             report::to_stderr(
                 "note",
                 &format!("{} gives a periodic cell, through which particles meet", input.path.display()),
             );
         }
+        let (own, fixed) = inputs.split_at_mut(moving.len());
+        own.iter_mut().for_each(|input| self.share_cell(input, fixed));
         for input in &inputs {
             if let Some(note) = self.note_on(input) {
                 report::to_stderr("note", &format!("{} {note}", input.path.display()));
@@ -121,19 +151,20 @@ impl<'a> Task<'a> {
         filter: Filter,
         earlier: Option<&Input>,
     ) -> Result<Input, Failure> {
-        notes::unfinished_line(path, data.unfinished_line());
-        let input = Input::new(path, data, self.goal.reach().map_or(0.0, |reach| reach.radius), filter);
-        if self.goal.reach().is_some() && input.is_points() && self.goal.margin() == 0.0 {
+        notes::reading(path, &data);
+        let input =
+            Input::new(path, data, self.kind.distances().map_or(0.0, |distances| distances.radius), filter);
+        if self.kind.distances().is_some() && input.is_points() && self.kind.margin() == 0.0 {
             let message = "the particles have no radius: add a radius column, or give --radius or --margin";
             return Err(Failure::input(message.into()).in_file(path));
         }
         notes::guessed_columns(&input);
-        notes::blur(&input, self.goal.margin());
+        notes::precision_loss(&input, self.kind.margin());
         input.welded(self.shared.running.weld, earlier)
     }
 
     fn note_on(&self, input: &Input) -> Option<&'static str> {
-        if self.goal.reach().is_none() {
+        if self.kind.distances().is_none() {
             return (input.data.kind() == BodyKind::Particles)
                 .then_some("holds particles, which cross nothing");
         }
@@ -149,13 +180,25 @@ impl<'a> Task<'a> {
     }
 
     /// That of the flags, or else of the files.
-    pub fn periodic_box(&self, inputs: &[Input]) -> Result<Option<PeriodicBox>, Failure> {
-        let refusal = match self.goal {
-            Goal::Contacts(proximity) => proximity.sampler().map(|_| "sampling"),
-            Goal::Crossings { .. } => Some("crossings"),
-            Goal::Sweep(_) => Some("a sweep"),
+    pub fn periodic_box<'i>(
+        &self,
+        inputs: impl IntoIterator<Item = &'i Input, IntoIter: Clone>,
+    ) -> Result<Option<PeriodicBox>, Failure> {
+        let refusal = match self.kind {
+            QueryKind::Contacts(proximity) => proximity.sampler().map(|_| "sampling"),
+            QueryKind::Crossings { .. } => Some("crossings"),
+            QueryKind::Sweep(_) => None,
         };
-        Ok(self.proximity().and_then(|proximity| proximity.periodic).or(loading::cell(inputs, refusal)?))
+        self.kind
+            .periodic_box()
+            .map_or_else(|| loading::cell(inputs.into_iter(), refusal), |cell| Ok(Some(cell)))
+    }
+
+    /// Gives a moving body the cell of the flags or of the fixed bodies, so that its particles are followed through it.
+    pub fn share_cell(&self, input: &mut Input, fixed: &[Input]) {
+        let of_files = || [&*input].into_iter().chain(fixed).find_map(|input| input.data.periodic_box());
+        let cell = self.kind.periodic_box().or_else(of_files);
+        input.data.set_periodic_box(cell);
     }
 
     /// An empty scene for these bodies.
@@ -168,33 +211,61 @@ impl<'a> Task<'a> {
     }
 
     pub fn sampler(&self) -> Option<Sampler> {
-        self.proximity().and_then(Proximity::sampler)
+        self.proximity().and_then(ContactArgs::sampler)
     }
 
     pub fn query(&self, scene: &mut Scene, sampler: Option<&mut Sampler>) -> tangency::Result<Contacts> {
         self.query_up_to(scene, sampler, self.shared.max_contacts)
     }
 
-    pub fn query_up_to(
+    /// Compiles the query's kernels, which is start-up and not to be timed.
+    pub fn warm_up(&self, scene: &Scene) -> tangency::Result<()> {
+        if self.sampler().is_some() {
+            return scene.warm_up_sampling(&self.contact_query());
+        }
+        scene.warm_up(|miniature| self.query_up_to(miniature, None, None))
+    }
+
+    /// `--verify`. `scene` is that of either result.
+    pub fn verify(&self, scene: &Scene, results: [(&Engine, &Contacts); 2]) -> Result<(), Failure> {
+        let rows = results.map(|(_, rows)| rows);
+        match self.kind {
+            QueryKind::Contacts(_) => agreement(verify::contacts(scene, &self.contact_query(), rows)),
+            QueryKind::Crossings { .. } => agreement(verify::crossings(scene, rows)),
+            QueryKind::Sweep(sweeping) => sweeping.verify(scene, results),
+        }
+    }
+
+    fn contact_query(&self) -> ContactQuery {
+        let merges = self.proximity().is_some_and(|proximity| proximity.merge);
+        let shifts = self.kind.space().is_some_and(|space| space.shifts);
+        ContactQuery::new()
+            .margin(self.kind.margin())
+            .merged(merges)
+            .shifts(shifts)
+            .geometry(!self.shared.pairs)
+    }
+
+    fn query_up_to(
         &self,
         scene: &mut Scene,
         sampler: Option<&mut Sampler>,
         limit: Option<u64>,
     ) -> tangency::Result<Contacts> {
         let geometry = !self.shared.pairs;
-        let proximity = match self.goal {
-            Goal::Contacts(proximity) => proximity,
-            Goal::Sweep(sweeping) => return sweeping.query(scene, geometry, limit),
-            Goal::Crossings { adjacent } => {
-                let query = CrossingQuery::new().geometry(geometry).adjacent(adjacent);
-                return scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings));
+        match self.kind {
+            QueryKind::Contacts(_) => {
+                let query = limit.into_iter().fold(self.contact_query(), ContactQuery::max_contacts);
+                match sampler {
+                    Some(sampler) => scene.sample(&query, sampler),
+                    None => scene.contacts(&query),
+                }
             }
-        };
-        let query = ContactQuery::new().margin(self.goal.margin()).merged(proximity.merge).geometry(geometry);
-        let query = limit.into_iter().fold(query, ContactQuery::max_contacts);
-        match sampler {
-            Some(sampler) => scene.sample(&query, sampler),
-            None => scene.contacts(&query),
+            QueryKind::Crossings { adjacent } => {
+                let query = CrossingQuery::new().geometry(geometry).adjacent(adjacent);
+                scene.crossings(&limit.into_iter().fold(query, CrossingQuery::max_crossings))
+            }
+            QueryKind::Sweep(sweeping) => sweeping.query(scene, geometry, limit),
         }
     }
 }

@@ -14,6 +14,7 @@ pub struct Timing {
 }
 
 /// The times of one run.
+#[derive(Clone)]
 pub struct Times {
     pub total: Duration,
     pub stages: Vec<(Stage, Option<Duration>)>,

@@ -1,26 +1,37 @@
-//! Turns a number into one of a ticket's pairs.
+//! Turns a number into one of a leaf sample's pairs.
 
 use super::Context;
-use super::tickets::Meetings;
-use crate::ContactKey;
-use crate::cpu::queue::LANE_LISTS;
-use crate::job::sampling::{Side, Ticket, Trial};
+use super::leaf_samples::SampledLeafPairs;
+use crate::cpu::broadphase::queue::LANE_LISTS;
+use crate::job::sampling::{LeafSample, PairSample, Side};
+use crate::types::ContactKey;
 
 impl Context<'_> {
-    /// The trial has a step, to itself, if the pair may be tested.
-    pub(super) fn draw(&self, ticket: &Ticket, meetings: &Meetings, number: u32) -> Trial {
-        let meeting = meetings[meetings.partition_point(|meeting| u32::from(meeting.end) <= number)];
-        let (rank, width) = (u32::from(meeting.end) - 1 - number, meeting.lanes[1].count_ones());
-        let Side { walk, reversed } = self.sides[ticket.side as usize];
-        let is_itself =
-            self.sampling.parts.hierarchy && (walk.queries, ticket.first) == (walk.targets, meeting.first);
-        // Within one leaf, each element is paired with those up to half way round from it.
+    /// The pair sample has a step, to itself, if the pair may be tested.
+    pub(crate) fn draw(
+        &self,
+        leaf_sample: &LeafSample,
+        leaf_pairs: &SampledLeafPairs,
+        number: u32,
+    ) -> PairSample {
+        let leaf_pair =
+            leaf_pairs[leaf_pairs.partition_point(|leaf_pair| u32::from(leaf_pair.end) <= number)];
+        let (rank, width) = (u32::from(leaf_pair.end) - 1 - number, leaf_pair.lanes[1].count_ones());
+        let Side { traversal, reversed } = self.sides[leaf_sample.side as usize];
+        let is_itself = self.sampling.parts.hierarchy
+            && (traversal.queries, leaf_sample.first) == (traversal.targets, leaf_pair.first);
+        // Within one leaf, each primitive is paired with those up to half way round from it.
         let ours = if is_itself { (rank + rank / width + 1) % width } else { rank / width };
-        let a = self.trees[walk.queries].ids[(ticket.first + set_bit(meeting.lanes[0], ours)) as usize];
-        let b =
-            self.trees[walk.targets].ids[(meeting.first + set_bit(meeting.lanes[1], rank % width)) as usize];
-        let key = if reversed { ContactKey::of(walk.kind, b, a) } else { ContactKey::of(walk.kind, a, b) };
-        Trial::new(key, self.job.input.tables.allows(key).into())
+        let a = self.bvhs[traversal.queries].ids
+            [(leaf_sample.first + set_bit(leaf_pair.lanes[0], ours)) as usize];
+        let b = self.bvhs[traversal.targets].ids
+            [(leaf_pair.first + set_bit(leaf_pair.lanes[1], rank % width)) as usize];
+        let key = if reversed {
+            ContactKey::of(traversal.kind, b, a)
+        } else {
+            ContactKey::of(traversal.kind, a, b)
+        };
+        PairSample::new(key, self.job.input.tables.allows(key).into())
     }
 }
 

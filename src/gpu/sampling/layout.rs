@@ -8,7 +8,7 @@ use crate::job::TableOffsets;
 /// Most fields are those of the job's [`Sampling`](crate::job::sampling::Sampling) and of one of its rounds.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(in crate::gpu) struct SampleParams {
+pub(crate) struct SampleParams {
     pub at: TableOffsets,
     /// Each kind of feature's first bit in the heat.
     pub first_of: [u32; 3],
@@ -23,10 +23,10 @@ pub(in crate::gpu) struct SampleParams {
     pub has_heat: u32,
     pub has_particles: u32,
     pub sides: u32,
-    pub probe_tickets: u32,
+    pub probe_leaf_samples: u32,
     pub probes_each: u32,
-    pub tickets: u32,
-    pub room: u32,
+    pub leaf_samples: u32,
+    pub search_budget: u32,
     pub retests: u32,
     pub slots: u32,
     pub round: u32,
@@ -34,7 +34,7 @@ pub(in crate::gpu) struct SampleParams {
     pub ceiling: u32,
     pub divisor: u32,
     pub eagerness: u32,
-    /// The tree of particles that is being linked.
+    /// The BVH of particles that is being linked.
     pub first_id: u32,
     pub id_count: u32,
     pub unused: [u32; 3],
@@ -42,7 +42,7 @@ pub(in crate::gpu) struct SampleParams {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(in crate::gpu) struct Side {
+pub(crate) struct Side {
     pub queries: Bases,
     pub targets: Bases,
     pub kind: u32,
@@ -57,18 +57,18 @@ pub(in crate::gpu) struct Side {
 /// Where a frame stands between two rounds.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(in crate::gpu) struct Progress {
-    /// The trials or draws that the coming round takes its pairs from.
+pub(crate) struct Progress {
+    /// The pair samples or draws that the coming round takes its pairs from.
     pub source_groups: [u32; 3],
     pub sources: u32,
-    /// The trials that the last round added.
+    /// The pair samples that the last round added.
     pub test_groups: [u32; 3],
     pub first_untested: u32,
     pub scan_blocks: [u32; 3],
-    pub trials: u32,
-    pub allowance: u32,
+    pub pair_samples: u32,
+    pub quota: u32,
     pub spent: u32,
     pub draws: u32,
-    /// The pairs of all the search's tickets.
+    /// The pairs of all the search's leaf samples.
     pub pool: u32,
 }

@@ -1,67 +1,65 @@
-//! Records a frame of sampling, in place of a search's walks. docs/sampling.md describes the method.
+//! Records a frame of sampling, in place of a search's traversals. docs/sampling.md describes the method.
 
-pub(super) mod kernels;
-pub(super) mod layout;
+pub(crate) mod layout;
 
 use std::mem::offset_of;
 
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::buffer::Growing;
-use super::capacity::binding_limit;
-use super::forest::{Forest, TreeSpec};
-use super::kernels::{Kernel, LEAF_SIZE};
-use super::layout::MAX_WALKS;
-use super::readback::Parcel;
-use super::recorder::{Bind, Params, Pass, Recorder, Size};
-use super::scan::Counts;
-use super::search::Search;
-use super::upload::Uploaded;
-use crate::job::Job;
-use crate::job::sampling::{Round, SAMPLED_LEAF_SIZE, Sampled, Sampling, TICKET_LEAVES, Ticket, Trial};
-use crate::{Error, FeatureKind, Result, Stage};
-use kernels::SampleKernel;
+use super::bvh::BvhSet;
+use super::kernels::Kernel;
+use super::kernels::constants::LEAF_SIZE;
+use super::layout::MAX_TRAVERSALS;
+use super::runtime::buffer::GrowableBuffer;
+use super::runtime::limits::binding_limit;
+use super::runtime::params::Params;
+use super::runtime::recorder::{Bind, Pass, Recorder, Size};
+use super::runtime::scan::Counts;
+use super::runtime::staging::Readback;
+use super::runtime::upload::Uploaded;
+use super::stage::StageInput;
+use crate::job::sampling::{
+    LeafSample, MAX_TARGET_LEAVES, PairSample, Round, SAMPLED_LEAF_SIZE, Sampled, Sampling,
+};
+use crate::types::{Error, FeatureKind, Result, Stage};
 use layout::{Progress, SampleParams, Side};
 
 const _: () = assert!(LEAF_SIZE == SAMPLED_LEAF_SIZE);
 
-type Meetings = [[u32; 2]; TICKET_LEAVES];
+type SampledLeafPairs = [[u32; 2]; MAX_TARGET_LEAVES];
 
 /// What to sample, and where its contacts go.
-pub(super) struct SampleSpec<'a> {
-    pub job: &'a Job,
-    pub sampling: &'a Sampling,
-    pub uploaded: &'a Uploaded,
-    pub forest: &'a Forest,
-    pub trees: &'a [TreeSpec],
-    /// With room for a pair from every trial.
-    pub search: &'a Search,
+struct SampleSpec<'a> {
+    stage: StageInput<'a>,
+    sampling: &'a Sampling,
+    /// With space for a contact from every pair that is tested.
+    keys: &'a GrowableBuffer,
 }
 
 #[derive(Default)]
-pub(super) struct SampleBuffers {
-    /// The room for trials, and as much again for a round's draws.
-    trials: Growing,
-    probes: Growing,
-    tickets: Growing,
+pub(crate) struct SampleBuffers {
+    /// Space for the pair samples, and as much again for a round's draws.
+    pair_samples: GrowableBuffer,
+    probes: GrowableBuffer,
+    leaf_samples: GrowableBuffer,
     crowding: Counts,
-    meetings: Growing,
+    leaf_pairs: GrowableBuffer,
     pool: Counts,
-    sides: Growing,
-    heat: Growing,
-    beside: Growing,
-    seen: Growing,
-    bids: Growing,
-    winners: Growing,
+    sides: GrowableBuffer,
+    heat: GrowableBuffer,
+    beside: GrowableBuffer,
+    seen: GrowableBuffer,
+    bids: GrowableBuffer,
+    winners: GrowableBuffer,
     winner_counts: Counts,
-    progress: Growing,
+    progress: GrowableBuffer,
 }
 
-pub(super) fn check_fits(limits: &wgpu::Limits, sampling: &Sampling) -> Result<()> {
+pub(crate) fn check_fits(limits: &wgpu::Limits, sampling: &Sampling) -> Result<()> {
     let sizes = [
-        2 * sampling.room as usize * size_of::<Trial>(),
-        sampling.tickets() as usize * size_of::<Meetings>(),
+        2 * sampling.search_budget as usize * size_of::<PairSample>(),
+        sampling.leaf_samples() as usize * size_of::<SampledLeafPairs>(),
     ];
     let (needed, limit) = (sizes[0].max(sizes[1]) as u64, binding_limit(limits));
     if needed > limit {
@@ -71,8 +69,15 @@ pub(super) fn check_fits(limits: &wgpu::Limits, sampling: &Sampling) -> Result<(
 }
 
 impl SampleBuffers {
-    pub fn record(&mut self, recorder: &mut Recorder<'_>, spec: &SampleSpec<'_>) {
-        let (sides, particles) = (spec.sides(), spec.job.particle_sets());
+    pub fn record(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        stage: StageInput<'_>,
+        sampling: &Sampling,
+        keys: &GrowableBuffer,
+    ) {
+        let spec = &SampleSpec { stage, sampling, keys };
+        let (sides, particles) = (spec.sides(), spec.stage.job.particle_sets());
         let values = SampleParams {
             sides: sides.len() as u32,
             has_particles: particles.len().min(1) as u32,
@@ -81,7 +86,7 @@ impl SampleBuffers {
         self.prepare(recorder, spec, values, &sides);
 
         let link = |set: usize| {
-            let (first_id, id_count) = (spec.trees[set].base.ids, spec.job.sets[set].count);
+            let (first_id, id_count) = (spec.stage.specs[set].base.ids, spec.stage.job.sets[set].count);
             (id_count, recorder.params(SampleParams { first_id, id_count, ..values }))
         };
         let links: Vec<_> = particles.into_iter().map(link).collect();
@@ -103,32 +108,31 @@ impl SampleBuffers {
         };
         let rounds: Vec<_> = (0..).zip(rounds).map(with_params).collect();
 
-        let Self { trials, probes, tickets, meetings, pool, sides, heat, beside, seen, .. } = &*self;
-        let (Forest { trees, nodes, elements: [_, boxes], ids, .. }, params) = (spec.forest, &rounds[0].1);
-        let Uploaded { input, tables, .. } = spec.uploaded;
+        let Self { pair_samples, probes, leaf_samples, leaf_pairs, pool, sides, heat, beside, seen, .. } =
+            &*self;
+        let (BvhSet { headers, nodes, primitives: [_, aabbs], ids, .. }, params) =
+            (spec.stage.bvhs, &rounds[0].1);
+        let Uploaded { input, tables, .. } = spec.stage.uploaded;
         let pass = &mut recorder.stage(Stage::Sampling);
         for (count, params) in &links {
-            run(pass, SampleKernel::Link, Size::Threads(*count), &[params, ids, beside]);
+            pass.dispatch(Kernel::SampleLink, Size::Threads(*count), &[params, ids, beside]);
         }
-        let (crowding, each_ticket) = (&self.crowding.values, Size::Threads(values.tickets));
-        run(
-            pass,
-            SampleKernel::Crowding,
-            Size::Threads(spec.most_choices()),
-            &[params, sides, trees, nodes, crowding],
+        let (crowding, each_leaf_sample) = (&self.crowding.values, Size::Threads(values.leaf_samples));
+        pass.dispatch(
+            Kernel::SampleCrowding,
+            Size::Threads(spec.max_choices()),
+            &[params, sides, headers, nodes, crowding],
         );
         self.crowding.scan(pass);
-        run(
-            pass,
-            SampleKernel::Pick,
-            each_ticket,
-            &[params, sides, trees, nodes, ids, heat, crowding, tickets],
+        pass.dispatch(
+            Kernel::SamplePick,
+            each_leaf_sample,
+            &[params, sides, headers, nodes, ids, heat, crowding, leaf_samples],
         );
-        run(
-            pass,
-            SampleKernel::Tickets,
-            each_ticket,
-            &[params, sides, trees, nodes, boxes, ids, tables, tickets, meetings, &pool.values],
+        pass.dispatch(
+            Kernel::SampleLeaves,
+            each_leaf_sample,
+            &[params, sides, headers, nodes, aabbs, ids, tables, leaf_samples, leaf_pairs, &pool.values],
         );
         pool.scan(pass);
         for (number, (draws, params)) in rounds.iter().enumerate() {
@@ -137,29 +141,28 @@ impl SampleBuffers {
                 self.record_round(pass, spec, params, *draws);
             }
         }
-        run(
-            pass,
-            SampleKernel::Probe,
+        pass.dispatch(
+            Kernel::SampleProbe,
             Size::Threads(spec.sampling.probes()),
-            &[params, sides, tickets, meetings, ids, tables, seen, trials, input, probes],
+            &[params, sides, leaf_samples, leaf_pairs, ids, tables, seen, pair_samples, input, probes],
         );
     }
 
-    /// What the host needs of a frame that tested so many `trials`, and where it goes.
-    pub fn parcels<'a>(
+    /// What the host needs of a frame that tested so many `pair_samples`, and where it goes.
+    pub fn readbacks<'a>(
         &'a self,
         sampling: &Sampling,
-        trials: u32,
+        pair_samples: u32,
         sampled: &'a mut Sampled,
-    ) -> [Parcel<'a>; 3] {
+    ) -> [Readback<'a>; 3] {
         [
-            Parcel::new(&self.trials, trials, &mut sampled.trials),
-            Parcel::new(&self.probes, sampling.probes(), &mut sampled.probes),
-            Parcel::new(&self.tickets, sampling.tickets(), &mut sampled.tickets),
+            Readback::new(&self.pair_samples, pair_samples, &mut sampled.pair_samples),
+            Readback::new(&self.probes, sampling.probes(), &mut sampled.probes),
+            Readback::new(&self.leaf_samples, sampling.leaf_samples(), &mut sampled.leaf_samples),
         ]
     }
 
-    /// Makes room, clears the tables, and uploads what the host has kept.
+    /// Sizes the buffers, clears the tables, and uploads what the host has kept.
     fn prepare(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -167,135 +170,147 @@ impl SampleBuffers {
         values: SampleParams,
         sides: &[Side],
     ) {
-        let Sampling { room, retests, heat, .. } = spec.sampling;
-        recorder.fit::<[Trial; 2]>(&mut self.trials, *room);
-        recorder.fit::<Trial>(&mut self.probes, spec.sampling.probes());
-        recorder.fit::<Ticket>(&mut self.tickets, values.tickets);
-        recorder.fit::<Meetings>(&mut self.meetings, values.tickets);
-        recorder
-            .fit::<u32>(&mut self.heat, spec.job.input.tables.counts.iter().sum::<u32>().div_ceil(u32::BITS));
-        recorder.fit::<u32>(&mut self.winners, *room);
-        recorder.fit_as(&mut self.sides, size_of::<[Side; 2 * MAX_WALKS]>() as u64, BufferUsages::UNIFORM);
+        let Sampling { search_budget, retests, heat, .. } = spec.sampling;
+        recorder.fit::<[PairSample; 2]>(&mut self.pair_samples, *search_budget);
+        recorder.fit::<PairSample>(&mut self.probes, spec.sampling.probes());
+        recorder.fit::<LeafSample>(&mut self.leaf_samples, values.leaf_samples);
+        recorder.fit::<SampledLeafPairs>(&mut self.leaf_pairs, values.leaf_samples);
+        recorder.fit::<u32>(
+            &mut self.heat,
+            spec.stage.job.input.tables.counts.iter().sum::<u32>().div_ceil(u32::BITS),
+        );
+        recorder.fit::<u32>(&mut self.winners, *search_budget);
+        recorder.fit_as(
+            &mut self.sides,
+            size_of::<[Side; 2 * MAX_TRAVERSALS]>() as u64,
+            BufferUsages::UNIFORM,
+        );
         recorder.fit_as(
             &mut self.progress,
             size_of::<Progress>() as u64,
             BufferUsages::UNIFORM | BufferUsages::INDIRECT,
         );
-        self.crowding.fit(recorder, spec.most_choices());
-        self.pool.fit(recorder, values.tickets);
-        self.winner_counts.fit(recorder, *room);
-        let linked = 2 * values.has_particles * spec.job.input.vertices.len() as u32;
+        self.crowding.fit(recorder, spec.max_choices());
+        self.pool.fit(recorder, values.leaf_samples);
+        self.winner_counts.fit(recorder, *search_budget);
+        let linked = 2 * values.has_particles * spec.stage.job.input.vertices.len() as u32;
         for (table, words) in
             [(&mut self.seen, values.slots), (&mut self.bids, values.slots), (&mut self.beside, linked)]
         {
             recorder.fit::<u32>(table, words);
             recorder.encoder.clear_buffer(table.get(), 0, Some(u64::from(words) * size_of::<u32>() as u64));
         }
-        upload(recorder, &self.trials, retests);
+        upload(recorder, &self.pair_samples, retests);
         upload(recorder, &self.heat, heat);
         upload(recorder, &self.sides, sides);
     }
 
     /// Tests what the last round added, or the retests.
     fn record_tests(&self, pass: &mut Pass<'_>, spec: &SampleSpec<'_>, params: &Params) {
-        let Self { trials, pool, beside, seen, winner_counts, progress, .. } = self;
-        let (Uploaded { input, tables, .. }, Search { status, pairs, .. }) = (spec.uploaded, spec.search);
-        run(
-            pass,
-            SampleKernel::Progress,
+        let Self { pair_samples, pool, beside, seen, winner_counts, progress, .. } = self;
+        let (Uploaded { input, tables, .. }, status, pairs) =
+            (spec.stage.uploaded, spec.stage.status, spec.keys);
+        pass.dispatch(
+            Kernel::SampleProgress,
             Size::Row(1),
             &[params, &winner_counts.values, &pool.values, progress, status],
         );
         let each_new = Size::Indirect(progress, offset_of!(Progress, test_groups));
-        run(
-            pass,
-            SampleKernel::Trial,
+        pass.dispatch(
+            Kernel::SamplePairTests,
             each_new,
-            &[params, progress, tables, beside, trials, input, seen, status, pairs],
+            &[params, progress, tables, beside, pair_samples, input, seen, status, pairs],
         );
     }
 
     fn record_round(&self, pass: &mut Pass<'_>, spec: &SampleSpec<'_>, params: &Params, draws: bool) {
-        let Self { trials, tickets, meetings, sides, beside, seen, bids, winners, progress, .. } = self;
-        let (tables, ids, counts) = (&spec.uploaded.tables, &spec.forest.ids, &self.winner_counts.values);
+        let Self {
+            pair_samples, leaf_samples, leaf_pairs, sides, beside, seen, bids, winners, progress, ..
+        } = self;
+        let (tables, ids, counts) =
+            (&spec.stage.uploaded.tables, &spec.stage.bvhs.ids, &self.winner_counts.values);
         let each_source = Size::Indirect(progress, offset_of!(Progress, source_groups));
         if draws {
             let pool = &self.pool.values;
-            let bindings: [&dyn Bind; 11] =
-                [params, progress, sides, tickets, meetings, ids, tables, seen, trials, pool, bids];
-            run(pass, SampleKernel::Draw, each_source, &bindings);
+            let bindings: [&dyn Bind; 11] = [
+                params,
+                progress,
+                sides,
+                leaf_samples,
+                leaf_pairs,
+                ids,
+                tables,
+                seen,
+                pair_samples,
+                pool,
+                bids,
+            ];
+            pass.dispatch(Kernel::SampleDraw, each_source, &bindings);
         } else {
-            run(
-                pass,
-                SampleKernel::Offer,
+            pass.dispatch(
+                Kernel::SampleOffer,
                 each_source,
-                &[params, progress, tables, beside, trials, bids, seen],
+                &[params, progress, tables, beside, pair_samples, bids, seen],
             );
         }
-        run(
-            pass,
-            SampleKernel::Win,
+        pass.dispatch(
+            Kernel::SampleWin,
             each_source,
-            &[params, progress, tables, beside, trials, bids, winners, counts],
+            &[params, progress, tables, beside, pair_samples, bids, winners, counts],
         );
         self.winner_counts.scan_blocks(pass, Size::Indirect(progress, offset_of!(Progress, scan_blocks)));
-        run(
-            pass,
-            SampleKernel::Admit,
+        pass.dispatch(
+            Kernel::SampleAdmit,
             each_source,
-            &[params, progress, tables, beside, trials, winners, counts],
+            &[params, progress, tables, beside, pair_samples, winners, counts],
         );
     }
 }
 
-fn run(pass: &mut Pass<'_>, kernel: SampleKernel, size: Size<'_>, bindings: &[&dyn Bind]) {
-    pass.dispatch(Kernel::Sample(kernel), size, bindings);
-}
-
-fn upload<T: Pod>(recorder: &Recorder<'_>, buffer: &Growing, values: &[T]) {
+fn upload<T: Pod>(recorder: &Recorder<'_>, buffer: &GrowableBuffer, values: &[T]) {
     recorder.device.queue.write_buffer(buffer.get(), 0, bytemuck::cast_slice(values));
 }
 
 impl SampleSpec<'_> {
     fn values(&self) -> SampleParams {
-        let Self { job, sampling, .. } = *self;
+        let (job, sampling) = (self.stage.job, self.sampling);
         let kinds = [FeatureKind::Vertex, FeatureKind::Edge, FeatureKind::Face];
         SampleParams {
             at: job.input.tables.at,
             first_of: kinds.map(|kind| job.input.tables.first_of(kind)),
             margin: job.margin,
-            capacities: [sampling.room; 2],
+            capacities: [sampling.search_budget; 2],
             stop_above: [u32::MAX; 2],
             seed: sampling.seed,
             hierarchy: sampling.parts.hierarchy.into(),
             bias: sampling.parts.bias.into(),
             descent: sampling.parts.descent.into(),
             has_heat: (!sampling.heat.is_empty()).into(),
-            probe_tickets: sampling.probe_tickets,
+            probe_leaf_samples: sampling.probe_leaf_samples,
             probes_each: sampling.probes_each,
-            tickets: sampling.tickets(),
-            room: sampling.room,
+            leaf_samples: sampling.leaf_samples(),
+            search_budget: sampling.search_budget,
             retests: sampling.retests.len() as u32,
             slots: sampling.slots(),
             ..SampleParams::default()
         }
     }
 
-    fn most_choices(&self) -> u32 {
-        self.job.sides().iter().map(|side| self.trees[side.walk.queries].leaf_capacity).sum()
+    fn max_choices(&self) -> u32 {
+        self.stage.job.sides().iter().map(|side| self.stage.specs[side.traversal.queries].leaf_capacity).sum()
     }
 
     fn sides(&self) -> Vec<Side> {
         let describe = |side: crate::job::sampling::Side| Side {
-            queries: self.trees[side.walk.queries].base,
-            targets: self.trees[side.walk.targets].base,
-            kind: side.walk.kind as u32,
+            queries: self.stage.specs[side.traversal.queries].base,
+            targets: self.stage.specs[side.traversal.targets].base,
+            kind: side.traversal.kind as u32,
             reversed: side.reversed.into(),
-            feature: self.job.sets[side.walk.queries].class.feature() as u32,
-            world_starts: self.job.sets[side.walk.targets].world_starts,
-            looks_across: self.job.looks_across(&side).into(),
+            feature: self.stage.job.sets[side.traversal.queries].class.feature() as u32,
+            world_starts: self.stage.job.sets[side.traversal.targets].world_starts,
+            looks_across: self.stage.job.looks_across(&side).into(),
             unused: [0; 3],
         };
-        self.job.sides().into_iter().map(describe).collect()
+        self.stage.job.sides().into_iter().map(describe).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Shaded shapes on a depth buffer. Coordinates are in samples: x right, y down, z away.
+//! A software rasteriser with a depth buffer. Coordinates are in samples: x right, y down, z away.
 
 use std::io;
 
@@ -26,25 +26,25 @@ impl Canvas {
     pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], colour: Vec3) {
         let normal = (b - a).cross(c - a);
         let colour = shaded(colour, normal.normalize_or_zero() * -normal.z.signum());
-        for (place, at) in self.samples(a.min(b).min(c).xy(), a.max(b).max(c).xy()) {
-            let weights = Vec3::from(
+        for (index, at) in self.samples(a.min(b).min(c).xy(), a.max(b).max(c).xy()) {
+            let barycentric = Vec3::from(
                 [(b, c), (c, a), (a, b)].map(|(from, to)| (from.xy() - at).perp_dot(to.xy() - at)),
             ) / normal.z;
-            if weights.cmpge(Vec3::ZERO).all() {
-                self.paint(place, weights.dot(Vec3::new(a.z, b.z, c.z)), colour);
+            if barycentric.cmpge(Vec3::ZERO).all() {
+                self.depth_test_and_write(index, barycentric.dot(Vec3::new(a.z, b.z, c.z)), colour);
             }
         }
     }
 
     /// A sphere is one whose ends coincide.
     pub fn capsule(&mut self, [a, b]: [Vec3; 2], radius: f32, colour: Vec3) {
-        for (place, at) in self.samples(a.min(b).xy() - radius, a.max(b).xy() + radius) {
-            let along = (at - a.xy()).dot((b - a).xy()) / (b - a).xy().length_squared().max(1e-6);
-            let centre = a.lerp(b, along.clamp(0.0, 1.0));
-            let aside = (at - centre.xy()) / radius;
-            if aside.length_squared() <= 1.0 {
-                let normal = aside.extend(-(1.0 - aside.length_squared()).sqrt());
-                self.paint(place, centre.z + normal.z * radius, shaded(colour, normal));
+        for (index, at) in self.samples(a.min(b).xy() - radius, a.max(b).xy() + radius) {
+            let t = (at - a.xy()).dot((b - a).xy()) / (b - a).xy().length_squared().max(1e-6);
+            let centre = a.lerp(b, t.clamp(0.0, 1.0));
+            let offset = (at - centre.xy()) / radius;
+            if offset.length_squared() <= 1.0 {
+                let normal = offset.extend(-(1.0 - offset.length_squared()).sqrt());
+                self.depth_test_and_write(index, centre.z + normal.z * radius, shaded(colour, normal));
             }
         }
     }
@@ -55,17 +55,17 @@ impl Canvas {
             let disc = self
                 .samples(point.xy() - radius, point.xy() + radius)
                 .filter(|(_, at)| at.distance(point.xy()) <= radius);
-            for (place, _) in disc {
-                let is_seen = point.z - 2.0 * radius <= self.depths[place];
-                strengths[place] = strengths[place].max(if is_seen { 1.0 } else { HIDDEN_MARK });
+            for (index, _) in disc {
+                let is_seen = point.z - 2.0 * radius <= self.depths[index];
+                strengths[index] = strengths[index].max(if is_seen { 1.0 } else { HIDDEN_MARK });
             }
         }
         self.colours.iter_mut().zip(strengths).for_each(|(own, strength)| *own = own.lerp(colour, strength));
         Ok(())
     }
 
-    /// Bytes of red, green and blue, with each square of samples as one pixel.
-    pub fn reduced(self, side: usize) -> io::Result<Vec<u8>> {
+    /// RGB bytes, with a box filter over each square of samples.
+    pub fn downsampled(self, side: usize) -> io::Result<Vec<u8>> {
         let pixel = |x: usize, y: usize| {
             let sum: Vec3 =
                 (0..side * side).map(|at| self.colours[(y + at / side) * self.width + x + at % side]).sum();
@@ -79,7 +79,7 @@ impl Canvas {
         Ok(bytes)
     }
 
-    /// The place and centre of each sample between two corners.
+    /// The index and centre of each sample between two corners.
     fn samples(&self, lower: Vec2, upper: Vec2) -> impl Iterator<Item = (usize, Vec2)> + use<> {
         let run = |from: f32, to: f32, count: usize| from.round() as usize..count.min(to.round() as usize);
         let (width, columns) = (self.width, run(lower.x, upper.x, self.width));
@@ -88,9 +88,9 @@ impl Canvas {
         })
     }
 
-    fn paint(&mut self, place: usize, depth: f32, colour: Vec3) {
-        if depth < self.depths[place] {
-            (self.depths[place], self.colours[place]) = (depth, colour);
+    fn depth_test_and_write(&mut self, index: usize, depth: f32, colour: Vec3) {
+        if depth < self.depths[index] {
+            (self.depths[index], self.colours[index]) = (depth, colour);
         }
     }
 }

@@ -8,11 +8,13 @@ use glam::{DMat3, DVec3, Vec3};
 
 use super::error::push;
 use crate::geometry::real::widen;
-use crate::{Contacts, FeatureKind, Scene};
+use crate::query::contacts::Contacts;
+use crate::scene::Scene;
+use crate::types::FeatureKind;
 use canvas::Canvas;
 
 /// Each pixel is the mean of this many samples along each side.
-const FINENESS: usize = 2;
+const SUPERSAMPLING: usize = 2;
 const MAX_SIDE: u32 = 4096;
 /// The bodies take these in turn. None is near the marks' red.
 const COLOURS: [[f32; 3]; 5] =
@@ -24,6 +26,7 @@ const MARK: [f32; 3] = [0.92, 0.12, 0.10];
 /// Each body has its own colour. Marks are red, and fainter where they lie behind something.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias("render", "screenshot", "png"))]
 pub struct Picture<'a> {
     scene: &'a Scene,
     marks: Vec<DVec3>,
@@ -66,14 +69,14 @@ impl<'a> Picture<'a> {
         Self { size: [width, height].map(|side| side.clamp(1, MAX_SIDE)), pixels: None, ..self }
     }
 
-    /// The direction from the scene to the eye, and the one that is up. The view is parallel.
+    /// The direction from the scene to the eye, and the one that is up. The projection is orthographic.
     pub fn view(self, towards_eye: [f32; 3], up: [f32; 3]) -> Self {
         Self { towards_eye: widen(towards_eye), up: widen(up), pixels: None, ..self }
     }
 
     /// Draws it now, which may take long, so that writing it is quick. Writing reports any failure.
     pub fn render(self) -> Self {
-        Self { pixels: self.draw().and_then(|canvas| canvas.reduced(FINENESS)).ok(), ..self }
+        Self { pixels: self.draw().and_then(|canvas| canvas.downsampled(SUPERSAMPLING)).ok(), ..self }
     }
 
     pub(super) fn write(&self, out: impl Write) -> io::Result<()> {
@@ -83,7 +86,7 @@ impl<'a> Picture<'a> {
         // The canvas is freed first, which leaves the encoder room.
         let pixels = match &self.pixels {
             Some(pixels) => pixels,
-            None => &self.draw()?.reduced(FINENESS)?,
+            None => &self.draw()?.downsampled(SUPERSAMPLING)?,
         };
         let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgb);
@@ -99,33 +102,33 @@ impl<'a> Picture<'a> {
     }
 
     fn draw(&self) -> io::Result<Canvas> {
-        let [width, height] = self.size.map(|side| side as usize * FINENESS);
-        let (mut canvas, (turn, [lower, upper])) = (Canvas::new(width, height)?, self.framing());
+        let [width, height] = self.size.map(|side| side as usize * SUPERSAMPLING);
+        let (mut canvas, (rotation, [lower, upper])) = (Canvas::new(width, height)?, self.view_transform());
         let middle = DVec3::new(width as f64, height as f64, 0.0) / 2.0;
         let scale = 1.88 * (middle / (upper - lower).max(DVec3::splat(1e-30))).truncate().min_element();
-        let project = |point: DVec3| ((turn * point - (lower + upper) / 2.0) * scale + middle).as_vec3();
-        let least_radius = FINENESS as f32 * 0.75;
+        let project = |point: DVec3| ((rotation * point - (lower + upper) / 2.0) * scale + middle).as_vec3();
+        let min_radius = SUPERSAMPLING as f32 * 0.75;
         for (body, kind, corners) in self.scene.elements() {
             let (colour, radius) =
                 (Vec3::from(COLOURS[body % COLOURS.len()]), (f64::from(corners[0][3]) * scale) as f32);
             let [a, b, c] = corners.map(|[x, y, z, _]| project(widen([x, y, z])));
             match kind {
                 FeatureKind::Face => canvas.triangle([a, b, c], colour),
-                _ => canvas.capsule([a, b], radius.max(least_radius), colour),
+                _ => canvas.capsule([a, b], radius.max(min_radius), colour),
             }
         }
         // Many marks get small, so that they do not hide the scene.
         let radius = (0.12 * ((width * height) as f32 / self.marks.len() as f32).sqrt())
-            .clamp(1.0, 3.5 * FINENESS as f32);
+            .clamp(1.0, 3.5 * SUPERSAMPLING as f32);
         canvas.mark(self.marks.iter().map(|&mark| project(mark)), radius, MARK.into())?;
         Ok(canvas)
     }
 
-    /// Turns the scene so that x goes right, y down and z away, and gives its bounds there.
-    fn framing(&self) -> (DMat3, [DVec3; 2]) {
+    /// Rotates the scene so that x goes right, y down and z away, and gives its bounds there.
+    fn view_transform(&self) -> (DMat3, [DVec3; 2]) {
         let away = -self.towards_eye.normalize_or(DVec3::Z);
         let right = away.cross(self.up).normalize_or(away.any_orthonormal_vector());
-        let turn = DMat3::from_cols(right, away.cross(right), away).transpose();
+        let rotation = DMat3::from_cols(right, away.cross(right), away).transpose();
         let spheres = self
             .scene
             .elements()
@@ -133,10 +136,10 @@ impl<'a> Picture<'a> {
             .map(|[x, y, z, radius]| (widen([x, y, z]), f64::from(radius)));
         let spheres = spheres
             .chain(self.marks.iter().map(|&mark| (mark, 0.0)))
-            .map(|(centre, radius)| (turn * centre, radius));
+            .map(|(centre, radius)| (rotation * centre, radius));
         let bounds = spheres
             .map(|(centre, radius)| [centre - radius, centre + radius])
             .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        (turn, bounds.unwrap_or_default())
+        (rotation, bounds.unwrap_or_default())
     }
 }

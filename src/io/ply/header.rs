@@ -1,8 +1,10 @@
 //! A PLY file's description of its own data.
 
-use crate::io::Fault;
+use crate::io::error::Fault;
 use crate::io::scalar::{Kind, Scalar};
 use crate::io::text::{MAX_TABLE_LINE, excerpt, too_long};
+
+const LAST_LINE: &str = "end_header";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -30,34 +32,51 @@ pub(super) struct Header {
     pub lines: usize,
 }
 
+/// Splits a file after the line `end_header`, since binary data must not be decoded. The first part is the whole
+/// file if its bytes have no such line.
+pub(super) fn split(file: &[u8]) -> (&[u8], &[u8]) {
+    // Only in a file of bare carriage returns is a line feed after the last of them data.
+    let (mut rest, mut has_line_feeds) = (file, false);
+    while !rest.is_empty() {
+        let end = rest.iter().position(|&byte| matches!(byte, b'\r' | b'\n')).unwrap_or(rest.len());
+        let (line, after) = rest.split_at(end);
+        let is_last = line.trim_ascii().eq_ignore_ascii_case(LAST_LINE.as_bytes());
+        let ending =
+            if after.starts_with(b"\r\n") && (has_line_feeds || !is_last) { 2 } else { after.len().min(1) };
+        has_line_feeds |= after[..ending].contains(&b'\n');
+        rest = &after[ending..];
+        if is_last {
+            break;
+        }
+    }
+    file.split_at(file.len() - rest.len())
+}
+
 impl Header {
-    /// Returns the header, and the data that follows it.
-    pub fn split(mut file: &[u8]) -> Result<(Self, Encoding, &[u8]), Fault> {
+    /// Parses the header that `text` starts with.
+    pub fn parse(text: &str) -> Result<(Self, Encoding), Fault> {
         let mut header = Self::default();
-        if !file.trim_ascii_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"ply")) {
+        if !text.trim_ascii_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ply")) {
             return Err(Fault::new("not a PLY file: it does not start with \"ply\""));
         }
-        // Only in a file of bare carriage returns is a line feed after the last of them data.
-        let mut has_line_feeds = false;
-        while !file.is_empty() {
-            let end = file.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(file.len());
-            if end > MAX_TABLE_LINE {
-                return Err(too_long(MAX_TABLE_LINE).on_line(header.lines + 1));
+        for line in text.lines() {
+            header.lines += 1;
+            if line.len() > MAX_TABLE_LINE {
+                return Err(too_long(MAX_TABLE_LINE).on_line(header.lines));
             }
-            let (line, rest) = (String::from_utf8_lossy(&file[..end]).to_lowercase(), &file[end..]);
-            let is_last = line.trim() == "end_header";
-            let ending =
-                if rest.starts_with(b"\r\n") && (has_line_feeds || !is_last) { 2 } else { rest.len().min(1) };
-            has_line_feeds |= rest[..ending].contains(&b'\n');
-            (file, header.lines) = (&rest[ending..], header.lines + 1);
-            if is_last {
+            let line = line.to_lowercase();
+            if line.trim() == LAST_LINE {
                 let encoding = header.encoding.ok_or_else(|| Fault::new("the header has no format line"))?;
-                header.check_size(encoding, file.len())?;
-                return Ok((header, encoding, file));
+                return Ok((header, encoding));
             }
             header.read_line(&line).map_err(|fault| fault.on_line(header.lines))?;
         }
         Err(Fault::new("the file is cut short: it ends without end_header"))
+    }
+
+    /// What follows the header in a file that is all text.
+    pub fn text_after<'a>(&self, text: &'a str) -> &'a str {
+        text.splitn(self.lines + 1, '\n').nth(self.lines).unwrap_or_default()
     }
 
     fn read_line(&mut self, line: &str) -> Result<(), Fault> {
@@ -92,14 +111,15 @@ impl Header {
         Ok(())
     }
 
-    fn check_size(&self, encoding: Encoding, found: usize) -> Result<(), Fault> {
+    /// Refuses counts that `found` bytes of data cannot hold, before any memory is taken for them.
+    pub fn check_size(&self, encoding: Encoding, found: usize) -> Result<(), Fault> {
         let mut needed = 0;
         for Element { name, count, properties } in &self.elements {
-            let least = |property: &Property| match encoding {
+            let min_size = |property: &Property| match encoding {
                 Encoding::Text => 1,
                 Encoding::Binary { .. } => property.length.unwrap_or(property.value).size as u128,
             };
-            needed += u128::from(*count) * properties.iter().map(least).sum::<u128>();
+            needed += u128::from(*count) * properties.iter().map(min_size).sum::<u128>();
             if needed > found as u128 {
                 return Err(Fault::new(format!(
                     "the header promises {count} of element {}, but only {found} bytes follow it",

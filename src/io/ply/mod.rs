@@ -7,27 +7,33 @@ use std::io::{self, Write};
 
 use super::columns::{Columns, NAMES, Schema};
 use super::error::{Fault, push};
-use super::faces::Faces;
+use super::faces::{Faces, strip_triangles, vertex};
 use super::origin::Origin;
-use super::{ids, text};
-use crate::BodyData;
+use super::{decode, ids, text};
+use crate::bodies::BodyData;
 use header::{Element, Encoding, Header};
 use records::Data;
 
 const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
-    let is_plain = file.trim_ascii_start().get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"pl"));
-    text::check_lines(if is_plain { &[] } else { file }, text::MAX_LINE)?;
-    let decoded = (!is_plain).then(|| text::decode(file));
-    let (header, encoding, bytes) = Header::split(decoded.as_deref().map_or(file, str::as_bytes))?;
-    text::check_lines(if encoding == Encoding::Text { file } else { &[] }, text::MAX_LINE)?;
-    let text = text::decode(if encoding == Encoding::Text { bytes } else { &[] });
-    let mut data = match encoding {
-        Encoding::Text => Data::text(&text, header.lines, !origin.is_zero()),
-        Encoding::Binary { big_endian } => Data::Binary { bytes, big_endian },
-    };
+pub(super) fn read(origin: &Origin, file: Vec<u8>) -> Result<BodyData, Fault> {
+    let (head, bytes) = header::split(&file);
+    let (header, encoding) = Header::parse(&decode::bytes(head)?)?;
+    if let Encoding::Binary { big_endian } = encoding {
+        header.check_size(encoding, bytes.len())?;
+        return read_elements(origin, &header, Data::Binary { bytes, big_endian });
+    }
+    let text = decode::bytes(&file)?;
+    drop(file);
+    let records = header.text_after(&text);
+    header.check_size(encoding, records.len())?;
+    text::check_lines(&text, text::MAX_LINE)?;
+    let mut body = read_elements(origin, &header, Data::text(records, header.lines, !origin.is_zero()))?;
+    body.source.unfinished_line = text::unfinished_line(records).map(|line| header.lines + line);
+    Ok(body)
+}
 
+fn read_elements(origin: &Origin, header: &Header, mut data: Data<'_>) -> Result<BodyData, Fault> {
     let vertices = header.elements.iter().find(|element| element.name == "vertex");
     let vertex_count = vertices.ok_or_else(|| Fault::new("the header has no element named vertex"))?.count;
     let (mut body, mut faces, mut segments) = (BodyData::default(), Faces::default(), Vec::new());
@@ -37,20 +43,26 @@ pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
             "vertex" => body = read_vertices(origin, &mut data, element)?,
             _ if element.count == 0 => {}
             name @ ("face" | "tristrips") => {
-                let list = place(element, &CORNER_LISTS, true)?;
+                let list = property_index(element, &CORNER_LISTS, true)?;
                 data.read(element, |record| {
                     for values in record[list].split(|&value| name == "tristrips" && value == -1.0) {
                         corners.clear();
                         values
                             .iter()
                             .try_for_each(|&value| push(&mut corners, vertex(value, vertex_count)?))?;
-                        if name == "face" { faces.push(&corners) } else { push_strip(&mut faces, &corners) }?;
+                        match name {
+                            "face" => faces.push_or_segment(&corners, &mut segments)?,
+                            _ => strip_triangles(&corners).try_for_each(|triangle| faces.push(&triangle))?,
+                        }
                     }
                     Ok(())
                 })?;
             }
             "edge" => {
-                let [a, b] = [place(element, &["vertex1"], false)?, place(element, &["vertex2"], false)?];
+                let [a, b] = [
+                    property_index(element, &["vertex1"], false)?,
+                    property_index(element, &["vertex2"], false)?,
+                ];
                 data.read(element, |record| {
                     push(
                         &mut segments,
@@ -58,7 +70,7 @@ pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
                     )
                 })?;
             }
-            name if place(element, &CORNER_LISTS, true).is_ok() && name != "range_grid" => {
+            name if property_index(element, &CORNER_LISTS, true).is_ok() && name != "range_grid" => {
                 return Err(Fault::new(format!(
                     "element {name} joins vertices, but only face, tristrips and edge are read"
                 )));
@@ -66,8 +78,7 @@ pub(super) fn read(origin: &Origin, file: &[u8]) -> Result<BodyData, Fault> {
             _ => data.read(element, |_| Ok(()))?,
         }
     }
-    data.finish()?;
-    body.source.unfinished_line = text::unfinished_line(&text).map(|line| header.lines + line);
+    body.source.line_with_spare_values = data.finish()?;
     faces.add_to(BodyData { segments, ..body })
 }
 
@@ -80,35 +91,18 @@ fn read_vertices(origin: &Origin, data: &mut Data<'_>, element: &Element) -> Res
     let columns = columns.ok_or_else(|| Fault::new("element vertex lacks the properties x, y and z"))?;
     let mut body = columns.empty_body();
     data.read(element, |record| {
-        columns.push_id(&mut body, |place| ids::from_number(record[place][0]))?;
-        columns.push_row(&mut body, |place, name, axis| origin.number(record[place][0], name, axis))
+        columns.push_id(&mut body, |index| ids::from_number(record[index][0]))?;
+        columns.push_row(&mut body, |index, name, axis| origin.number(record[index][0], name, axis))
     })?;
     Ok(body)
 }
 
-fn place(element: &Element, names: &[&str], is_list: bool) -> Result<usize, Fault> {
+fn property_index(element: &Element, names: &[&str], is_list: bool) -> Result<usize, Fault> {
     let mut properties = element.properties.iter();
-    let place = properties
+    let index = properties
         .position(|property| names.contains(&&*property.name) && property.length.is_some() == is_list);
     let kind = if is_list { "list" } else { "property" };
-    place.ok_or_else(|| Fault::new(format!("element {} lacks the {kind} {}", element.name, names[0])))
-}
-
-fn vertex(value: f64, count: u64) -> Result<u32, Fault> {
-    let number = value as u32;
-    if f64::from(number) != value || u64::from(number) >= count {
-        return Err(Fault::new(format!(
-            "vertex {value} is out of range, since the file has {count}, counted from 0"
-        )));
-    }
-    Ok(number)
-}
-
-/// A strip repeats a vertex to turn a corner, which makes no triangle.
-fn push_strip(faces: &mut Faces, strip: &[u32]) -> Result<(), Fault> {
-    let triangles =
-        strip.windows(3).enumerate().map(|(place, run)| [run[place % 2], run[1 - place % 2], run[2]]);
-    triangles.filter(|[a, b, c]| a != b && b != c && c != a).try_for_each(|triangle| faces.push(&triangle))
+    index.ok_or_else(|| Fault::new(format!("element {} lacks the {kind} {}", element.name, names[0])))
 }
 
 pub(super) fn write(body: &BodyData, out: &mut impl Write) -> io::Result<()> {

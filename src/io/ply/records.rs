@@ -8,8 +8,17 @@ use crate::io::scalar::{Kind, Scalar};
 use crate::io::text;
 
 pub(super) enum Data<'a> {
-    Text { lines: Lines<'a>, words: SplitWhitespace<'a>, line: usize, keeps_digits: bool },
-    Binary { bytes: &'a [u8], big_endian: bool },
+    Text {
+        lines: Lines<'a>,
+        words: SplitWhitespace<'a>,
+        line: usize,
+        keeps_digits: bool,
+        first_spare: Option<usize>,
+    },
+    Binary {
+        bytes: &'a [u8],
+        big_endian: bool,
+    },
 }
 
 /// The values of each of an element's properties.
@@ -17,7 +26,8 @@ pub(super) type Record = [Vec<f64>];
 
 impl<'a> Data<'a> {
     pub fn text(text: &'a str, header_lines: usize, keeps_digits: bool) -> Self {
-        Self::Text { lines: text.lines(), words: "".split_whitespace(), line: header_lines, keeps_digits }
+        let (lines, words) = (text.lines(), "".split_whitespace());
+        Self::Text { lines, words, line: header_lines, keeps_digits, first_spare: None }
     }
 
     /// Passes each of an element's records to `visit`, and gives faults their place.
@@ -34,16 +44,16 @@ impl<'a> Data<'a> {
         Ok(())
     }
 
-    /// Data beyond the header's counts would be lost.
-    pub fn finish(mut self) -> Result<(), Fault> {
-        let goes_on = match self {
-            Self::Text { .. } => self.next_line(),
-            Self::Binary { bytes, .. } => !bytes.trim_ascii().is_empty(),
+    /// Data beyond the header's counts would be lost. Returns the first line with more values than its record.
+    pub fn finish(mut self) -> Result<Option<usize>, Fault> {
+        let (goes_on, first_spare) = match self {
+            Self::Text { first_spare, .. } => (self.next_line(), first_spare),
+            Self::Binary { bytes, .. } => (!bytes.trim_ascii().is_empty(), None),
         };
         if goes_on {
             return Err(self.locate(Fault::new("the data goes on beyond the counts in the header")));
         }
-        Ok(())
+        Ok(first_spare)
     }
 
     fn read_record(&mut self, element: &Element, record: &mut Record) -> Result<(), Fault> {
@@ -60,10 +70,10 @@ impl<'a> Data<'a> {
                 push(values, self.next_value(property.value, &property.name)?)?;
             }
         }
-        if let Self::Text { words, .. } = self
+        if let Self::Text { words, line, first_spare, .. } = self
             && words.next().is_some()
         {
-            return Err(Fault::new("the line has more values than the header gives it"));
+            first_spare.get_or_insert(*line);
         }
         Ok(())
     }

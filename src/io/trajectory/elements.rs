@@ -1,6 +1,7 @@
 //! Checks the guess that the whole numbers which start a frame's unnamed rows are elements, and not x.
 
-use crate::io::{Fault, text};
+use crate::io::error::Fault;
+use crate::io::text;
 
 const ATOMIC_NUMBERS: std::ops::RangeInclusive<u64> = 1..=118;
 

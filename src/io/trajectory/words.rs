@@ -1,6 +1,6 @@
 //! Splits the rows and comments of trajectories into words.
 
-use crate::io::Fault;
+use crate::io::error::Fault;
 
 /// Far more than any file has, and few enough to list.
 pub(super) const MAX_COLUMNS: usize = 1 << 16;
@@ -12,31 +12,43 @@ pub(super) fn words(mut row: &str) -> Result<Vec<&str>, Fault> {
         if words.len() == MAX_COLUMNS {
             return Err(Fault::new(format!("the line has more than the limit of {MAX_COLUMNS} values")));
         }
-        let (word, rest) = enclosed(row).unwrap_or_else(|| until(row, char::is_whitespace));
+        let (word, rest) = match enclosed(row) {
+            Some((word, rest))
+                if row.starts_with('"') || rest.chars().next().is_none_or(char::is_whitespace) =>
+            {
+                (word, rest)
+            }
+            // Brackets may be only the start of a species, as in `[NH4]+`.
+            Some((_, rest)) => row.split_at(row.len() - until(rest, char::is_whitespace).1.len()),
+            None => until(row, char::is_whitespace),
+        };
         words.push(word);
         row = rest.trim_start();
     }
     Ok(words)
 }
 
-/// Of a `key=value` in an extended XYZ comment, whose key is in any case. What is quoted holds no key.
-pub(super) fn value_of<'a>(comment: &'a str, wanted: &str) -> Option<&'a str> {
+/// Each value of a `key=value` in an extended XYZ comment, with the rest of the comment from its start. The key is in
+/// any case. What is quoted holds no key.
+pub(super) fn values_of<'a>(comment: &'a str, wanted: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let mut rest = comment.trim_start();
-    while !rest.is_empty() {
-        let (key, after) = quoted(rest, b'"')
-            .unwrap_or_else(|| until(rest, |letter| letter == '=' || letter.is_whitespace()));
-        rest = after.trim_start();
-        if let Some(after) = rest.strip_prefix('=').map(str::trim_start) {
-            let (value, after) = enclosed(after)
-                .or_else(|| quoted(after, b'\''))
-                .unwrap_or_else(|| until(after, char::is_whitespace));
-            if key.trim_matches('"').eq_ignore_ascii_case(wanted) {
-                return Some(value);
-            }
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let (key, after) = quoted(rest, b'"')
+                .unwrap_or_else(|| until(rest, |letter| letter == '=' || letter.is_whitespace()));
             rest = after.trim_start();
+            if let Some(start) = rest.strip_prefix('=').map(str::trim_start) {
+                let (value, after) = enclosed(start)
+                    .or_else(|| quoted(start, b'\''))
+                    .unwrap_or_else(|| until(start, char::is_whitespace));
+                rest = after.trim_start();
+                if key.trim_matches('"').eq_ignore_ascii_case(wanted) {
+                    return Some((value, start));
+                }
+            }
         }
-    }
-    None
+        None
+    })
 }
 
 fn until(text: &str, ends: impl Fn(char) -> bool) -> (&str, &str) {

@@ -2,40 +2,43 @@
 
 use std::sync::Arc;
 
-use crate::job::sampling::{CERTAIN, RECENT, Sampling, Trial};
-use crate::job::{Stamp, Tables};
-use crate::scene::Numbering;
-use crate::{FeatureKind, Result, memory};
+use crate::bodies::Numbering;
+use crate::job::Tables;
+use crate::job::sampling::{CERTAIN, PairSample, RECENT, Sampling};
+use crate::types::{FeatureKind, Result, Revision, memory};
 
-/// Of a search's room, in tenths: the most that retests may take, and the most if they are not all contacts.
+/// Of a search's budget, in tenths: the most that retests may take, and the most if they are not all contacts.
 const CONTACT_TENTHS: usize = 8;
 const NEAR_TENTHS: usize = 3;
 
 #[derive(Clone, Default)]
 pub(crate) struct Active {
     /// Contacts have [`CERTAIN`], and the others were near.
-    pub trials: Arc<Vec<Trial>>,
+    pub pair_samples: Arc<Vec<PairSample>>,
     /// What their keys mean, and the tables whose filters they passed.
     pub numbering: Numbering,
-    pub tables: Stamp,
+    pub tables: Revision,
 }
 
 impl std::fmt::Debug for Active {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} pairs", self.trials.len())
+        write!(f, "{} pairs", self.pair_samples.len())
     }
 }
 
 impl Sampling {
     /// Fits the frame to a scene, and takes the retests and the heat from the last frame's pairs.
-    pub fn follow(&mut self, trials: &[Trial], tables: &Tables) -> Result<()> {
+    pub fn follow(&mut self, pair_samples: &[PairSample], tables: &Tables) -> Result<()> {
         self.has_faces = tables.counts[FeatureKind::Face as usize] > 0;
-        let recent_hits =
-            || trials.iter().filter(|trial| trial.state & (CERTAIN | RECENT) == CERTAIN | RECENT);
+        let recent_hits = || {
+            pair_samples
+                .iter()
+                .filter(|pair_sample| pair_sample.state & (CERTAIN | RECENT) == CERTAIN | RECENT)
+        };
         if self.parts.bias && recent_hits().next().is_some() {
             let words = tables.counts.iter().sum::<u32>().div_ceil(u32::BITS);
             memory::extend(&mut self.heat, (0..words).map(|_| 0))?;
-            for &Trial { key, .. } in recent_hits() {
+            for &PairSample { key, .. } in recent_hits() {
                 for (kind, id) in key.kind().features().into_iter().zip([key.a(), key.b()]) {
                     let bit = tables.first_of(kind) + id;
                     self.heat[bit as usize / 32] |= 1 << (bit % 32);
@@ -43,28 +46,34 @@ impl Sampling {
             }
         }
         if self.parts.active_pairs {
-            let count = trials.iter().filter(|trial| trial.state & CERTAIN != 0).count();
-            let tenths = |tenths: usize| self.room as usize * tenths / 10;
-            self.retests = nearest(trials, count.clamp(tenths(NEAR_TENTHS), tenths(CONTACT_TENTHS)))?;
+            let count = pair_samples.iter().filter(|pair_sample| pair_sample.state & CERTAIN != 0).count();
+            let tenths = |tenths: usize| self.search_budget as usize * tenths / 10;
+            self.retests = nearest(pair_samples, count.clamp(tenths(NEAR_TENTHS), tenths(CONTACT_TENTHS)))?;
         }
         Ok(())
     }
 }
 
 /// Contacts before others and the deepest first, but in their own order.
-fn nearest(trials: &[Trial], count: usize) -> Result<Vec<Trial>> {
-    if trials.len() <= count {
-        return memory::copy(trials);
+fn nearest(pair_samples: &[PairSample], count: usize) -> Result<Vec<PairSample>> {
+    if pair_samples.len() <= count {
+        return memory::copy(pair_samples);
     }
-    let rank = |(place, trial): (usize, &Trial)| {
-        let bits = trial.excess.to_bits();
-        let excess = if trial.excess < 0.0 { !bits } else { bits | 1 << 31 };
-        u64::from(trial.state & CERTAIN == 0) << 63 | u64::from(excess) << 31 | place as u64
+    let rank = |(place, pair_sample): (usize, &PairSample)| {
+        let bits = pair_sample.excess.to_bits();
+        let excess = if pair_sample.excess < 0.0 { !bits } else { bits | 1 << 31 };
+        u64::from(pair_sample.state & CERTAIN == 0) << 63 | u64::from(excess) << 31 | place as u64
     };
     let (mut ranks, mut kept) = (Vec::new(), Vec::new());
-    memory::extend(&mut ranks, trials.iter().enumerate().map(rank))?;
+    memory::extend(&mut ranks, pair_samples.iter().enumerate().map(rank))?;
     memory::reserve(&mut kept, count)?;
     let cut = *ranks.select_nth_unstable(count).1;
-    kept.extend(trials.iter().enumerate().filter(|&trial| rank(trial) < cut).map(|(_, &trial)| trial));
+    kept.extend(
+        pair_samples
+            .iter()
+            .enumerate()
+            .filter(|&pair_sample| rank(pair_sample) < cut)
+            .map(|(_, &pair_sample)| pair_sample),
+    );
     Ok(kept)
 }

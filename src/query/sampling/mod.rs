@@ -1,128 +1,86 @@
-//! The sampler that a caller keeps from frame to frame.
+//! Sampled contacts: as many as a budget of pair tests finds.
 
 mod active;
 mod estimate;
+mod sampler;
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::Instant;
 
-pub(crate) use active::Active;
-pub use estimate::Estimate;
-pub(crate) use estimate::review;
+pub use sampler::Sampler;
 
-use crate::generate::Random;
-use crate::job::Found;
-use crate::job::sampling::{Parts, Sampling};
+use super::contacts::{ContactQuery, Contacts, Detail};
+use super::context::QueryContext;
+use super::support::{self, Aspect};
+use crate::bodies::BodyStore;
+use crate::bodies::sets::PROXIMITY;
+use crate::geometry::lattice::Lattice;
+use crate::job::sampling::PairSample;
+use crate::job::{Bounding, Job, Output, UpdatePolicy, UpdateSettings, Work};
+use crate::runner::Launch;
+use crate::types::{ContactKey, Estimate, Pending, Result, memory};
+use active::Active;
 
-/// A budget by time starts here, and never falls below the least.
-const FIRST_TIMED_BUDGET: u64 = 1 << 16;
-const LEAST_TIMED_BUDGET: u64 = 1 << 10;
-
-/// A budget of pair tests, and what earlier frames found. Pass it to [`Scene::sample`](crate::Scene::sample).
-///
-/// The same seed, budget and frames give the same contacts on every device. The four parts of the
-/// method are all on by default, and can be switched off to measure their worth.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Sampler {
-    budget: u64,
-    time: Option<Duration>,
-    seed: u64,
-    frame: u64,
-    parts: Parts,
-    pub(crate) active: Active,
+/// The result holds the sampler for the next frame.
+pub(crate) fn sample(
+    context: &mut QueryContext,
+    launch: Launch,
+    query: &ContactQuery,
+    sampler: &Sampler,
+) -> Pending<(Contacts, Sampler)> {
+    let start = Instant::now();
+    let job = job(context, query, sampler);
+    let (bodies, mut sampler) = (&context.bodies, sampler.clone());
+    let unpack = Contacts::unpacker(bodies, query.output, Detail::Geometry);
+    let (numbering, tables) = (bodies.numbering().clone(), bodies.layout().tables.made);
+    context.runner.launch(launch, job, estimate::review).map(move |mut found| {
+        let pair_samples = Arc::new(found.sampled.take().unwrap_or_default().pair_samples);
+        sampler.finish_frame(Active { pair_samples, numbering, tables }, &found, start.elapsed());
+        found.estimate.get_or_insert(Estimate::exact(found.keys.len()));
+        (unpack(found), sampler)
+    })
 }
 
-impl Sampler {
-    /// Spends at most `budget` pair tests a frame. A frame that is not exact spends at most 4,194,304.
-    pub fn new(budget: u64) -> Self {
-        let parts = Parts { hierarchy: true, bias: true, descent: true, active_pairs: true };
-        Self { budget, time: None, seed: 0, frame: 0, parts, active: Active::default() }
+pub(crate) fn job(
+    context: &mut QueryContext,
+    &ContactQuery { margin, output }: &ContactQuery,
+    sampler: &Sampler,
+) -> Result<Job> {
+    support::check(&[Aspect::Sampling], &context.bodies, &output)?;
+    context.bodies.check_aabbs_fit("features to sample")?;
+    context.bodies.list_neighbours();
+    let traversals = context.traversals(PROXIMITY, margin)?;
+    if traversals.is_empty() {
+        return Ok(Job::empty());
     }
-
-    /// Adapts the budget after each frame, from 65,536 at first, so that frames take about `time` from the call to the
-    /// result. This alone is not reproducible. No budget makes a frame faster than building its trees.
-    pub fn timed(time: Duration) -> Self {
-        Self { time: Some(time), ..Self::new(FIRST_TIMED_BUDGET) }
-    }
-
-    /// Picks other random pairs. Default 0.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Whether to draw only within leaves that overlap, rather than over the whole scene.
-    pub fn hierarchy(self, hierarchy: bool) -> Self {
-        Self { parts: Parts { hierarchy, ..self.parts }, ..self }
-    }
-
-    /// Whether to weight a pair of leaves by how many of their elements lie in the overlap, and to
-    /// favour leaves with recent hits.
-    pub fn bias(self, bias: bool) -> Self {
-        Self { parts: Parts { bias, ..self.parts }, ..self }
-    }
-
-    /// Whether to step from a pair to nearer neighbours, and from a hit over its patch.
-    pub fn descent(self, descent: bool) -> Self {
-        Self { parts: Parts { descent, ..self.parts }, ..self }
-    }
-
-    /// Whether to test the last frame's near pairs again.
-    pub fn active_pairs(self, active_pairs: bool) -> Self {
-        Self { parts: Parts { active_pairs, ..self.parts }, ..self }
-    }
-
-    /// The next frame's budget.
-    pub fn budget(&self) -> u64 {
-        self.budget
-    }
-
-    /// Changes the budget, and keeps what was found.
-    pub fn set_budget(&mut self, budget: u64) {
-        self.budget = budget;
-    }
-
-    /// The next frame, without its active pairs.
-    pub(crate) fn sampling(&self) -> Sampling {
-        let bits = Random::new(self.seed, self.frame).bits();
-        Sampling::new(self.budget, [bits as u32, (bits >> 32) as u32], self.parts)
-    }
-
-    pub(crate) fn finish_frame(&mut self, active: Active, found: &Found, elapsed: Duration) {
-        (self.active, self.frame) = (active, self.frame + 1);
-        self.adapt_budget(found.stats.pair_tests, found.estimate.is_none(), elapsed);
-    }
-
-    fn adapt_budget(&mut self, pair_tests: u64, is_exact: bool, elapsed: Duration) {
-        if let Some(time) = self.time {
-            let factor = (time.as_secs_f64() / elapsed.as_secs_f64().max(1e-9)).clamp(0.5, 2.0);
-            // A budget that an exact frame left unspent says nothing of the time, so it does not run far ahead.
-            let held = if is_exact { self.budget.min(2 * pair_tests) } else { self.budget };
-            let (base, least) =
-                if factor < 1.0 { (pair_tests, LEAST_TIMED_BUDGET) } else { (held, self.budget) };
-            self.budget = ((base as f64 * factor) as u64).max(least);
-        }
-    }
+    let (bodies, mut sampling) = (&context.bodies, sampler.sampling());
+    sampling.follow(&renumbered(bodies, &sampler.active)?, &bodies.layout().tables)?;
+    let lattice = Lattice::fit(bodies.vertices(), margin);
+    // An exact frame's contacts become the active pairs, whose order steers the next.
+    let mut job =
+        context.job(Work::Sampled(traversals, sampling), margin, Output { ordered: true, ..output })?;
+    // The same samples on every device need the same BVHs, whatever their history.
+    job.settings.updates = UpdateSettings { policy: UpdatePolicy::Rebuild, skin: 0.0 };
+    Ok(job.with_bounding(Bounding::Lattice(lattice)))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_budget_by_time_settles_where_frames_take_that_time() {
-        // A frame of 5 ms and 100 ns a test, in a scene of `exact` tests.
-        let settled = |milliseconds, exact: u64| {
-            let mut sampler = Sampler::timed(Duration::from_millis(milliseconds));
-            for _ in 0..40 {
-                let tests = sampler.budget().min(exact);
-                sampler.adapt_budget(tests, tests == exact, Duration::from_nanos(5_000_000 + 100 * tests));
-            }
-            sampler.budget()
-        };
-        assert!(settled(6, u64::MAX).abs_diff(10_000) < 100);
-        assert!(settled(105, u64::MAX).abs_diff(1_000_000) < 1000);
-        assert_eq!(settled(1, u64::MAX), LEAST_TIMED_BUDGET);
-        assert_eq!(settled(105, 100_000), 400_000);
-        assert_eq!(settled(105, 0), Sampler::timed(Duration::from_millis(105)).budget());
+/// The active pairs that the bodies still have and let meet, under their present numbers.
+fn renumbered(bodies: &BodyStore, active: &Active) -> Result<Arc<Vec<PairSample>>> {
+    let tables = &bodies.layout().tables;
+    if active.tables == tables.made {
+        return Ok(Arc::clone(&active.pair_samples));
     }
+    let renumber = |pair_sample: &PairSample| {
+        let ([a_kind, b_kind], key) = (pair_sample.key.kind().features(), pair_sample.key);
+        let (a_body, a) = bodies.numbering().find(&active.numbering, a_kind, key.a())?;
+        let (b_body, b) = bodies.numbering().find(&active.numbering, b_kind, key.b())?;
+        let key = ContactKey::of(key.kind(), a, b);
+        let are_fixed = bodies.states()[a_body].filter.fixed && bodies.states()[b_body].filter.fixed;
+        (!are_fixed && tables.are_enabled(key) && tables.allows(key))
+            .then_some(PairSample { key, ..*pair_sample })
+    };
+    let mut pair_samples = Vec::new();
+    memory::reserve(&mut pair_samples, active.pair_samples.len())?;
+    pair_samples.extend(active.pair_samples.iter().filter_map(renumber));
+    Ok(Arc::new(pair_samples))
 }

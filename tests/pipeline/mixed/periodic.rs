@@ -46,25 +46,22 @@ fn particles_drift_through_the_faces_of_a_box_that_changes() {
 }
 
 #[test]
-fn a_box_too_small_for_one_nearest_image_is_an_error() {
+fn a_box_too_small_for_one_nearest_image_gives_shifts() {
     for engine in engines() {
         let mut scene = engine.scene();
         scene.add(Particles::new(&[[0.5; 3], [0.5, 3.75, 0.5], [5.0; 3]]).radii(&[1.0, 0.5, 0.0])).unwrap();
         scene
             .set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0, 4.0, 1.0]).axes([true, true, false])))
             .unwrap();
-        let error = scene.contacts(&ContactQuery::new().margin(0.5)).unwrap_err();
-        assert!(
-            matches!(error, Error::PeriodicBoxTooSmall { axis: "y", side: 4.0, reach: 2.0, .. }),
-            "{error}"
-        );
+        let contacts = scene.contacts(&ContactQuery::new().margin(0.5)).unwrap();
+        assert_eq!(contacts.shifts(), Some(&[[0, -1, 0]][..]));
         let contact = scene.contacts(&ContactQuery::new().margin(0.49)).unwrap().get(0).unwrap();
         assert_eq!((contact.gap(), contact.normal()), (Some(-0.75), Some([0.0, -1.0, 0.0])));
     }
 }
 
 #[test]
-fn meshes_are_refused_in_a_periodic_box_whichever_comes_first() {
+fn moving_meshes_are_refused_in_a_periodic_box_whichever_comes_first() {
     let (mesh, periodic) =
         (Mesh::new(&[[0.0; 3]; 3], &[[0, 1, 2]]), Some(PeriodicBox::new([0.0; 3], [1.0; 3])));
     for engine in engines() {

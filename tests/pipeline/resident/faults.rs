@@ -1,7 +1,7 @@
 //! What does not fit, and what cannot be used.
 
 use tangency::generate::{Generator, Preset};
-use tangency::{ContactQuery, Element, Engine, Error, PeriodicBox, PositionBuffer, wgpu};
+use tangency::{ContactQuery, Element, Engine, Error, PositionBuffer, wgpu};
 
 use super::caller::*;
 use crate::oracle;
@@ -111,9 +111,7 @@ fn what_cannot_be_recorded_is_refused_with_its_cause() {
     contacts.set_positions(body, fitting);
     assert_eq!(whole_frame(&mut scene, &mut contacts).needed(), 45);
 
-    scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [9.0; 3]))).unwrap();
     for error in [
-        scene.record(&mut encoder(), &mut contacts).unwrap_err(),
         gpu().scene().record(&mut encoder(), &mut contacts).unwrap_err(),
         Engine::cpu().scene().resident_contacts(&query, 1).unwrap_err(),
         scene.resident_contacts(&query.clone().merged(true), 1).unwrap_err(),

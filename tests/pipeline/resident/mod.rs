@@ -1,7 +1,8 @@
 //! Contacts that stay on the GPU.
 
-mod caller;
+pub mod caller;
 mod faults;
+mod history;
 
 use fastrand::Rng;
 use tangency::generate::{Generator, Preset};

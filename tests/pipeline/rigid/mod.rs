@@ -3,4 +3,5 @@
 mod boxes;
 mod modes;
 mod poses;
+mod spinning;
 mod turning;

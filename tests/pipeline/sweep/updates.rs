@@ -113,7 +113,7 @@ fn bad_input_is_an_error_that_changes_nothing() {
             assert!(error.contains(message), "{error}");
         }
         scene.set_periodic_box(Some(PeriodicBox::new([0.0; 3], [99.0; 3]))).unwrap();
-        assert!(matches!(scene.sweep(&query), Err(Error::Unsupported { .. })));
+        assert_eq!(times(&mut scene), [40.0]);
         scene.set_periodic_box(None).unwrap();
         assert_eq!(times(&mut scene), [40.0]);
     }

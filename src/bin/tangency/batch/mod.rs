@@ -1,9 +1,8 @@
 //! `tangency batch`: a query on each frame of one moving body.
 
-mod events;
 pub mod files;
-pub mod reel;
 mod run;
+mod shard;
 mod table;
 
 use std::path::PathBuf;
@@ -12,11 +11,10 @@ use clap::ValueEnum;
 use tangency::UpdatePolicy;
 
 use crate::failure::Failure;
-use crate::options::{Proximity, Shared, length};
-use crate::sweep::Sweeping;
-use crate::task::{Goal, Task};
-pub use events::Changes;
-use reel::Shard;
+use crate::options::{ContactArgs, SceneArgs, length};
+use crate::sweep::SweepArgs;
+use crate::task::{QueryKind, Task};
+use shard::Shard;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,10 +27,10 @@ pub struct Args {
     query: Query,
 
     #[command(flatten)]
-    proximity: Proximity,
+    proximity: ContactArgs,
 
     #[command(flatten)]
-    shared: Shared,
+    shared: SceneArgs,
 
     /// With --query intersect, also report neighbouring triangles that are folded flat onto each other
     #[arg(long)]
@@ -46,11 +44,11 @@ pub struct Args {
     #[arg(long)]
     events: bool,
 
-    /// How the trees follow the motion; the contacts are the same either way
+    /// How the BVHs follow the motion; the contacts are the same either way
     #[arg(long, value_enum, default_value_t = Update::Auto)]
     update: Update,
 
-    /// Grow the trees' boxes by this much, and keep them until something leaves its own
+    /// Fatten the BVHs' boxes by this much, and on the CPU cache the pairs within this much beyond the margin
     #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     skin: f32,
 }
@@ -76,22 +74,25 @@ enum Update {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let (reach, sweeping) = (&args.proximity.reach, Sweeping::plain(args.proximity.reach.clone()));
-    let goal = match args.query {
+    let space = args.proximity.space;
+    let (distances, sweeping) =
+        (&args.proximity.distances, SweepArgs::plain(args.proximity.distances.clone(), space));
+    let kind = match args.query {
         Query::Detect | Query::Sweep if args.adjacent => {
             return Err(Failure::input("--adjacent is only for --query intersect".into()));
         }
-        Query::Detect => Goal::Contacts(&args.proximity),
-        _ if args.proximity.is_particular() => {
-            return Err(Failure::input(
-                "--merge, --periodic and sampling are only for --query detect".into(),
-            ));
+        Query::Detect => QueryKind::Contacts(&args.proximity),
+        _ if args.proximity.has_detect_only_flags() => {
+            return Err(Failure::input("--merge and sampling are only for --query detect".into()));
         }
-        Query::Intersect if reach.radius + reach.margin > 0.0 => {
+        Query::Intersect if distances.radius + distances.margin > 0.0 => {
             return Err(Failure::input("--query intersect takes no --radius or --margin".into()));
         }
-        Query::Intersect => Goal::Crossings { adjacent: args.adjacent },
-        Query::Sweep => Goal::Sweep(&sweeping),
+        Query::Intersect if space.periodic.is_some() || space.shifts => {
+            return Err(Failure::input("--query intersect takes no --periodic or --shifts".into()));
+        }
+        Query::Intersect => QueryKind::Crossings { adjacent: args.adjacent },
+        Query::Sweep => QueryKind::Sweep(&sweeping),
     };
     let policy = match args.update {
         Update::Auto => UpdatePolicy::Auto,
@@ -100,7 +101,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     };
     run::all(
         args,
-        Task { policy, skin: args.skin, ..Task::new(&args.shared, goal) },
-        &files::list(&args.frames)?,
+        Task { policy, skin: args.skin, ..Task::new(&args.shared, kind) },
+        &files::list(&args.frames, &args.shared.running.format)?,
     )
 }

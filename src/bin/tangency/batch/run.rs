@@ -5,26 +5,24 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use tangency::io::{EventCounter, EventCounts, FrameSequence, Recentring};
 use tangency::{BodyKind, Contacts};
 
-use super::events::Counter;
-use super::reel::Reel;
 use super::table::Table;
 use super::{Args, Query};
 use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::gate::Gate;
 use crate::input::Input;
-use crate::loading::Recentring;
+use crate::notes;
 use crate::report::{self, counted};
 use crate::summary::Summary;
 use crate::task::Task;
-use crate::{notes, verify};
 
 struct Run<'a> {
     args: &'a Args,
     task: Task<'a>,
-    reel: Reel<'a>,
+    sequence: FrameSequence,
     inputs: Vec<Input>,
     /// The frame that the last sweep ended in.
     ahead: Option<Input>,
@@ -33,7 +31,7 @@ struct Run<'a> {
     other: Option<Detector<'a>>,
     table: Option<Table>,
     gate: Gate<'a>,
-    events: Option<Counter>,
+    events: Option<EventCounter>,
     progress: ProgressBar,
     last: Option<Contacts>,
     /// The frames that were reported, their rows, and whether the backends agreed on them.
@@ -50,19 +48,20 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
     let gate = Gate::new(task, &inputs).map_err(|failure| failure.in_frame(0))?;
     let (engine, other) = args.shared.running.engines()?;
     let shows_progress = std::io::stderr().is_terminal();
-    let count = || Reel::new(loader.reader, paths).count() - u32::from(args.query == Query::Sweep);
-    let mut reel = Reel::new(loader.reader, paths);
-    if args.query == Query::Sweep && !(reel.skip() && reel.skip()) {
+    let count =
+        || loader.reader.sequence(paths).count_frames() as u32 - u32::from(args.query == Query::Sweep);
+    let mut sequence = loader.reader.sequence(paths);
+    if args.query == Query::Sweep && !(skip(&mut sequence) && skip(&mut sequence)) {
         return Err(Failure::input("a sweep needs two frames or more".into()));
     }
     let frames = match args.shard {
-        Some(shard) => shard.share(count()),
+        Some(shard) => shard.frames(count()),
         None => 0..if shows_progress { count() } else { u32::MAX },
     };
     let mut run = Run {
         args,
         task,
-        reel: Reel::new(loader.reader, paths),
+        sequence: loader.reader.sequence(paths),
         ahead: None,
         detector: Detector::new(engine, task, &inputs)?,
         other: other.map(|engine| Detector::new(engine, task, &inputs)).transpose()?,
@@ -72,7 +71,7 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
             .map(|file| Table::new(file, [paths, &args.shared.with].concat()))
             .transpose()?,
         gate,
-        events: args.events.then(Counter::default),
+        events: args.events.then(EventCounter::new),
         progress: if shows_progress { progress_bar(frames.len()) } else { ProgressBar::hidden() },
         last: None,
         finished: 0,
@@ -101,6 +100,22 @@ pub fn all(args: &Args, task: Task<'_>, paths: &[PathBuf]) -> Result<(), Failure
     verdict.and(gate.verdict())
 }
 
+/// Returns whether there was a frame. A bad one counts, and is left for its own shard to name.
+fn skip(sequence: &mut FrameSequence) -> bool {
+    sequence.skip_frame().unwrap_or(true)
+}
+
+fn count_events(
+    counter: &mut EventCounter,
+    contacts: &Contacts,
+    detector: &Detector<'_>,
+    input: &Input,
+) -> tangency::Result<EventCounts> {
+    let counts = counter.update(contacts, detector.moving_body(), &input.data)?;
+    notes::events(input, counts);
+    Ok(counts)
+}
+
 fn progress_bar(frames: usize) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left").expect("a sound template");
@@ -116,7 +131,7 @@ impl Run<'_> {
         for frame in 0..if frames.is_empty() { 0 } else { frames.end } {
             let mut step = || {
                 let is_there =
-                    if frame == 0 || frame < first_read { self.reel.skip() } else { self.advance()? };
+                    if frame == 0 || frame < first_read { skip(&mut self.sequence) } else { self.advance()? };
                 Ok(is_there && (frame < first_run || self.query(frame, frames.contains(&frame))?))
             };
             // A sweep's bad frame is the one that it would end in.
@@ -130,14 +145,16 @@ impl Run<'_> {
     }
 
     fn read(&mut self) -> Result<Option<Input>, Failure> {
-        let Some((path, data)) = self.reel.read().transpose()? else {
+        let Some((data, path)) = self.sequence.next().transpose()?.zip(self.sequence.path()) else {
             return Ok(None);
         };
         let earlier = &self.inputs[0];
         self.gate.check_faces(earlier, path, &data)?;
-        self.progress
-            .suspend(|| self.task.input(path, data, self.args.shared.filter(), Some(earlier)))
-            .map(Some)
+        let mut input = self
+            .progress
+            .suspend(|| self.task.input(path, data, self.args.shared.filter(), Some(earlier)))?;
+        self.task.share_cell(&mut input, &self.inputs[1..]);
+        Ok(Some(input))
     }
 
     /// Returns whether there is another frame.
@@ -152,7 +169,7 @@ impl Run<'_> {
             self.progress.suspend(|| report::to_stderr("note", &note));
         }
         let mut detectors = [&mut self.detector].into_iter().chain(&mut self.other);
-        detectors.try_for_each(|detector| detector.follow(&earlier, &self.inputs)).map(|()| true)
+        detectors.try_for_each(|detector| detector.update(&earlier, &self.inputs)).map(|()| true)
     }
 
     /// Returns false if a sweep has no frame to end in.
@@ -173,13 +190,13 @@ impl Run<'_> {
         let in_file = |failure: Failure| failure.in_file(&inputs[0].path);
         self.last.take().into_iter().for_each(|earlier| detector.recycle(earlier));
         let (contacts, times) = detector.run(&inputs[..1]).map_err(in_file)?;
-        let changes =
-            self.events.as_mut().map(|events| self.progress.suspend(|| events.count(&contacts, inputs)));
+        let count = |events| self.progress.suspend(|| count_events(events, &contacts, detector, &inputs[0]));
+        let changes = self.events.as_mut().map(count).transpose()?;
         let mut agreement = Ok(());
         if let Some(other) = other {
             let (theirs, _) = other.run(&inputs[..1]).map_err(in_file)?;
             agreement =
-                verify::compare(task.goal, inputs, [(&detector.engine, &contacts), (&other.engine, &theirs)]);
+                task.verify(&detector.scene, [(&detector.engine, &contacts), (&other.engine, &theirs)]);
         }
         if is_reported {
             self.gate.add(Some(frame), contacts.len(), detector, inputs).map_err(in_file)?;

@@ -13,9 +13,9 @@ use crate::outputs::is_among;
 use crate::report::{self, counted};
 
 /// Shared with the thread that waits for Ctrl-C. It is empty once the file is closed.
-pub struct Table(Arc<Mutex<Option<Draft>>>);
+pub struct Table(Arc<Mutex<Option<OpenTable>>>);
 
-struct Draft {
+struct OpenTable {
     writer: FrameWriter,
     frames: usize,
     /// The files that must not be overwritten.
@@ -26,13 +26,13 @@ impl Table {
     pub fn new(file: OutputFile, inputs: Vec<PathBuf>) -> Result<Self, Failure> {
         let table = Self(Arc::default());
         let shared = Arc::downgrade(&table.0);
-        interrupt::before_ending(move || {
-            if let Some(kept) = shared.upgrade().and_then(|draft| Self(draft).draft().take()?.keep_part()) {
+        interrupt::on_signal(move || {
+            if let Some(kept) = shared.upgrade().and_then(|open| Self(open).lock().take()?.keep_part()) {
                 report::to_stderr("note", &format!("the run was interrupted; {kept}"));
             }
         });
         interrupt::deferred(|| {
-            file.frame_writer().map(|writer| *table.draft() = Some(Draft { writer, frames: 0, inputs }))
+            file.frame_writer().map(|writer| *table.lock() = Some(OpenTable { writer, frames: 0, inputs }))
         })?;
         Ok(table)
     }
@@ -45,33 +45,33 @@ impl Table {
         inputs: &[Input],
     ) -> Result<(), Failure> {
         interrupt::deferred(|| {
-            if let Some(draft) = self.draft().as_mut() {
-                draft.writer.number_as(inputs.iter().map(|input| &input.data));
-                draft.writer.write(frame, scene, contacts)?;
-                draft.frames += 1;
+            if let Some(open) = self.lock().as_mut() {
+                open.writer.number_as(inputs.iter().map(|input| &input.data));
+                open.writer.write(frame, scene, contacts)?;
+                open.frames += 1;
             }
             Ok(())
         })
     }
 
     pub fn finish(self) -> Result<(), Failure> {
-        Ok(interrupt::deferred(|| self.draft().take().map_or(Ok(()), |draft| draft.writer.finish()))?)
+        Ok(interrupt::deferred(|| self.lock().take().map_or(Ok(()), |open| open.writer.finish()))?)
     }
 
     /// Keeps the frames so far, and adds to the failure where they are.
     pub fn abandon(self, failure: Failure) -> Failure {
-        match interrupt::deferred(|| self.draft().take()?.keep_part()) {
+        match interrupt::deferred(|| self.lock().take()?.keep_part()) {
             Some(kept) => failure.with_hint(&kept),
             None => failure,
         }
     }
 
-    fn draft(&self) -> MutexGuard<'_, Option<Draft>> {
+    fn lock(&self) -> MutexGuard<'_, Option<OpenTable>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Draft {
+impl OpenTable {
     /// Says what became of the frames, if there were any.
     fn keep_part(self) -> Option<String> {
         let rows = format!("the rows of the {} before it", counted(self.frames, "frame", "frames"));

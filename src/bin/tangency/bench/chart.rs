@@ -3,7 +3,7 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::results::{Race, Results};
+use super::results::{Group, Results};
 use crate::failure::Failure;
 use crate::report::escaped;
 
@@ -22,10 +22,10 @@ pub fn draw(results: &Results<'_>) -> Result<String, Failure> {
 }
 
 fn draw_all(results: &Results<'_>, svg: &mut String) -> Drawn {
-    let columns = results.races.len().clamp(1, 2);
-    let rows = results.races.len().div_ceil(columns);
+    let columns = results.groups.len().clamp(1, 2);
+    let rows = results.groups.len().div_ceil(columns);
     let mut legend =
-        vec![format!("cpu: {} ({})", results.processor, results.contenders[0].engine.device_name())];
+        vec![format!("cpu: {} ({})", results.processor, results.implementations[0].engine.device_name())];
     legend.extend(results.adapters().into_iter().map(|(name, adapter)| format!("{name}: {adapter}")));
     let top = 20 * legend.len() as u32 + 10;
     let page = SVGBackend::with_string(svg, (PANEL.0 * columns as u32, top + PANEL.1 * rows as u32))
@@ -34,22 +34,21 @@ fn draw_all(results: &Results<'_>, svg: &mut String) -> Drawn {
     for (line, text) in (0..).zip(&legend) {
         page.draw_text(&escaped(text), &(FONT, 16).into(), (12, 10 + 20 * line))?;
     }
-    for (area, race) in page.margin(top, 0, 0, 0).split_evenly((rows, columns)).iter().zip(&results.races) {
-        draw_panel(results, race, area)?;
+    for (area, group) in page.margin(top, 0, 0, 0).split_evenly((rows, columns)).iter().zip(&results.groups) {
+        draw_panel(results, group, area)?;
     }
     Ok(page.present()?)
 }
 
-fn draw_panel(results: &Results<'_>, race: &Race<'_>, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Drawn {
-    let (sizes, times): (Vec<_>, Vec<_>) = race.series.iter().flat_map(|series| series.medians()).unzip();
-    let span = |values: Vec<f64>, room: f64| {
-        let (least, most) = values
-            .into_iter()
-            .fold((f64::MAX, 0.0f64), |(least, most), value| (least.min(value), most.max(value)));
-        (least.max(1e-6) / room..most.max(1e-6) * room).log_scale()
+fn draw_panel(results: &Results<'_>, group: &Group<'_>, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Drawn {
+    let (sizes, times): (Vec<_>, Vec<_>) = group.series.iter().flat_map(|series| series.medians()).unzip();
+    let span = |values: Vec<f64>, padding: f64| {
+        let (min, max) =
+            values.into_iter().fold((f64::MAX, 0.0f64), |(min, max), value| (min.min(value), max.max(value)));
+        (min.max(1e-6) / padding..max.max(1e-6) * padding).log_scale()
     };
     let mut chart = ChartBuilder::on(area)
-        .caption(format!("{}, {}", escaped(&race.scene), race.query.name()), (FONT, 20))
+        .caption(format!("{}, {}", escaped(&group.scene), group.query.name()), (FONT, 20))
         .margin(12)
         .x_label_area_size(40)
         .y_label_area_size(56)
@@ -66,13 +65,16 @@ fn draw_panel(results: &Results<'_>, race: &Race<'_>, area: &DrawingArea<SVGBack
         .x_label_formatter(&plain)
         .y_label_formatter(&plain)
         .draw()?;
-    for series in &race.series {
-        let place = results.contenders.iter().position(|contender| contender.name == series.contender.name);
+    for series in &group.series {
+        let place = results
+            .implementations
+            .iter()
+            .position(|implementation| implementation.name == series.implementation.name);
         let (red, green, blue) = COLOURS[place.unwrap_or(0) % COLOURS.len()];
         let style = RGBColor(red, green, blue).filled().stroke_width(2);
         chart
             .draw_series(LineSeries::new(series.medians(), style).point_size(3))?
-            .label(&series.contender.name)
+            .label(&series.implementation.name)
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], style));
     }
     let mut labels = chart.configure_series_labels();

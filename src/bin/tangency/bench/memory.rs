@@ -27,7 +27,7 @@ impl Memory {
         Self { host: heap.bytes_allocated.wrapping_sub(heap.bytes_deallocated) as u64, device }
     }
 
-    pub fn less(self, other: Self) -> Self {
+    pub fn since(self, other: Self) -> Self {
         let device = self.device.zip(other.device).map(|(own, other)| own.saturating_sub(other));
         Self { host: self.host.saturating_sub(other.host), device }
     }

@@ -1,27 +1,32 @@
 //! `tangency bench`: the CPU against each GPU, over a range of sizes.
 
+mod atomic_file;
+mod benchmark;
 mod chart;
-mod contender;
-mod draft;
+mod implementation;
+mod measurement;
 mod memory;
+mod motion;
+mod resident;
 mod resize;
 mod results;
-mod subject;
 mod table;
-mod trial;
+mod workload;
 
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use clap::builder::ArgPredicate::IsPresent;
 
 use crate::failure::Failure;
-use crate::options::length;
+use crate::options::{FormatArgs, length};
 use crate::report;
-use contender::Contender;
-use draft::Draft;
+use atomic_file::AtomicFile;
+use benchmark::Benchmark;
+use implementation::Implementation;
+use motion::Motion;
 use results::{Point, Results, Series};
-use subject::{Source, Subject};
-use trial::Trial;
+use workload::{Source, Workload};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,31 +38,36 @@ pub struct Args {
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     sizes: Vec<u32>,
 
-    /// What to time
+    /// What to time; with --motion, the default is contacts
     #[arg(
         long,
         value_name = "QUERY",
         value_enum,
         value_delimiter = ',',
-        default_value = "contacts,sampling,sweeps,rays"
+        default_value = "contacts,sampling,sweeps,rays",
+        default_value_if("motion", IsPresent, "contacts")
     )]
     queries: Vec<Query>,
 
-    /// What to run beside the CPU backend
+    /// What to run beside the CPU backend; with --motion, the default has no baselines
     #[arg(
         long,
         value_name = "WHO",
         value_enum,
         value_delimiter = ',',
-        default_value = "gpu,resident,baselines"
+        default_value = "gpu,resident,baselines",
+        default_value_if("motion", IsPresent, "gpu,resident")
     )]
-    against: Vec<Rival>,
+    against: Vec<Against>,
+
+    #[command(flatten)]
+    format: FormatArgs,
 
     /// The radius for files that give none
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     radius: f32,
 
-    /// Report pairs whose gap is at most this [default: 0, but for fold 0.6 edges, or 0.16 in sweeps]
+    /// Report pairs whose gap is at most this. Loops take the default of sweeps [default: 0, but for fold 0.6 edges, or 0.16 in sweeps]
     #[arg(long, value_name = "D", value_parser = length, allow_hyphen_values = true)]
     margin: Option<f32>,
 
@@ -73,7 +83,15 @@ pub struct Args {
     #[arg(long)]
     pairs: bool,
 
-    /// Let the trees refit and the sweep keep its order, instead of building anew in each frame
+    /// In sweeps, time only the safe step
+    #[arg(long)]
+    safe_step: bool,
+
+    /// Time a loop of steps with default settings, as a solver runs it, and report the mean
+    #[arg(long, value_enum, conflicts_with = "coherent")]
+    motion: Option<Motion>,
+
+    /// Let the BVHs refit, pairs be cached and sweep and prune keep its order, instead of building anew in each frame
     #[arg(long)]
     coherent: bool,
 
@@ -81,11 +99,11 @@ pub struct Args {
     #[arg(long)]
     kernels: bool,
 
-    /// How many frames to time
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    /// How many frames to time; with --motion, the default is 200
+    #[arg(long, value_name = "N", default_value_t = 5, default_value_if("motion", IsPresent, "200"), value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
 
-    /// Leave out a rival where smaller sizes show that a frame would take longer than this [default: 0.3, or 20 with --sizes or a file, and at least twice the CPU's time]
+    /// Leave out an implementation where smaller sizes show that a frame would take longer than this [default: 0.3, or 20 with --sizes or a file, and at least twice the CPU's time]
     #[arg(long, value_name = "SECONDS", value_parser = length)]
     patience: Option<f32>,
 
@@ -117,7 +135,7 @@ impl Query {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Rival {
+enum Against {
     /// Each adapter, from host memory to host memory
     Gpu,
     /// Each adapter, from positions on the GPU to contacts on the GPU
@@ -129,27 +147,30 @@ enum Rival {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let (out, chart) = (Draft::new(args.out.as_deref(), "json")?, Draft::new(args.chart.as_deref(), "svg")?);
+    let (out, chart) =
+        (AtomicFile::new(args.out.as_deref(), "json")?, AtomicFile::new(args.chart.as_deref(), "svg")?);
     let sources = Source::all(args)?;
-    let contenders = Contender::all(&args.against);
-    let say = |text: String| if args.json { Ok(()) } else { report::to_stdout(&text) };
-    let mut results = Results::new(&contenders);
-    say(table::hardware(&results))?;
+    let implementations = Implementation::all(&args.against);
+    let print = |text: String| if args.json { Ok(()) } else { report::to_stdout(&text) };
+    let mut results = Results::new(&implementations, args.motion);
+    print(table::hardware(&results))?;
     for source in &sources {
         for &query in &args.queries {
-            let entered = contenders.iter().filter(|contender| contender.takes(query, source.kind()));
-            let mut all: Vec<_> = entered.map(|contender| Series { contender, points: Vec::new() }).collect();
-            say(table::heading(source.name(), query))?;
+            let supported =
+                implementations.iter().filter(|implementation| implementation.supports(query, source.kind()));
+            let mut all: Vec<_> =
+                supported.map(|implementation| Series { implementation, points: Vec::new() }).collect();
+            print(table::heading(source.name(), query, args.motion))?;
             for size in source.sizes(&args.sizes) {
                 source
                     .at(size, query, args)
-                    .and_then(|mut subject| compete(&mut subject, &mut all, args))
+                    .and_then(|mut workload| run_size(&mut workload, &mut all, args))
                     .map_err(|failure| {
                         failure.in_file(Path::new(&format!("{} {size}, {}", source.name(), query.name())))
                     })?;
-                say(table::latest_rows(&all))?;
+                print(table::latest_rows(&all))?;
             }
-            table::verdicts(&all).try_for_each(say)?;
+            table::crossovers(&all).try_for_each(print)?;
             results.add(source.name(), query, all);
         }
     }
@@ -159,32 +180,39 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 }
 
 /// Adds a point to each series. The first is the CPU backend's, with which the others must agree before they are timed.
-fn compete(subject: &mut Subject, all: &mut [Series<'_>], args: &Args) -> Result<(), Failure> {
-    let (cpu, rivals) = all.split_first_mut().expect("the CPU backend takes every query");
-    subject.settle_budget(args)?;
-    let mut reference = Trial::start(cpu.contender, subject, args)?;
-    cpu.points.push(Point { size: subject.size, outcome: Ok(reference.measure()?) });
-    let is_quick_look = args.sizes.is_empty() && !subject.is_own;
-    let least = 2.0 * cpu.medians().next_back().map_or(0.0, |(_, ms)| ms as f32 / 1e3);
-    let patience = args.patience.unwrap_or(least.max(if is_quick_look { 0.3 } else { 20.0 }));
-    for series in rivals {
+fn run_size(workload: &mut Workload, all: &mut [Series<'_>], args: &Args) -> Result<(), Failure> {
+    let (cpu, others) = all.split_first_mut().expect("the CPU backend takes every query");
+    workload.resolve_budget(args)?;
+    let mut reference = Benchmark::start(cpu.implementation, workload, args)?;
+    let measurement = reference.measure()?;
+    let hash = measurement.hash.clone();
+    cpu.points.push(Point { size: workload.size, outcome: Ok(measurement) });
+    let is_quick_look = args.sizes.is_empty() && workload.generator.is_some();
+    let twice_cpu = 2.0 * cpu.medians().next_back().map_or(0.0, |(_, ms)| ms as f32 / 1e3);
+    let patience = args.patience.unwrap_or(twice_cpu.max(if is_quick_look { 0.3 } else { 20.0 }));
+    for series in others {
         let mut attempt = || {
-            if series.forecast(subject.size) > f64::from(patience) {
+            if series.extrapolate(workload.size) > f64::from(patience) {
                 return Err(Failure::input(format!(
                     "a frame would take over {patience:.1} s; see --patience"
                 )));
             }
-            let mut trial = Trial::start(series.contender, subject, args)?;
-            trial.check_against(&mut reference)?;
-            trial.measure()
+            let mut benchmark = Benchmark::start(series.implementation, workload, args)?;
+            benchmark.check_against(&mut reference)?;
+            let measurement = benchmark.measure()?;
+            // Only exact contacts are the same to the last pair on every backend.
+            if workload.query == Query::Contacts && args.motion.is_some() && measurement.hash != hash {
+                return Err(Failure::check("the contacts of some step differ from the CPU backend's".into()));
+            }
+            Ok(measurement)
         };
         let outcome = match attempt() {
             Err(failure) if failure.is_check() => {
-                return Err(failure.with_hint(&format!("that is {}", series.contender.name)));
+                return Err(failure.with_hint(&format!("that is {}", series.implementation.name)));
             }
             outcome => outcome.map_err(|failure| failure.to_string()),
         };
-        series.points.push(Point { size: subject.size, outcome });
+        series.points.push(Point { size: workload.size, outcome });
     }
     Ok(())
 }

@@ -14,11 +14,11 @@ pub fn size_of(body: &BodyData) -> usize {
     }
 }
 
-/// Without strays: what lies further from the bulk than the bulk is wide.
+/// The AABB without outliers, which lie further from the bulk than the bulk is wide.
 pub fn bounds(positions: &[[f32; 3]]) -> Result<[Vec3; 2], Failure> {
     let mut sorted = [(); 3].map(|()| Vec::new());
     for (axis, values) in sorted.iter_mut().enumerate() {
-        *values = collected(positions.iter().map(|position| position[axis]))?;
+        *values = try_collect(positions.iter().map(|position| position[axis]))?;
         values.sort_unstable_by(f32::total_cmp);
     }
     let at = |rank: usize| Vec3::from(sorted.each_ref().map(|values| values[rank]));
@@ -32,7 +32,7 @@ pub fn bounds(positions: &[[f32; 3]]) -> Result<[Vec3; 2], Failure> {
 }
 
 /// As `collect`, with an error where that would abort.
-pub fn collected<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Failure> {
+pub fn try_collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Failure> {
     let mut collected = Vec::new();
     collected.try_reserve_exact(values.len())?;
     collected.extend(values);
@@ -65,9 +65,9 @@ pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -
     let (side, pitch) =
         ((copies as f64).cbrt().ceil() as usize, 1.1 * (upper - lower).max_element() + 4.0 * gap);
     let (mut vertices, mut radii, mut elements) = (Vec::new(), Vec::new(), Vec::new());
-    let most_vertices = copies.saturating_mul(positions.len());
-    vertices.try_reserve_exact(most_vertices)?;
-    radii.try_reserve_exact(if body.radii().is_some() { most_vertices } else { 0 })?;
+    let max_vertices = copies.saturating_mul(positions.len());
+    vertices.try_reserve_exact(max_vertices)?;
+    radii.try_reserve_exact(if body.radii().is_some() { max_vertices } else { 0 })?;
     elements.try_reserve_exact(size)?;
     for copy in 0..copies {
         let shift = Vec3::from([1, side, side * side].map(|step| (copy / step % side) as f32)) * pitch;
@@ -89,7 +89,7 @@ pub fn resized(body: &BodyData, positions: &[[f32; 3]], size: usize, gap: f32) -
         BodyKind::Particles if radii.is_empty() => BodyData::new(Particles::new(&vertices)),
         BodyKind::Particles => BodyData::new(Particles::new(&vertices).radii(&radii)),
         BodyKind::Strands => {
-            BodyData::new(Strands::new(&vertices, &collected(elements.iter().map(|&[a, b, _]| [a, b]))?))
+            BodyData::new(Strands::new(&vertices, &try_collect(elements.iter().map(|&[a, b, _]| [a, b]))?))
         }
         _ => BodyData::new(Mesh::new(&vertices, &elements)),
     }?)

@@ -1,0 +1,65 @@
+// The pair cache's types. Their Rust twins, in `src/gpu/broadphase/pair_cache/layout.rs`, describe the fields.
+
+#import shared/types
+
+struct CacheParams {
+    at: TableOffsets,
+    queries: Bases,
+    targets: Bases,
+    strain: mat3x3<f32>,
+    inverse_strain: mat3x3<f32>,
+    margin: f32,
+    primitive_margin: f32,
+    skin: f32,
+    max_skin: f32,
+    has_list: u32,
+    freedom: u32,
+    vertex_count: u32,
+    ends: u32,
+    max_fast: u32,
+    capacity: u32,
+    traversed: u32,
+    is_reversed: u32,
+    kind: u32,
+    query_feature: u32,
+    target_feature: u32,
+    world_starts: u32,
+    query_list: u32,
+    target_list: u32,
+    first: u32,
+    listed: u32,
+    count: u32,
+}
+
+struct CacheState {
+    groups: vec3<u32>,
+    count: u32,
+    gradient: mat3x3<f32>,
+    inverse: mat3x3<f32>,
+    strain_at_fill: mat3x3<f32>,
+    inverse_strain_at_fill: mat3x3<f32>,
+    rotation: vec4<f32>,
+    translations: array<vec4<f32>, 2>,
+    centre: vec3<f32>,
+    min_stretch: f32,
+    margin: f32,
+    allowance: f32,
+    is_filled: u32,
+    queries: u32,
+    spent: f32,
+    max_fast_vertices: u32,
+    min_swept_fast: u32,
+    size: f32,
+    speed: f32,
+    steps_seen: u32,
+    skin: f32,
+    skin_cut: f32,
+    pause: u32,
+    paused_for: u32,
+}
+
+struct FastPrimitive {
+    lo: vec3<f32>,
+    id: u32,
+    hi: vec3<f32>,
+}

@@ -1,0 +1,27 @@
+// Reads the sorted primitives. Writes the leaves' AABBs.
+// One invocation takes one leaf.
+
+#import bvh/lazy
+#import bvh/leaf_aabb
+#import bvh/nodes
+#import bvh/shapes/{shape}
+#import geometry/aabb
+#import shared/dispatch
+#import shared/types
+
+@group(0) @binding(0) var<uniform> params: BuildParams;
+@group(0) @binding(1) var<uniform> bvhs: BvhSet;
+@group(0) @binding(2) var<storage> sorted_primitives: array<Primitive>;
+@group(0) @binding(3) var<storage, read_write> nodes: array<Node>;
+@group(0) @binding(4) var<storage, read_write> status: Status;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let leaf = invocation_index(group, lane);
+    if leaf >= bvhs[params.base.bvh].leaf_count || aabbs_hold() {
+        return;
+    }
+    let aabb = grow(tight_aabb(leaf), params.skin);
+    nodes[params.base.nodes + leaf_node(leaf)].lo = aabb.lo;
+    nodes[params.base.nodes + leaf_node(leaf)].hi = aabb.hi;
+}

@@ -1,0 +1,6 @@
+// Lazy refits, for leaves with a skin. The importing kernel declares `params` and `status`.
+
+// Whether a lazy update found every primitive still in its leaf's AABB.
+fn aabbs_hold() -> bool {
+    return params.lazy == 1u && ((atomicLoad(&status.escaped) >> params.base.bvh) & 1u) == 0u;
+}

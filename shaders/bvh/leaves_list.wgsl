@@ -1,0 +1,34 @@
+// Reads the cuts and their scanned counts. Writes each leaf's first key, and the number of leaves.
+// One invocation takes one word of cuts.
+
+#import bvh/radix_tree
+#import shared/dispatch
+#import shared/types
+
+@group(0) @binding(0) var<uniform> params: BuildParams;
+@group(0) @binding(1) var<storage> sorted_keys: array<U64>;
+@group(0) @binding(2) var<storage> cuts: array<u32>;
+@group(0) @binding(3) var<storage> cuts_before: array<u32>;
+@group(0) @binding(4) var<storage, read_write> leaf_keys: array<PlacedKey>;
+@group(0) @binding(5) var<storage, read_write> bvhs: BvhSet;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let word = invocation_index(group, lane);
+    let words = div_ceil(params.count, 32u);
+    let leaves = cuts_before[words];
+    let fits = leaves <= params.leaf_capacity;
+    if word == 0u {
+        bvhs[params.base.bvh].leaves_needed = leaves;
+        bvhs[params.base.bvh].leaf_count = select(0u, leaves, fits);
+    }
+    if word >= words || !fits {
+        return;
+    }
+    var leaf = cuts_before[word];
+    for (var bits = cuts[word]; bits != 0u; bits &= bits - 1u) {
+        let place = 32u * word + firstTrailingBit(bits);
+        leaf_keys[leaf] = PlacedKey(sorted_keys[place], place);
+        leaf++;
+    }
+}

@@ -1,7 +1,0 @@
-// The including kernel declares `params`.
-
-// How many invocations share each of so many walks: a power of two, and more than one only while the
-// device would otherwise have too few.
-fn lanes_each(walks: u32) -> u32 {
-    return 1u << firstLeadingBit(clamp(params.device_width / max(walks, 1u), 1u, MAX_LANES_EACH));
-}

@@ -1,0 +1,222 @@
+//! The store of a scene's bodies, and adding them.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::body::{Body, Radii};
+use super::cells::{self, Cells};
+use super::disabled::Disabled;
+use super::filter::Filter;
+use super::images::ImageCache;
+use super::motion::Ends;
+use super::numbering::{NumberedBody, Numbering};
+use super::pose::{Pose, RigidMotion};
+use super::removal::Removals;
+use super::rigid::RestShape;
+use super::rings::Rings;
+use super::sets::{LayoutChange, SetLayout};
+use super::snapshot::Movements;
+use super::topology::Topology;
+use super::{COPY_BLOCK, boxes, validate};
+use crate::geometry::distance::sphere::Sphere;
+use crate::geometry::obb::{OBB_ROWS, Obb};
+use crate::job::{Limits, Shape};
+use crate::types::{BodyId, BodyKind, Result, Revision, memory};
+
+/// Validated bodies, in the arrays that jobs take. A call that fails changes nothing.
+pub(crate) struct BodyStore {
+    pub limits: Limits,
+    /// Shared with queries in flight, and copied if it is changed under one.
+    pub(super) vertices: Arc<Vec<Sphere>>,
+    /// Where the vertices go in a sweep. It may stop short of bodies that no sweep has seen.
+    pub(super) ends: Arc<Vec<Sphere>>,
+    pub(super) obbs: Arc<Vec<Obb>>,
+    pub(super) obbs_moved: Revision,
+    /// When any body last [moved](BodyState::moved).
+    pub(super) moved: Revision,
+    pub(super) movements: Movements,
+    /// When anything that contacts depend on last took another value.
+    pub(super) altered: Revision,
+    pub(super) numbering: Numbering,
+    /// In the order of the numbering's bodies.
+    pub(super) states: Vec<BodyState>,
+    pub(super) removals: Removals,
+    next_id: BodyId,
+    pub(super) layout: SetLayout,
+    /// The greatest since the layout was made. The next query makes a new one.
+    pub(super) layout_change: Option<LayoutChange>,
+    /// Whether the tables hold each feature's neighbours, which only sampling needs.
+    pub(super) lists_neighbours: bool,
+    pub(super) cells: Cells,
+    pub(super) image_cache: ImageCache,
+}
+
+/// What can change about a body, its vertices aside.
+pub(crate) struct BodyState {
+    pub filter: Filter,
+    pub(super) rings: Arc<Rings>,
+    /// The last that the whole body was given, for the vertices that a mesh or strands gain.
+    pub(super) radius: f32,
+    pub disabled: Disabled,
+    pub(super) is_left_out: bool,
+    /// When its vertices last changed, or moved within the store's array.
+    pub moved: Revision,
+    pub(super) ends: Ends,
+    /// The code that its ends hold.
+    pub(super) code: Option<f32>,
+    /// Only in the substeps of rotational CCD: its share of what its resting pairs are kept apart by.
+    pub(super) clearance: Option<f32>,
+    /// Kept from its first pose on, until it is given other positions.
+    pub rest_shape: Option<Arc<RestShape>>,
+    /// Its motion, if that has a rotation.
+    pub rigid_motion: Option<RigidMotion>,
+    pub(super) is_removed: bool,
+}
+
+impl BodyState {
+    fn new(filter: Filter, rings: Arc<Rings>) -> Self {
+        Self {
+            filter,
+            rings,
+            radius: 0.0,
+            disabled: Disabled::default(),
+            is_left_out: false,
+            moved: Revision::next(),
+            ends: Ends::at_rest(),
+            code: None,
+            clearance: None,
+            rest_shape: None,
+            rigid_motion: None,
+            is_removed: false,
+        }
+    }
+}
+
+impl BodyStore {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            vertices: Arc::default(),
+            ends: Arc::default(),
+            obbs: Arc::default(),
+            obbs_moved: Revision::default(),
+            moved: Revision::default(),
+            movements: Movements::default(),
+            altered: Revision::next(),
+            numbering: Numbering::default(),
+            states: Vec::new(),
+            removals: Removals::default(),
+            next_id: BodyId(0),
+            layout: SetLayout::default(),
+            layout_change: Some(LayoutChange::Bodies),
+            lists_neighbours: false,
+            cells: Cells::default(),
+            image_cache: ImageCache::default(),
+        }
+    }
+
+    /// The same vertices and topology at rest, with other filters that keep each body's rings. Boxes are only meshes in it.
+    pub fn refiltered(&self, filter: impl Fn(&BodyState) -> Filter) -> Self {
+        let state = |state: &BodyState| BodyState {
+            disabled: state.disabled.clone(),
+            ..BodyState::new(filter(state), Arc::clone(&state.rings))
+        };
+        Self {
+            vertices: Arc::clone(&self.vertices),
+            numbering: self.numbering.clone(),
+            states: self.states.iter().map(state).collect(),
+            ..Self::new(self.limits)
+        }
+    }
+
+    pub fn add(&mut self, body: Body<'_>) -> Result<BodyId> {
+        // Bodies that come and go without a query must not pile up.
+        if self.vertices.len() + self.states.len() > 2 * (self.counts()[0] + self.places().len()) {
+            self.compact();
+        }
+        let id = self.next_id;
+        if body.kind != BodyKind::Boxes {
+            return self.add_with(&body, None);
+        }
+        validate::oriented_boxes(id, body.boxes)?;
+        let (shape, mut triangles) = (RestShape::Boxes(memory::copy(body.boxes)?), Vec::new());
+        memory::extend(&mut triangles, boxes::triangles(body.boxes.len()))?;
+        let vertices = &shape.positions(&Pose::default())?;
+        self.add_with(&Body { vertices, triangles: &triangles, ..body }, Some(shape))
+    }
+
+    fn add_with(&mut self, body: &Body<'_>, shape: Option<RestShape>) -> Result<BodyId> {
+        let id = self.next_id;
+        if self.is_periodic() {
+            cells::check_body(body.kind, body.filter)?;
+        }
+        let [vertices, edges, faces, obbs] = self.counts();
+        let what = if body.kind == BodyKind::Particles { "particles" } else { "vertices" };
+        let obbs = obbs + body.boxes.len();
+        self.limits.check(Shape::Sphere, what, vertices + body.vertices.len() + OBB_ROWS * obbs)?;
+        validate::body(id, body)?;
+        let topology = Topology::new(body)?;
+        let simplices = obbs + edges + faces + topology.edges.len() + topology.faces.len();
+        self.limits.check(Shape::Aabb, "edges and triangles", simplices)?;
+        let rings = Rings::new(&topology, body.filter.rings, self.limits.table_words)?;
+
+        let vertices = memory::unshare(&mut self.vertices)?;
+        memory::reserve(vertices, body.vertices.len())?;
+        if let Some(shape) = &shape {
+            memory::extend(memory::unshare(&mut self.obbs)?, shape.obbs(&Pose::default())?.into_iter())?;
+            self.obbs_moved = Revision::next();
+        }
+        let positions = body.vertices.par_iter().with_min_len(COPY_BLOCK).enumerate();
+        vertices.par_extend(positions.map(|(index, &[x, y, z])| match body.radii {
+            Radii::Shared(radius) => [x, y, z, radius],
+            Radii::Each(radii) => [x, y, z, radii[index]],
+        }));
+        let topology = Arc::new(topology);
+        for numbering in self.removals.renumbered.get_mut().into_iter().chain([&mut self.numbering]) {
+            numbering.push(id, Arc::clone(&topology));
+        }
+        let (rest_shape, radius) =
+            (shape.map(Arc::new), if let Radii::Shared(radius) = body.radii { radius } else { 0.0 });
+        self.states.push(BodyState { rest_shape, radius, ..BodyState::new(body.filter, rings.into()) });
+        (self.next_id, self.altered) = (BodyId(id.0 + 1), Revision::next());
+        self.outdate_layout(LayoutChange::Bodies);
+        Ok(id)
+    }
+
+    pub fn vertices(&self) -> &[Sphere] {
+        &self.vertices
+    }
+
+    pub fn obbs(&self) -> &Arc<Vec<Obb>> {
+        &self.obbs
+    }
+
+    pub fn numbering(&self) -> &Numbering {
+        &self.numbering
+    }
+
+    pub fn states(&self) -> &[BodyState] {
+        &self.states
+    }
+
+    pub fn altered(&self) -> Revision {
+        self.altered
+    }
+
+    /// Whether a body of this kind has any vertices.
+    pub fn has(&self, kind: BodyKind) -> bool {
+        self.numbering
+            .bodies()
+            .iter()
+            .any(|body| body.topology.kind == kind && body.topology.vertex_count > 0)
+    }
+
+    pub fn was_removed(&self, body: BodyId) -> bool {
+        body.index() < self.next_id.index() && self.place_of(body).is_err()
+    }
+
+    pub fn numbered(&self, body: BodyId) -> Result<&NumberedBody> {
+        Ok(&self.numbering.bodies()[self.place_of(body)?])
+    }
+}

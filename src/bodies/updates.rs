@@ -1,0 +1,77 @@
+//! Changes to bodies between frames.
+
+use rayon::prelude::*;
+
+use super::filter::Filter;
+use super::rings::Rings;
+use super::sets::LayoutChange;
+use super::store::BodyStore;
+use super::{COPY_BLOCK, cells, validate};
+use crate::geometry::distance::sphere::Sphere;
+use crate::types::{BodyId, BodyKind, Error, FeatureKind, Result, Revision, memory};
+
+impl BodyStore {
+    pub fn set_positions(&mut self, body: BodyId, positions: &[[f32; 3]]) -> Result<()> {
+        self.reshape(body, positions, None)
+    }
+
+    pub fn set_radii(&mut self, body: BodyId, radii: &[f32]) -> Result<()> {
+        let topology = &self.numbered(body)?.topology;
+        if topology.kind != BodyKind::Particles {
+            return Err(Error::Unsupported { what: "a radius for each vertex of a mesh, strands or boxes" });
+        }
+        validate::one_each(body, "radii", topology.vertex_count, radii.len())?;
+        validate::radii(body, radii)?;
+        self.change_vertices(body, |index, vertex| vertex[3] = radii[index])
+    }
+
+    pub fn set_radius(&mut self, body: BodyId, radius: f32) -> Result<()> {
+        let place = self.place_of(body)?;
+        validate::radius(body, radius)?;
+        self.change_vertices(body, |_, vertex| vertex[3] = radius)?;
+        self.states[place].radius = radius;
+        Ok(())
+    }
+
+    pub fn set_filter(&mut self, body: BodyId, filter: Filter) -> Result<()> {
+        let place = self.place_of(body)?;
+        if self.is_periodic() {
+            cells::check_body(self.numbering.bodies()[place].topology.kind, filter)?;
+        }
+        let (topology, state) = (&self.numbering.bodies()[place].topology, &mut self.states[place]);
+        if filter.rings != state.filter.rings {
+            state.rings = Rings::new(topology, filter.rings, self.limits.table_words)?.into();
+            state.disabled.forget_part();
+        }
+        if std::mem::replace(&mut state.filter, filter) != filter {
+            self.altered = Revision::next();
+            self.outdate_layout(LayoutChange::Bodies);
+        }
+        Ok(())
+    }
+
+    pub fn change_vertices(
+        &mut self,
+        body: BodyId,
+        change: impl Fn(usize, &mut Sphere) + Sync,
+    ) -> Result<()> {
+        let place = self.place_of(body)?;
+        let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
+        let blocks = memory::unshare(&mut self.vertices)?[numbers].par_chunks_mut(COPY_BLOCK).enumerate();
+        let differs = blocks.map(|(block, vertices)| {
+            vertices.iter_mut().zip(block * COPY_BLOCK..).fold(0, |differs, (vertex, index)| {
+                // On a copy: reading back a vertex that was written in parts would stall the load.
+                let mut changed = *vertex;
+                change(index, &mut changed);
+                let before = std::mem::replace(vertex, changed);
+                (0..4).fold(differs, |bits, word| bits | before[word].to_bits() ^ changed[word].to_bits())
+            })
+        });
+        if differs.reduce(|| 0, |a, b| a | b) != 0 {
+            self.altered = Revision::next();
+        }
+        self.moved = Revision::next();
+        self.states[place].moved = self.moved;
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! Tests the primitives that the nearest-first traversal brings a query shape to, and keeps the hits that are wanted.
+
+use bytemuck::Zeroable;
+use glam::Vec3A;
+
+use crate::cpu::counts::Counts;
+use crate::geometry::cast::ray::{Ray, TIE_SLACK};
+use crate::job::cast::{CastBatch, HitMode, HitTest, PackedHit, QueryShape};
+use crate::job::{Input, Job};
+use crate::types::{FeatureKind, Result, memory};
+
+pub(crate) struct HitCollector<'a> {
+    input: &'a Input,
+    batch: &'a CastBatch,
+    query_shape: QueryShape,
+    /// If it is cast and has no size.
+    pub ray: Option<Ray>,
+    /// The distance up to which hits still count. Below zero once no more are wanted.
+    pub limit: f32,
+    /// Those of the present query shape are the last, from `first` on.
+    hits: Vec<PackedHit>,
+    first: usize,
+    pub counts: Counts,
+}
+
+impl<'a> HitCollector<'a> {
+    pub fn new(job: &'a Job, batch: &'a CastBatch) -> Self {
+        let (query_shape, hits, counts) = (QueryShape::zeroed(), Vec::new(), Counts::default());
+        Self { input: &job.input, batch, query_shape, ray: None, limit: 0.0, hits, first: 0, counts }
+    }
+
+    pub fn start(&mut self, query_shape: &QueryShape) {
+        (self.query_shape, self.limit, self.first) = (*query_shape, query_shape.reach, self.hits.len());
+        self.ray = query_shape.ray(self.batch.is_cast);
+    }
+
+    /// `corners` are those of a triangle of no thickness, if they are at hand.
+    pub fn test(&mut self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>) -> Result<()> {
+        let tables = &self.input.tables;
+        let layer = if tables.at.layer == 0 { tables.body(kind, id).1.layer } else { tables.at.layer };
+        if self.limit < 0.0
+            || layer & self.query_shape.mask == 0
+            || kind == FeatureKind::Edge && !tables.is_segment(id)
+        {
+            return Ok(());
+        }
+        self.counts.pair_tests += 1;
+        let test = HitTest {
+            input: self.input,
+            query_shape: &self.query_shape,
+            ray: self.ray.as_ref(),
+            is_cast: self.batch.is_cast,
+        };
+        let Some(hit) = test.hit(kind, id, corners, self.limit) else {
+            return Ok(());
+        };
+        self.limit = match self.batch.mode {
+            HitMode::First => self.limit.min(hit.distance.max(0.0).abs() * (1.0 + TIE_SLACK)),
+            HitMode::Any => -1.0,
+            HitMode::All => self.limit,
+        };
+        match self.hits.get_mut(self.first).filter(|_| self.batch.mode != HitMode::All) {
+            Some(best) => *best = std::cmp::min_by_key(*best, hit, PackedHit::rank),
+            None => memory::extend(&mut self.hits, [hit].into_iter())?,
+        }
+        Ok(())
+    }
+
+    /// Sorts the query shape's hits, and returns how many they are.
+    pub fn finish(&mut self) -> usize {
+        self.hits[self.first..].sort_unstable_by_key(PackedHit::rank);
+        self.hits.len() - self.first
+    }
+
+    pub fn into_found(self) -> (Vec<PackedHit>, Counts) {
+        (self.hits, self.counts)
+    }
+}

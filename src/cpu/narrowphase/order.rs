@@ -1,0 +1,49 @@
+//! Joins the pairs that the traversals' tasks found, in key order unless the query waived it.
+
+use rayon::prelude::*;
+
+use crate::cpu::sort;
+use crate::job::Job;
+use crate::types::{ContactKey, Result, memory};
+
+/// Fewer keys than this are not worth a thread to copy them.
+const COPY_TASK: usize = 1 << 15;
+
+pub(crate) fn collect(parts: &[Vec<ContactKey>], job: &Job, keys: &mut Vec<ContactKey>) -> Result<()> {
+    if job.output.ordered { sort(parts, job, keys) } else { join(parts, keys) }
+}
+
+fn join(parts: &[Vec<ContactKey>], keys: &mut Vec<ContactKey>) -> Result<()> {
+    in_places(parts.iter().map(Vec::len), keys, |part, place| place.copy_from_slice(&parts[part]))
+}
+
+/// Makes `keys` a run of places with these lengths, and has `fill` write each, given its number.
+pub(crate) fn in_places(
+    lengths: impl Iterator<Item = usize> + Clone,
+    keys: &mut Vec<ContactKey>,
+    fill: impl Fn(usize, &mut [ContactKey]) + Sync,
+) -> Result<()> {
+    memory::resize_for_overwrite(keys, lengths.clone().sum())?;
+    let (count, mut rest) = (keys.len(), &mut keys[..]);
+    let places: Vec<_> =
+        lengths.map(|length| rest.split_off_mut(..length).expect("they add up to the whole")).collect();
+    let min_places = places.len() * COPY_TASK / count.max(1);
+    places
+        .into_par_iter()
+        .enumerate()
+        .with_min_len(min_places)
+        .for_each(|(number, place)| fill(number, place));
+    Ok(())
+}
+
+pub(crate) fn sort(parts: &[Vec<ContactKey>], job: &Job, keys: &mut Vec<ContactKey>) -> Result<()> {
+    let parts: Vec<_> = parts.iter().map(Vec::as_slice).collect();
+    memory::resize_for_overwrite(keys, parts.iter().map(|part| part.len()).sum())?;
+    // Closing the gaps between the numbers saves passes.
+    let first_rows = job.first_rows();
+    let [row_bits, b_bits] =
+        [job.row_count(), job.max_targets()].map(|count| count.next_power_of_two().ilog2());
+    sort::sort_into(&parts, keys, row_bits + b_bits, &move |key: &ContactKey| {
+        u64::from(first_rows[key.kind_bits() as usize] + key.a()) << b_bits | u64::from(key.b())
+    })
+}

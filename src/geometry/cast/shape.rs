@@ -1,0 +1,71 @@
+//! A convex shape cast by conservative advancement, and the closest point to a shape at rest.
+
+use glam::DVec3;
+
+use crate::geometry::distance::convex::{CONVEX_TIE, Convex, ConvexPair, Separation};
+use crate::types::FeatureKind;
+
+/// In a frame's units, beyond which nothing lies.
+pub(crate) const FRAME_SPAN: f32 = 16.0;
+
+/// Only a graze needs many steps, and each of those quarters its gap.
+const STEPS: u32 = 48;
+const CLOSE_ENOUGH: f64 = 1e-10;
+
+/// Where a feature is met.
+pub(crate) struct CastHit {
+    /// Minus the depth, if the two overlap from the start.
+    pub distance: f64,
+    /// On the feature's surface, and out of it.
+    pub point: DVec3,
+    pub normal: DVec3,
+}
+
+/// A core and its radius.
+pub(crate) type Rounded = (Convex, f64);
+
+/// Conservative advancement. The gap is convex in the distance travelled, so Newton's steps come up to the
+/// first touch and never pass it.
+pub(crate) fn cast(
+    query_shape: &Rounded,
+    direction: DVec3,
+    feature: &Rounded,
+    reach: f64,
+) -> Option<CastHit> {
+    let mut pair = ConvexPair::new(&query_shape.0, &feature.0, query_shape.1 + feature.1);
+    let (start, radii) = (pair.b.centre, (query_shape.1 + feature.1) / pair.unit);
+    let (mut distance_moved, limit) = (0.0, (reach / pair.unit).min(FRAME_SPAN.into()));
+    for step in 0.. {
+        pair.b.centre = start - direction * distance_moved;
+        let mut found = pair.separation(f64::INFINITY)?;
+        let (gap, rate) = (found.distance - radii, found.normal.dot(direction));
+        if gap <= CLOSE_ENOUGH || step == STEPS {
+            // A thin feature has no outside but the one that it is met from.
+            if radii == 0.0 && feature.0.kind != FeatureKind::Box && rate < 0.0 {
+                found.normal = -found.normal;
+            }
+            let distance = if step == 0 { gap.min(0.0) } else { distance_moved.min(limit) };
+            return Some(met(&pair, &found, feature, distance));
+        }
+        let clear = (pair.apart_along(found.normal) - radii).max(gap / 2.0);
+        if rate <= 0.0 || clear - CLOSE_ENOUGH / 4.0 > rate * (limit - distance_moved) {
+            break;
+        }
+        distance_moved += clear / rate;
+    }
+    None
+}
+
+/// The nearest point, if the gap is at most `reach`.
+pub(crate) fn closest_point(query_shape: &Rounded, feature: &Rounded, reach: f64) -> Option<CastHit> {
+    let pair = ConvexPair::new(&query_shape.0, &feature.0, query_shape.1 + feature.1);
+    let (radii, limit) = ((query_shape.1 + feature.1) / pair.unit, reach / pair.unit);
+    let found = pair.separation(limit + radii + CONVEX_TIE)?;
+    let gap = found.distance - radii;
+    (gap <= limit + CONVEX_TIE).then(|| met(&pair, &found, feature, gap.min(limit)))
+}
+
+fn met(pair: &ConvexPair, found: &Separation, (core, radius): &Rounded, distance: f64) -> CastHit {
+    let point = core.centre + (found.point - pair.b.centre) * pair.unit - found.normal * *radius;
+    CastHit { distance: distance * pair.unit, point, normal: -found.normal }
+}

@@ -1,0 +1,52 @@
+//! The `f64` fallback of conservative advancement, for the pairs that `f32` left unresolved.
+
+use super::advancement::{AdvanceLimits, Goal, PairMotion};
+use crate::geometry::real::rounded_down;
+use crate::types::{CUT_SHORT, ContactKind, Impact, ImpactStatus, STUCK};
+
+/// Exceeds the rounding in a separation, in a [`PairMotion`]'s units: twice `f32`'s error bound, in `f64`'s ULP.
+const SWEEP_TIE: f64 = 256.0 * f64::EPSILON;
+const SWEEP_STEPS: u32 = 4096;
+
+/// A pair's impact, unless it stays clear. `is_touching` says whether it is a contact at the start.
+pub(crate) fn time_of_impact(
+    kind: ContactKind,
+    path: &PairMotion<f64>,
+    is_touching: bool,
+    resting_fraction: f32,
+) -> Option<Impact> {
+    const NO_CLEARANCE: f64 = 4.0 * SWEEP_TIE;
+    let apart = path.closest_at(kind, 0.0).distance();
+    let at_start = if is_touching { ImpactStatus::Touching } else { ImpactStatus::Hit };
+    if apart <= NO_CLEARANCE {
+        return Some(Impact::new(at_start, 0.0, 1.0, STUCK));
+    }
+    let is_resting = is_touching || apart - path.reach <= NO_CLEARANCE;
+    // Within `min_separation` a pair may slide or leave, and close by too little to move a rounded vertex.
+    let resting = (apart * f64::from(resting_fraction))
+        .max(path.min_separation)
+        .min(apart - NO_CLEARANCE.max(apart / 1024.0));
+    let distance = if is_resting { resting } else { path.reach };
+    let clearance = apart - distance;
+    // No finer than it must be, since a slow approach takes steps for every halving of its gap.
+    let tolerance = (clearance / 64.0).clamp(2.0 * SWEEP_TIE, f32::EPSILON.into());
+    let (goal, bounds) = (
+        Goal {
+            distance,
+            error_bound: tolerance / 2.0,
+            tolerance,
+            is_touching,
+            is_speculative: false,
+            is_open: true,
+        },
+        AdvanceLimits { t_max: 1.0, steps: SWEEP_STEPS },
+    );
+    let advancement = path.advance(kind, bounds, |_| goal);
+    let time = rounded_down(advancement.time);
+    if is_resting {
+        let flags = if advancement.is_clear || advancement.is_hit { 0 } else { CUT_SHORT };
+        return Some(Impact::new(at_start, 0.0, if advancement.is_clear { 1.0 } else { time }, flags));
+    }
+    let status = if advancement.is_hit { ImpactStatus::Hit } else { ImpactStatus::Unresolved };
+    (!advancement.is_clear).then(|| Impact::new(status, time, time, 0))
+}

@@ -1,0 +1,119 @@
+//! The one recording that serves both drivers: load positions, update the BVHs, run the query.
+
+pub(crate) mod cached;
+
+use super::broadphase::{Search, TraversalBuffers};
+use super::bvh::build::{Builder, Scratch};
+use super::bvh::{BvhSet, BvhSpec};
+use super::cast::{CastBuffers, CastDispatch};
+use super::kernels::Kernel;
+use super::kernels::constants::LEAF_SIZE;
+use super::layout::{LoadParams, Status};
+use super::narrowphase::PairBuffers;
+use super::narrowphase::order::Order;
+use super::runtime::buffer::GrowableBuffer;
+use super::runtime::recorder::{Recorder, Size};
+use super::runtime::upload::Uploaded;
+use super::sampling::SampleBuffers;
+use super::stage::StageInput;
+use crate::job::Job;
+use crate::job::sampling::Sampling;
+use crate::types::{Result, Stage};
+
+/// What a recording does once the BVHs are up to date.
+pub(crate) enum Query<'a> {
+    Search(Search<'a>),
+    Sample(&'a Sampling),
+    Cast(CastDispatch<'a>),
+}
+
+/// A body's positions in one of the caller's buffers, to be copied into the input.
+pub(crate) struct Load<'a> {
+    pub words: wgpu::BufferBinding<'a>,
+    pub params: LoadParams,
+}
+
+/// Every stage's buffers. The BVHs are apart, since a driver may keep several sets of them.
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    pub uploaded: Uploaded,
+    /// The last recording's [`Status`].
+    pub status: GrowableBuffer,
+    pub scratch: Scratch,
+    traversal: TraversalBuffers,
+    order: Order,
+    pub pairs: PairBuffers,
+    pub samples: SampleBuffers,
+    pub casts: CastBuffers,
+}
+
+impl Pipeline {
+    /// Starts a recording. The job's input must have been uploaded.
+    pub fn record_input(&mut self, recorder: &mut Recorder<'_>, job: &Job, loads: &[Load<'_>]) {
+        self.clear_status(recorder);
+        for Load { words, params } in loads {
+            let (each_vertex, params) = (Size::Threads(params.count), recorder.params(*params));
+            let mut pass = recorder.stage(Stage::Keys);
+            pass.dispatch(Kernel::Load, each_vertex, &[&params, words, &self.uploaded.input, &self.status]);
+        }
+        if !job.is_empty() {
+            self.uploaded.record_cells(recorder, &job.input);
+        }
+    }
+
+    /// The input must have been recorded. Returns the update that each BVH got.
+    pub fn record(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        job: &Job,
+        bvhs: &mut BvhSet,
+        query: &Query<'_>,
+    ) -> Result<Vec<BvhSpec>> {
+        let specs = bvhs.plan(recorder, job)?;
+        if !job.is_empty() {
+            self.builder(job, bvhs, LEAF_SIZE).record(recorder, &specs);
+            self.record_query(recorder, job, bvhs, &specs, query);
+        }
+        Ok(specs)
+    }
+
+    pub fn clear_status(&mut self, recorder: &mut Recorder<'_>) {
+        recorder.fit::<Status>(&mut self.status, 1);
+        recorder.encoder.clear_buffer(self.status.get(), 0, None);
+    }
+
+    pub fn builder<'a>(&'a mut self, job: &'a Job, bvhs: &'a BvhSet, leaf_size: usize) -> Builder<'a> {
+        let Self { uploaded, status, scratch, .. } = self;
+        Builder { job, uploaded, bvhs, status, scratch, leaf_size }
+    }
+
+    pub fn record_query(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        job: &Job,
+        bvhs: &BvhSet,
+        specs: &[BvhSpec],
+        query: &Query<'_>,
+    ) {
+        let Self { uploaded, status, traversal, order, pairs, samples, casts, .. } = self;
+        let stage = StageInput { job, uploaded, bvhs, specs, status };
+        match query {
+            Query::Search(search) => {
+                pairs.fit(recorder, search.capacity.pairs);
+                traversal.record(recorder, stage, search, pairs);
+                if !search.counts_only {
+                    pairs.record_output(recorder, stage, order, search.capacity.pairs);
+                }
+                if search.unpacks_images {
+                    pairs.record_shifts(recorder, stage, search.capacity.pairs);
+                }
+            }
+            Query::Sample(sampling) => {
+                pairs.fit(recorder, sampling.search_budget);
+                samples.record(recorder, stage, sampling, &pairs.keys);
+                pairs.record_output(recorder, stage, order, sampling.search_budget);
+            }
+            Query::Cast(dispatch) => casts.record(recorder, stage, dispatch),
+        }
+    }
+}

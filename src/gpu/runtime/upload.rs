@@ -1,0 +1,87 @@
+//! Keeps a copy of a job's input on the device, sending only what has changed.
+
+use bytemuck::cast_slice;
+
+use super::buffer::{GrowableBuffer, STORAGE};
+use super::device::Device;
+use super::limits::max_table_words;
+use super::recorder::Recorder;
+use crate::job::Input;
+use crate::types::{Error, Result, Revision, Stats};
+
+#[derive(Default)]
+pub(crate) struct Uploaded {
+    /// Vertices, OBBs and, for a sweep, the vertices' ends. Or the caller's AABBs.
+    pub input: GrowableBuffer,
+    pub tables: GrowableBuffer,
+    input_as_of: Revision,
+    ends_as_of: Revision,
+    obbs_as_of: Revision,
+    /// Where the OBBs and the ends were put.
+    starts: [usize; 2],
+    tables_as_of: Revision,
+    /// A periodic job's [words](crate::job::Periodic::words), and the buffer that recordings copy them from.
+    cells: (Vec<u32>, GrowableBuffer),
+}
+
+impl Uploaded {
+    /// Jobs must come in the order in which they were made.
+    pub fn update(&mut self, device: &Device, input: &Input, stats: &mut Stats) -> Result<()> {
+        let (bytes, words) = (input.bytes(), &input.tables.words);
+        let cell_words = input.periodic.as_ref().map_or(0, |periodic| periodic.word_count());
+        let (needed, limit) = ((words.len() + cell_words) as u64, max_table_words(&device.limits));
+        if needed > limit {
+            return Err(Error::TooLarge { what: "words of topology", needed, limit });
+        }
+        let (ends, obbs): (&[u8], &[u8]) = (cast_slice(&input.ends), cast_slice(&input.obbs));
+        let starts = [bytes.len(), bytes.len() + obbs.len()];
+        if std::mem::replace(&mut self.starts, starts) != starts {
+            (self.obbs_as_of, self.ends_as_of) = Default::default();
+        }
+        device.guarded(|| {
+            if self.input.fit(device, stats, (starts[1] + ends.len()) as u64, STORAGE) {
+                (self.input_as_of, self.obbs_as_of, self.ends_as_of) = Default::default();
+            }
+            let halves = [(bytes, 0, &mut self.input_as_of), (ends, starts[1], &mut self.ends_as_of)];
+            for (bytes, start, as_of) in halves.into_iter().filter(|(bytes, ..)| !bytes.is_empty()) {
+                for run in input.changes.since(*as_of) {
+                    device.queue.write_buffer(self.input.get(), (start + run.start) as u64, &bytes[run]);
+                }
+                *as_of = input.changes.latest.max(*as_of);
+            }
+            if std::mem::replace(&mut self.obbs_as_of, input.obbs_moved) != input.obbs_moved {
+                device.queue.write_buffer(self.input.get(), starts[0] as u64, obbs);
+            }
+            let grew = self.tables.fit(device, stats, needed * size_of::<u32>() as u64, STORAGE);
+            if grew || self.tables_as_of != input.tables.made {
+                device.queue.write_buffer(self.tables.get(), 0, cast_slice(words));
+            }
+        })?;
+        self.tables_as_of = input.tables.made;
+        Ok(())
+    }
+
+    /// As [`update`](Self::update), but an edit goes into new buffers: an unsubmitted recording needs the old numbering.
+    pub fn update_shared(&mut self, device: &Device, input: &Input, stats: &mut Stats) -> Result<()> {
+        if self.tables_as_of == input.tables.made {
+            return self.update(device, input, stats);
+        }
+        let mut edited = Self::default();
+        edited.update(device, input, stats).map(|()| *self = edited)
+    }
+
+    /// Puts any periodic cells after the tables. It goes through the encoder, so that recordings which share a submit
+    /// can each have their own.
+    pub fn record_cells(&mut self, recorder: &mut Recorder<'_>, input: &Input) {
+        let (Some(periodic), (held, source)) = (&input.periodic, &mut self.cells) else {
+            return;
+        };
+        let words = periodic.words();
+        if *held != words {
+            recorder.stage_bytes(source, cast_slice(&words));
+            *held = words;
+        }
+        let [offset, size] = [&input.tables.words, &*held].map(|words| size_of_val(&words[..]) as u64);
+        recorder.encoder.copy_buffer_to_buffer(source.get(), 0, self.tables.get(), offset, size);
+    }
+}

@@ -1,0 +1,183 @@
+//! Casts and probes, and their hits, as both backends hold them.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3A, Vec4};
+
+use super::input::Input;
+use crate::geometry::cast::ray::{Ray, RayTriangle};
+use crate::geometry::cast::shape::{self, CastHit};
+use crate::geometry::distance::convex::Convex;
+use crate::geometry::obb::axes;
+use crate::geometry::real::widen;
+use crate::types::{FEATURE_BITS, FeatureKind, MAX_FEATURES};
+
+/// A ray or shape that is cast along a direction, or a probe at rest.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub(crate) struct QueryShape {
+    pub origin: [f32; 3],
+    pub radius: f32,
+    /// A cast's unit direction, or an OBB's rotation.
+    pub direction: [f32; 4],
+    /// A capsule's other end, or an OBB's half extents. A sphere repeats its origin.
+    pub other: [f32; 3],
+    pub reach: f32,
+    pub mask: u32,
+    /// Counted without gaps.
+    pub world: u32,
+    /// The [`FeatureKind`] that its core is shaped as.
+    pub kind: u32,
+    /// Its place among those given.
+    pub query: u32,
+}
+
+impl QueryShape {
+    pub fn direction(&self) -> [f32; 3] {
+        [self.direction[0], self.direction[1], self.direction[2]]
+    }
+
+    pub fn is_thin(&self) -> bool {
+        self.kind == FeatureKind::Vertex as u32 && self.radius == 0.0
+    }
+
+    /// If it is cast and has no size.
+    #[inline]
+    pub fn ray(&self, is_cast: bool) -> Option<Ray> {
+        (is_cast && self.is_thin()).then(|| Ray::new(self.origin, self.direction()))
+    }
+
+    pub fn convex(&self) -> Convex {
+        let [origin, other] = [self.origin, self.other].map(widen);
+        match FeatureKind::ALL[self.kind as usize] {
+            FeatureKind::Box => Convex::obb(origin, axes(self.direction), other),
+            kind => Convex::simplex(kind, [origin, other, other]),
+        }
+    }
+
+    /// With its radius, up to rounding.
+    #[inline(always)]
+    pub fn bounds(&self) -> [Vec3A; 2] {
+        let (origin, other) = (Vec3A::from(self.origin), Vec3A::from(self.other));
+        if self.kind == FeatureKind::Box as u32 {
+            let extent = (axes(self.direction).abs() * widen(self.other)).as_vec3a() + self.radius;
+            return [origin - extent, origin + extent];
+        }
+        [origin.min(other) - self.radius, origin.max(other) + self.radius]
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub(crate) struct PackedHit {
+    pub query: u32,
+    /// Its kind, above its scene-wide number.
+    pub feature: u32,
+    /// Minus the depth, if the two overlap from the start.
+    pub distance: f32,
+    pub point: [f32; 3],
+    pub normal: [f32; 3],
+}
+
+impl PackedHit {
+    pub fn name(kind: FeatureKind, id: u32) -> u32 {
+        (kind as u32) << FEATURE_BITS | id
+    }
+
+    pub fn feature(&self) -> (FeatureKind, u32) {
+        (FeatureKind::ALL[(self.feature >> FEATURE_BITS) as usize], self.feature % MAX_FEATURES as u32)
+    }
+
+    /// Whether a kernel left it to a [`HitTest`]. Its `query` is then its query shape's place in the kernel's buffer.
+    pub fn is_borderline(&self) -> bool {
+        self.normal == [0.0; 3]
+    }
+
+    /// Hits sort by this.
+    pub fn rank(&self) -> (u32, i32, u32) {
+        let size = self.distance.abs().to_bits() as i32;
+        (self.query, if self.distance < 0.0 { -size } else { size }, self.feature)
+    }
+}
+
+/// The host's test of a query shape against a feature: all of the CPU's, and those that a kernel could not decide.
+pub(crate) struct HitTest<'a> {
+    pub input: &'a Input,
+    pub query_shape: &'a QueryShape,
+    /// As [`QueryShape::ray`] gives it.
+    pub ray: Option<&'a Ray>,
+    pub is_cast: bool,
+}
+
+impl HitTest<'_> {
+    /// `corners` are those of a triangle of no thickness, if they are at hand.
+    #[inline]
+    pub fn hit(
+        &self,
+        kind: FeatureKind,
+        id: u32,
+        corners: Option<[Vec3A; 3]>,
+        reach: f32,
+    ) -> Option<PackedHit> {
+        let CastHit { distance, point, normal } = self.meet(kind, id, corners, reach)?;
+        Some(PackedHit {
+            query: self.query_shape.query,
+            feature: PackedHit::name(kind, id),
+            distance: distance as f32,
+            point: point.as_vec3().into(),
+            normal: normal.as_vec3().into(),
+        })
+    }
+
+    #[inline]
+    fn meet(&self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>, reach: f32) -> Option<CastHit> {
+        if let Some(ray) = self.ray.filter(|_| kind == FeatureKind::Face) {
+            match corners
+                .or_else(|| self.thin_corners(id))
+                .map(|corners| ray.intersect_triangle(corners, reach))
+            {
+                Some(RayTriangle::Misses) => return None,
+                Some(RayTriangle::Meets(met)) => return Some(met),
+                Some(RayTriangle::EdgeOn) | None => {}
+            }
+        }
+        let (query_shape, feature) = (
+            (self.query_shape.convex(), self.query_shape.radius.into()),
+            self.input.convex(kind, id, glam::DVec3::ZERO),
+        );
+        if self.is_cast {
+            return shape::cast(
+                &query_shape,
+                widen(self.query_shape.direction()).normalize(),
+                &feature,
+                reach.into(),
+            );
+        }
+        shape::closest_point(&query_shape, &feature, reach.into())
+    }
+
+    fn thin_corners(&self, face: u32) -> Option<[Vec3A; 3]> {
+        let vertices = self.input.tables.vertices(FeatureKind::Face, face);
+        let corners = vertices.map(|vertex| Vec4::from(self.input.vertices[vertex as usize]));
+        (corners[0].w == 0.0).then(|| corners.map(Vec3A::from_vec4))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HitMode {
+    First,
+    Any,
+    All,
+}
+
+/// A backend gives each query shape at least the hits that are wanted, in any order.
+#[derive(Clone)]
+pub(crate) struct CastBatch {
+    /// In an order that keeps neighbours together.
+    pub query_shapes: Arc<Vec<QueryShape>>,
+    /// Those that they look in. None is empty.
+    pub sets: Vec<usize>,
+    pub mode: HitMode,
+    pub is_cast: bool,
+}

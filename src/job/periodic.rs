@@ -1,0 +1,185 @@
+//! A job's periodic cells, and the images that its keys carry.
+//!
+//! Only particles move in a periodic scene, so every pair's `a` is one. While a backend works, a key's `b` also
+//! names the image: it is `b × images + the image's number`, with `b` counted from `a` between particles. Keys thus stay
+//! distinct, and sort by kind, `a`, `b` and shift. `shaders/shared/space/periodic.wgsl` is the twin of this file.
+
+use std::ops::Range;
+
+use glam::{DVec3, IVec3};
+use rayon::prelude::*;
+
+use super::found::Found;
+use super::input::Input;
+use crate::geometry::periodic::Stencil;
+use crate::types::{ContactKey, ContactKind, FeatureKind, Result, memory};
+
+/// Keys to a task.
+const BLOCK: usize = 1 << 12;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Periodic {
+    /// For each world.
+    pub stencils: Vec<Stencil>,
+    /// For each body, a bit for each cell vector along which it has images.
+    pub repeats: Vec<u32>,
+    /// The particles of each body that may have some outside its cell, and its world.
+    pub outside: Vec<(Range<usize>, u32)>,
+    pub max_images: u32,
+    /// A bound on the `b` of keys between particles.
+    pub max_particle_targets: u32,
+    /// How much the margin could grow before keys between particles must name their image. Not above 0 if some do.
+    pub max_skin: f32,
+    /// Of the cells that have particles, between two opposite faces.
+    pub min_width: f32,
+    /// Whether some keys name their image, and whether the caller gets shifts.
+    pub packs_images: bool,
+    pub has_shifts: bool,
+}
+
+/// A pair as the caller knows it.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub key: ContactKey,
+    /// What its shift adds to `b`. `None` in open space.
+    pub translation: Option<DVec3>,
+}
+
+/// Makes the keys of one kind of contact with one image.
+#[derive(Clone, Copy)]
+pub(crate) struct ImageKeys {
+    kind: ContactKind,
+    /// How many images there are, and this one's number. `None` if keys do not name it.
+    image: Option<[u32; 2]>,
+}
+
+impl ImageKeys {
+    pub fn open(kind: ContactKind) -> Self {
+        Self { kind, image: None }
+    }
+
+    pub fn new(kind: ContactKind, stencil: &Stencil, image: IVec3) -> Self {
+        Self {
+            kind,
+            image: names_image(kind, stencil).then(|| [stencil.image_count(), stencil.number_of(image)]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn key(self, a: u32, b: u32) -> ContactKey {
+        match self.image {
+            None => ContactKey::of(self.kind, a, b),
+            Some([count, number]) if self.kind == ContactKind::VertexVertex => {
+                // Seen from the other particle, the image is the opposite one.
+                let number = if b < a { count - 1 - number } else { number };
+                ContactKey::new(self.kind, a.min(b), a.abs_diff(b) * count + number)
+            }
+            Some([count, number]) => ContactKey::new(self.kind, a, b * count + number),
+        }
+    }
+}
+
+#[inline]
+fn names_image(kind: ContactKind, stencil: &Stencil) -> bool {
+    kind != ContactKind::VertexVertex || stencil.numbers_images == 1
+}
+
+impl Periodic {
+    /// As they follow the tables on a GPU.
+    pub fn words(&self) -> Vec<u32> {
+        [&self.repeats, bytemuck::cast_slice(&self.stencils)].concat()
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.repeats.len() + size_of_val(&self.stencils[..]) / size_of::<u32>()
+    }
+
+    /// For particles whose positions the host does not know.
+    pub fn allow_any_positions(&mut self) {
+        self.stencils.iter_mut().for_each(|stencil| stencil.may_wrap = 1);
+    }
+}
+
+impl Input {
+    /// That of a particle's world, in a periodic scene.
+    #[inline]
+    pub fn stencil(&self, particle: u32) -> Option<&Stencil> {
+        let stencils = &self.periodic.as_ref()?.stencils;
+        let world =
+            if stencils.len() > 1 { self.tables.body(FeatureKind::Vertex, particle).1.world } else { 0 };
+        Some(&stencils[world as usize])
+    }
+
+    /// A backend's key without its image, and the image if it names one.
+    #[inline]
+    pub fn split_image(&self, key: ContactKey) -> (ContactKey, Option<IVec3>) {
+        let (kind, a) = (key.kind(), key.a());
+        let Some(stencil) = self.stencil(a).filter(|stencil| names_image(kind, stencil)) else {
+            return (key.without_flags(), None);
+        };
+        let (first, count) = (if kind == ContactKind::VertexVertex { a } else { 0 }, stencil.image_count());
+        (ContactKey::new(kind, a, first + key.b() / count), Some(stencil.image(key.b() % count)))
+    }
+
+    /// What a backend's key stands for.
+    #[inline]
+    pub fn placement(&self, key: ContactKey) -> Placement {
+        let (key, shift) = self.split_shift(key);
+        self.placement_at(key, shift)
+    }
+
+    /// `key` names no image.
+    #[inline]
+    pub fn placement_at(&self, key: ContactKey, shift: IVec3) -> Placement {
+        Placement { key, translation: self.stencil(key.a()).map(|stencil| stencil.cell.translation(shift)) }
+    }
+
+    #[inline]
+    fn split_shift(&self, key: ContactKey) -> (ContactKey, IVec3) {
+        let (Some(stencil), (key, image)) = (self.stencil(key.a()), self.split_image(key)) else {
+            return (key.without_flags(), IVec3::ZERO);
+        };
+        let position =
+            |particle: u32| *self.vertices[particle as usize].first_chunk().expect("three coordinates");
+        let a = position(key.a());
+        let shift = match image {
+            None => stencil.cell.nearest_shift(a, position(key.b())),
+            Some(image) if key.kind() == ContactKind::VertexVertex => {
+                image + stencil.wraps(a) - stencil.wraps(position(key.b()))
+            }
+            Some(image) => image + stencil.wraps(a),
+        };
+        (key, shift)
+    }
+
+    /// Whether a candidate in a periodic scene may be tested. A wall has images only along the vectors that it repeats along.
+    pub fn admits_image(&self, key: ContactKey) -> bool {
+        let (kind, (key, image)) = (key.kind(), self.split_image(key));
+        let Some((periodic, image)) =
+            self.periodic.as_ref().zip(image).filter(|_| kind != ContactKind::VertexVertex)
+        else {
+            return true;
+        };
+        let repeats = periodic.repeats[self.tables.body(kind.features()[1], key.b()).0 as usize];
+        image.cmpne(IVec3::ZERO).bitmask() & !repeats == 0
+            && (kind != ContactKind::VertexEdge || self.tables.is_segment(key.b()))
+    }
+
+    /// Turns a backend's keys into the caller's keys and shifts.
+    pub fn unpack_images(&self, found: &mut Found) -> Result<()> {
+        let Some(periodic) = &self.periodic else {
+            return Ok(());
+        };
+        let keys = found.keys.par_iter_mut().with_min_len(BLOCK);
+        if periodic.has_shifts {
+            found.shifts = Some(memory::collect(keys.map(|key| {
+                let (plain, shift) = self.split_shift(*key);
+                *key = plain;
+                shift.to_array()
+            }))?);
+        } else if periodic.packs_images {
+            keys.for_each(|key| *key = self.split_image(*key).0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Contacts and crossings at the present positions.
+
+mod contact;
+mod history;
+mod merge;
+mod options;
+mod result;
+
+use std::time::Instant;
+
+pub use contact::{Contact, ContactId};
+pub use options::{ContactQuery, CrossingQuery, PairQuery};
+pub(crate) use result::Detail;
+pub use result::{ContactIter, Contacts};
+
+use super::context::QueryContext;
+use super::support::{self, Aspect};
+use crate::bodies::sets::{CROSSINGS, PROXIMITY};
+use crate::bodies::validate;
+use crate::job::{Bounding, Found, Job, Output};
+use crate::runner::Launch;
+use crate::types::{Pending, Result, Stage};
+
+pub(crate) fn contacts(
+    context: &mut QueryContext,
+    launch: Launch,
+    query: &ContactQuery,
+) -> Pending<Contacts> {
+    let job = job(context, query);
+    let unpack = Contacts::unpacker(&context.bodies, query.output, Detail::Geometry);
+    context.runner.launch(launch, job, merge_if_asked).map(unpack)
+}
+
+pub(crate) fn crossings(
+    context: &mut QueryContext,
+    launch: Launch,
+    query: &CrossingQuery,
+) -> Pending<Contacts> {
+    let job = support::check(&[Aspect::Crossings], &context.bodies, &query.output)
+        .and_then(|()| context.discrete_job(CROSSINGS, 0.0, query.output));
+    let unpack = Contacts::unpacker(&context.bodies, query.output, Detail::Crossing);
+    context.runner.launch(launch, job, merge_if_asked).map(unpack)
+}
+
+pub(crate) fn job(
+    context: &mut QueryContext,
+    &ContactQuery { margin, output }: &ContactQuery,
+) -> Result<Job> {
+    output.region.map_or(Ok(()), validate::region)?;
+    support::check(&[Aspect::Contacts, Aspect::BoundsOnly], &context.bodies, &output)?;
+    if !output.bounds_only {
+        return context.discrete_job(PROXIMITY, margin, output);
+    }
+    context.bodies.check_aabbs_fit("features to bound")?;
+    let job = context.discrete_job(PROXIMITY, margin, Output { geometry: false, ..output })?;
+    Ok(job.with_bounding(Bounding::Boxed))
+}
+
+fn merge_if_asked(job: &Job, found: &mut Found) -> Result<()> {
+    if job.output.merged {
+        job.cancellation.check()?;
+        let start = Instant::now();
+        merge::merge(&job.input, found)?;
+        found.stats.add_time(Stage::Merge, start.elapsed());
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Which query supports what. The table in docs/library.md is tested against this one.
+
+use crate::bodies::BodyStore;
+use crate::job::Output;
+use crate::types::{BodyKind, Error, Result};
+
+/// A query, an option of one, or a property of the scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Aspect {
+    Contacts,
+    Crossings,
+    Sweep,
+    RotatingSweep,
+    Sampling,
+    Cast,
+    BoundsOnly,
+    Merging,
+    Region,
+    Resident,
+    Periodic,
+    Body(BodyKind),
+}
+
+use Aspect::*;
+
+const BOUNDS: &str = "stopping at bounds in a periodic box or with merging";
+const SAMPLED_BOUNDS: &str = "sampling bounds or a region";
+const RESIDENT_OPTIONS: &str = "merging or a region for contacts left on the GPU";
+const RESIDENT_QUERY: &str = "leaving the results of this query on the GPU";
+
+/// What does not go together, and how the error names it. Everything else is supported.
+const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
+    (BoundsOnly, Periodic, BOUNDS),
+    (BoundsOnly, Merging, BOUNDS),
+    (RotatingSweep, Periodic, "sweeping a rotating body in a periodic box"),
+    (Resident, RotatingSweep, RESIDENT_QUERY),
+    (Sampling, Periodic, "sampling in a periodic box"),
+    (Sampling, Merging, "merging sampled contacts"),
+    (Sampling, BoundsOnly, SAMPLED_BOUNDS),
+    (Sampling, Region, SAMPLED_BOUNDS),
+    (Sampling, Body(BodyKind::Boxes), "sampling a scene with solid boxes"),
+    (Cast, Periodic, "a cast or probe in a periodic box"),
+    (Resident, Merging, RESIDENT_OPTIONS),
+    (Resident, Region, RESIDENT_OPTIONS),
+    (Resident, Crossings, RESIDENT_QUERY),
+    (Resident, Sweep, RESIDENT_QUERY),
+    (Resident, Sampling, RESIDENT_QUERY),
+    (Resident, Cast, RESIDENT_QUERY),
+];
+
+/// Refuses a query, given as the aspects that it has, if the table has one of them first in a row that holds.
+pub(super) fn check(query: &[Aspect], bodies: &BodyStore, output: &Output) -> Result<()> {
+    let holds = |aspect| match aspect {
+        Contacts | Crossings | Sweep | Sampling | Cast | Resident => query.contains(&aspect),
+        BoundsOnly => output.bounds_only,
+        Merging => output.merged,
+        Region => output.region.is_some(),
+        RotatingSweep => {
+            query.contains(&Sweep) && bodies.states().iter().any(|state| state.rigid_motion.is_some())
+        }
+        Periodic => bodies.is_periodic(),
+        Body(kind) => bodies.has(kind),
+    };
+    match UNSUPPORTED
+        .iter()
+        .find(|&&(first, second, _)| query.contains(&first) && holds(first) && holds(second))
+    {
+        Some(&(.., what)) => Err(Error::Unsupported { what }),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COLUMNS: [(&str, Aspect); 6] = [
+        ("Particles", Body(BodyKind::Particles)),
+        ("Strands", Body(BodyKind::Strands)),
+        ("Meshes", Body(BodyKind::Mesh)),
+        ("Boxes", Body(BodyKind::Boxes)),
+        ("Periodic box", Periodic),
+        ("Results left on the GPU", Resident),
+    ];
+    const ROWS: [(&str, &[Aspect]); 8] = [
+        ("Contacts", &[Contacts]),
+        ("Events, merging, regions", &[Merging, Region]),
+        ("Bounds only, not merged", &[BoundsOnly]),
+        ("Crossings", &[Crossings]),
+        ("[Sweeps", &[Sweep]),
+        ("[Sweeps of rotating", &[RotatingSweep]),
+        ("[Sampled contacts", &[Sampling]),
+        ("[Casts", &[Cast]),
+    ];
+
+    #[test]
+    fn the_manual_says_no_exactly_where_the_table_does() {
+        let (_, section) = include_str!("../../docs/library.md").split_once("## What is supported").unwrap();
+        let lines = section
+            .lines()
+            .skip_while(|line| !line.starts_with('|'))
+            .take_while(|line| line.starts_with('|'));
+        let table: Vec<Vec<_>> =
+            lines.map(|line| line.trim_matches('|').split('|').map(str::trim).collect()).collect();
+        assert_eq!(table[0][1..], COLUMNS.map(|(title, _)| title));
+        assert_eq!(table[2..].len(), ROWS.len());
+
+        for (cells, (title, aspects)) in table[2..].iter().zip(ROWS) {
+            assert!(cells[0].starts_with(title), "{title}");
+            for (&cell, (_, column)) in cells[1..].iter().zip(COLUMNS) {
+                for &row in aspects {
+                    let is_listed =
+                        UNSUPPORTED.iter().any(|&(a, b, _)| [(row, column), (column, row)].contains(&(a, b)));
+                    assert_eq!(cell == "no", is_listed, "{row:?} with {column:?}");
+                }
+            }
+        }
+    }
+}
