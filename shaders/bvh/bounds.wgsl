@@ -1,6 +1,7 @@
 // Reads a sample of the primitives. Writes the BVH's Morton grid and its breakpoints, fitted with outliers left aside.
-// One workgroup bitonic-sorts the samples by each axis, and then by key.
+// One workgroup takes one BVH, and bitonic-sorts its samples by each axis, and then by key.
 
+#import bvh/batch
 #import bvh/morton
 #import bvh/primitive_ids
 #import bvh/primitives/{primitives}
@@ -37,7 +38,7 @@ fn set_sample(place: u32, value: vec3<i32>) {
 }
 
 fn sampled_id(sample: u32) -> u32 {
-    return primitive_id(scramble((sample + 1u) * 0x9e3779b9u) % params.count);
+    return primitive_id(bvh.first, bvh.listed, scramble((sample + 1u) * 0x9e3779b9u) % bvh.count);
 }
 
 fn sampled_corners(sample: u32) -> Aabb {
@@ -97,8 +98,8 @@ struct Stretch {
 }
 
 fn stretch_from(rank: u32, count: u32, finest: i32) -> Stretch {
-    let at = breakpoints[rank].at;
-    let next = breakpoints[min(rank + 1u, count - 1u)].at;
+    let at = breakpoints[breakpoint_at(rank)].at;
+    let next = breakpoints[breakpoint_at(min(rank + 1u, count - 1u))].at;
     let cell = max(vec3(finest), span_octaves(at, next) - STRETCH_BITS);
     return Stretch(cell, fixed_point(next, cell) - fixed_point(at, cell));
 }
@@ -114,16 +115,17 @@ fn number_cells(lane: u32, count: u32, finest: i32) {
     var start = vec3(group_scan(lane, cells.x).before, group_scan(lane, cells.y).before, group_scan(lane, cells.z).before);
     for (var rank = lane * share; rank < end; rank++) {
         let stretch = stretch_from(rank, count, finest);
-        breakpoints[rank].cell = stretch.cell;
-        breakpoints[rank].offset = start - fixed_point(breakpoints[rank].at, stretch.cell);
+        breakpoints[breakpoint_at(rank)].cell = stretch.cell;
+        breakpoints[breakpoint_at(rank)].offset = start - fixed_point(breakpoints[breakpoint_at(rank)].at, stretch.cell);
         start += stretch.cells;
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn main(@builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     // Read once and first: after a loop whose length varies by lane, FXC takes a uniform to vary too.
-    let count = params.samples;
+    let count = params.bvhs[group.x].samples;
+    bvh = params.bvhs[group.x];
     if lane == 0u {
         atomicStore(&closest, -0x7fffffff);
     }
@@ -133,7 +135,7 @@ fn main(@builtin(local_invocation_index) lane: u32) {
     }
     sort_samples(lane, count, false);
     for (var rank = lane; rank < count; rank += WORKGROUP) {
-        breakpoints[rank].at = sample_at(rank);
+        breakpoints[breakpoint_at(rank)].at = sample_at(rank);
     }
     let lo = sample_at(1u);
     let hi = sample_at(count - 2u);
@@ -156,11 +158,11 @@ fn main(@builtin(local_invocation_index) lane: u32) {
     number_cells(lane, select(0u, count, is_crowded), finest);
     if lane == 0u {
         // Bits that tell all samples apart leave about one primitive to a cell in the whole scene.
-        let bits = max(atomicLoad(&max_shared), grid.world_bits) + 1u + params.unsampled_bits;
+        let bits = max(atomicLoad(&max_shared), grid.world_bits) + 1u + bvh.unsampled_bits;
         grid.key_bits = min(div_ceil(bits, DIGIT_BITS) * DIGIT_BITS, 64u);
         if is_crowded {
-            grid = Grid(breakpoints[0].at, finest, breakpoints[count - 1u].at, 64u, count, grid.world_bits);
+            grid = Grid(breakpoints[breakpoint_at(0u)].at, finest, breakpoints[breakpoint_at(count - 1u)].at, 64u, count, grid.world_bits);
         }
-        bvhs[params.base.bvh] = BvhHeader(grid, 0u, 0u);
+        bvhs[bvh.base.bvh] = BvhHeader(grid, 0u, 0u);
     }
 }

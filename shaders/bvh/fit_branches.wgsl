@@ -2,11 +2,11 @@
 // BVH or its growth for a refit, as `src/job/update.rs` defines it.
 // One invocation takes one internal node, whose AABB is a range query on the pyramid.
 
+#import bvh/batch
 #import bvh/lazy
 #import bvh/nodes
 #import bvh/pyramid
 #import geometry/aabb
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -31,10 +31,10 @@ fn range_aabb(first: u32, end: u32) -> Aabb {
 }
 
 fn fit(branch: u32) {
-    let node = params.base.nodes + 2u * branch;
+    let node = bvh.base.nodes + 2u * branch;
     var first = nodes[node].link;
     while (first & 1u) == 0u {
-        first = nodes[params.base.nodes + first].link;
+        first = nodes[bvh.base.nodes + first].link;
     }
     let aabb = range_aabb(first / 2u, nodes[node].escape / 2u);
     nodes[node].lo = aabb.lo;
@@ -52,8 +52,8 @@ fn fit(branch: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let branch = invocation_index(group, lane);
-    let branches = branch_count(bvhs[params.base.bvh].leaf_count);
+    let branch = own_leaf(group, lane);
+    let branches = branch_count(bvhs[bvh.base.bvh].leaf_count);
     if branch < branches && !aabbs_hold() {
         fit(branch);
     }
@@ -61,9 +61,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let growth = atomicLoad(&group_growth);
     if lane == 0u && growth > 0u {
         // The sum may wrap later, but whoever takes it past the limit sees that.
-        let sum = atomicAdd(&status.growth[params.base.bvh], growth) + growth;
+        let sum = atomicAdd(&status.growth[bvh.base.bvh], growth) + growth;
         if params.may_degrade == 1u && sum > branches * u32(DEGRADED_GROWTH * f32(GROWTH_UNIT)) {
-            atomicOr(&status.degraded, 1u << params.base.bvh);
+            atomicOr(&status.degraded, 1u << bvh.base.bvh);
             atomicOr(&status.flags, STOPPED);
         }
     }

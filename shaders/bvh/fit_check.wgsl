@@ -1,11 +1,11 @@
 // Reads the sorted primitives and the leaves' old AABBs. Marks the BVH if a primitive has left its AABB.
 // One invocation takes one leaf.
 
+#import bvh/batch
 #import bvh/lazy
 #import bvh/leaf_aabb
 #import bvh/nodes
 #import bvh/shapes/{shape}
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -16,14 +16,14 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let leaf = invocation_index(group, lane);
-    if leaf >= bvhs[params.base.bvh].leaf_count {
+    let leaf = own_leaf(group, lane);
+    if leaf >= bvhs[bvh.base.bvh].leaf_count {
         return;
     }
     let tight = tight_aabb(leaf);
-    let node = nodes[params.base.nodes + leaf_node(leaf)];
+    let node = nodes[bvh.base.nodes + leaf_node(leaf)];
     // Strictly inside, which leaves the one float that undoes a rounding.
     if !all((node.lo < tight.lo) & (tight.hi < node.hi)) && aabbs_hold() {
-        atomicOr(&status.escaped, 1u << params.base.bvh);
+        atomicOr(&status.escaped, 1u << bvh.base.bvh);
     }
 }

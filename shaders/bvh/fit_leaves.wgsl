@@ -1,12 +1,12 @@
 // Reads the sorted primitives. Writes the leaves' AABBs.
 // One invocation takes one leaf.
 
+#import bvh/batch
 #import bvh/lazy
 #import bvh/leaf_aabb
 #import bvh/nodes
 #import bvh/shapes/{shape}
 #import geometry/aabb
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -17,11 +17,11 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let leaf = invocation_index(group, lane);
-    if leaf >= bvhs[params.base.bvh].leaf_count || aabbs_hold() {
+    let leaf = own_leaf(group, lane);
+    if leaf >= bvhs[bvh.base.bvh].leaf_count || aabbs_hold() {
         return;
     }
     let aabb = grow(tight_aabb(leaf), params.skin);
-    nodes[params.base.nodes + leaf_node(leaf)].lo = aabb.lo;
-    nodes[params.base.nodes + leaf_node(leaf)].hi = aabb.hi;
+    nodes[bvh.base.nodes + leaf_node(leaf)].lo = aabb.lo;
+    nodes[bvh.base.nodes + leaf_node(leaf)].hi = aabb.hi;
 }

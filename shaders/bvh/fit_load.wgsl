@@ -1,9 +1,9 @@
 // Reads the sorted ids and the input. Writes the primitives in that order.
 // One invocation takes one place.
 
+#import bvh/batch
 #import bvh/primitives/{primitives}
 #import bvh/shapes/{shape}
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -16,8 +16,8 @@
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     // Keeps the binding for the sources that do not read it.
     _ = tables[0];
-    let place = invocation_index(group, lane);
-    if place < params.count {
-        sorted_primitives[params.base.primitives + place] = load_primitive(ids[params.base.ids + place]);
+    let place = own_primitive(group, lane);
+    if place < bvh.count {
+        sorted_primitives[bvh.base.primitives + place] = load_primitive(ids[bvh.base.ids + place]);
     }
 }

@@ -3,10 +3,10 @@
 //
 // A refit from the leaves up would need atomics that order memory between workgroups.
 
+#import bvh/batch
 #import bvh/lazy
 #import bvh/pyramid
 #import geometry/aabb
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -21,12 +21,13 @@ var<workgroup> joined: array<Aabb, WORKGROUP>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let whole_blocks = bvhs[params.base.bvh].leaf_count >> (params.step + 1u);
-    if invocation_index(group, 0u) >= whole_blocks {
+    let share = share_of(group, true, (2u * WORKGROUP) << params.step);
+    let whole_blocks = bvhs[params.bvhs[share.member].base.bvh].leaf_count >> (params.step + 1u);
+    if share.group * WORKGROUP >= whole_blocks {
         return;
     }
     let blocks = select(whole_blocks, 0u, aabbs_hold());
-    let block = invocation_index(group, lane);
+    let block = share.group * WORKGROUP + lane;
     var aabb: Aabb;
     if block < blocks {
         aabb = join(block_aabb(params.step, 2u * block), block_aabb(params.step, 2u * block + 1u));

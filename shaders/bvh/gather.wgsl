@@ -1,9 +1,9 @@
 // Reads the sorted items. Writes the primitives' ids and their whole keys in that order.
 // One invocation takes one place.
 
+#import bvh/batch
 #import bvh/primitive_ids
 #import bvh/radix_sort
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -16,15 +16,15 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let place = invocation_index(group, lane);
-    if place >= params.count {
+    let place = own_primitive(group, lane);
+    if place >= bvh.count {
         return;
     }
-    let item = items[place];
+    let item = items[bvh.first_place + place];
     var key = U64(0u, item.x);
-    if bvhs[params.base.bvh].grid.key_bits > 32u {
-        key.x = keys[item.y].x;
+    if bvhs[bvh.base.bvh].grid.key_bits > 32u {
+        key.x = keys[bvh.first_place + item.y].x;
     }
-    sorted_keys[place] = key;
-    ids[params.base.ids + place] = primitive_id(item.y);
+    sorted_keys[bvh.first_place + place] = key;
+    ids[bvh.base.ids + place] = primitive_id(bvh.first, bvh.listed, item.y);
 }

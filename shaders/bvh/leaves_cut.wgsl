@@ -4,8 +4,8 @@
 // Leaves are the largest subtrees of the radix tree that fit. Any `leaf_size + 1` primitives in a row are too
 // many for a leaf, so their shallowest split is a cut. So is every split between worlds.
 
+#import bvh/batch
 #import bvh/radix_tree
-#import shared/dispatch
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: BuildParams;
@@ -17,14 +17,14 @@ const_assert MAX_LEAF_SIZE == 16u;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let word = invocation_index(group, lane);
+    let word = own_word(group, lane);
     let first = 32u * word;
-    if first >= params.count {
+    if first >= bvh.count {
         return;
     }
     let size = params.leaf_size;
     let begin = max(first + 1u, size) - size;
-    let end = min(first + 31u + size, params.count);
+    let end = min(first + 31u + size, bvh.count);
 
     // The last `size` splits, each as depth × 256 + its distance from `begin`. They form a ring in
     // four vectors, since an array with a varying index would leave the registers.
@@ -37,9 +37,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var bits = u32(word == 0u);
     // The split before `place` needs the key before it, and primitive 0 has none.
     let start = max(begin, 1u);
-    var previous = PlacedKey(sorted_keys[start - 1u], start - 1u);
+    var previous = PlacedKey(sorted_keys[bvh.first_place + start - 1u], start - 1u);
     for (var place = start; place < end; place++) {
-        let key = PlacedKey(sorted_keys[place], place);
+        let key = PlacedKey(sorted_keys[bvh.first_place + place], place);
         let depth = shared_bits(previous, key);
         let split = vec4(depth * 256u + place - begin);
         previous = key;
@@ -55,6 +55,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let bit = begin + min(min(shallowest.x, shallowest.y), min(shallowest.z, shallowest.w)) % 256u - first;
         bits |= select(0u, 1u << bit, bit < 32u && place + 1u >= start + size);
     }
-    cuts[word] = bits;
-    cut_counts[word] = countOneBits(bits);
+    cuts[bvh.first_place / 32u + word] = bits;
+    cut_counts[bvh.first_place / 32u + word] = countOneBits(bits);
 }

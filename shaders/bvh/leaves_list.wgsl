@@ -1,6 +1,7 @@
 // Reads the cuts and their scanned counts. Writes each leaf's first key, and the number of leaves.
 // One invocation takes one word of cuts.
 
+#import bvh/batch
 #import bvh/radix_tree
 #import shared/dispatch
 #import shared/types
@@ -14,21 +15,23 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let word = invocation_index(group, lane);
-    let words = div_ceil(params.count, 32u);
-    let leaves = cuts_before[words];
-    let fits = leaves <= params.leaf_capacity;
+    let word = own_word(group, lane);
+    let words = div_ceil(bvh.count, 32u);
+    let first_word = bvh.first_place / 32u;
+    // The counts of the whole batch are scanned as one.
+    let leaves = cuts_before[first_word + words] - cuts_before[first_word];
+    let fits = leaves <= bvh.leaf_capacity;
     if word == 0u {
-        bvhs[params.base.bvh].leaves_needed = leaves;
-        bvhs[params.base.bvh].leaf_count = select(0u, leaves, fits);
+        bvhs[bvh.base.bvh].leaves_needed = leaves;
+        bvhs[bvh.base.bvh].leaf_count = select(0u, leaves, fits);
     }
     if word >= words || !fits {
         return;
     }
-    var leaf = cuts_before[word];
-    for (var bits = cuts[word]; bits != 0u; bits &= bits - 1u) {
+    var leaf = first_leaf() + cuts_before[first_word + word] - cuts_before[first_word];
+    for (var bits = cuts[first_word + word]; bits != 0u; bits &= bits - 1u) {
         let place = 32u * word + firstTrailingBit(bits);
-        leaf_keys[leaf] = PlacedKey(sorted_keys[place], place);
+        leaf_keys[leaf] = PlacedKey(sorted_keys[bvh.first_place + place], place);
         leaf++;
     }
 }

@@ -1,6 +1,7 @@
 // 60-bit Morton codes, computed from the bits of the positions with integers alone, so that all devices agree.
-// The importing kernel declares `params` and `breakpoints`.
+// The importing kernel declares `breakpoints`.
 
+#import bvh/batch
 #import bvh/primitives/{primitives}
 #import geometry/aabb
 #import shared/tables
@@ -21,12 +22,16 @@ fn fixed_point(value: vec3<i32>, cell: vec3<i32>) -> vec3<u32> {
     return select(size, vec3(0u) - size, value < vec3(0));
 }
 
+fn breakpoint_at(rank: u32) -> u32 {
+    return bvh.first_breakpoint + rank;
+}
+
 fn cell_of(grid: Grid, position: vec3<f32>) -> vec3<u32> {
     let clamped = clamp(ordered(position), grid.lo, grid.hi);
     var cell = vec3(grid.cell);
     var offset = vec3(0u) - fixed_point(grid.lo, cell);
     if grid.breakpoints > 0u {
-        var rank = vec3(0u);
+        var rank = vec3(breakpoint_at(0u));
         for (var stride = grid.breakpoints / 2u; stride > 0u; stride /= 2u) {
             let next = rank + stride;
             rank = select(rank, next, vec3(breakpoints[next.x].at.x, breakpoints[next.y].at.y, breakpoints[next.z].at.z) <= clamped);
@@ -54,7 +59,7 @@ fn morton_key(grid: Grid, id: u32) -> U64 {
     let fine = interleave(cell & vec3(1023u));
     var key = U64(fine << 4u, (coarse << 2u) | (fine >> 28u));
     if grid.world_bits > 0u {
-        let above = U64(key.y, label_of(body_of(params.feature, id)).world);
+        let above = U64(key.y, label_of(body_of(bvh.feature, id)).world);
         key = (key >> U64(grid.world_bits)) | (above << U64(32u - grid.world_bits));
     }
     let kept = U64(max(grid.key_bits, 32u) - 32u, min(grid.key_bits, 32u));

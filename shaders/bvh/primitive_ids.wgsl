@@ -1,8 +1,9 @@
-// The members of the set that a BVH is built over. The importing kernel declares `params` and `tables`.
+// The members of a set of primitives. The importing kernel declares `tables`.
 
-fn primitive_id(index: u32) -> u32 {
-    if params.listed == 1u {
-        return tables[params.first + index];
+// They are numbered from `first` on, or else listed there in the tables.
+fn primitive_id(first: u32, listed: u32, index: u32) -> u32 {
+    if listed == 1u {
+        return tables[first + index];
     }
-    return params.first + index;
+    return first + index;
 }

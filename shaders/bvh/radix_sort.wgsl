@@ -1,6 +1,12 @@
-// A stable LSD radix sort. Each pass is `sort_count.wgsl`, `sort_scan.wgsl` and `sort_scatter.wgsl`, and
-// `params.step` is its number. Digits that the scene's keys leave out are skipped.
+// A stable LSD radix sort. Each pass is `sort_count.wgsl` and `sort_scatter.wgsl`, and `params.step` is its number.
+// Digits that the scene's keys leave out are skipped.
+//
+// The table of counts has a row of DIGITS for each tile. Before those come the sums of each SORT_BLOCK tiles, so a
+// tile adds up few rows to find its places, and no scan is dispatched. There are two sets of sums, which passes use
+// in turn: each clears the next one's.
 
+#import bvh/batch
+#import shared/dispatch
 #import shared/types
 
 // The word of the key that is being sorted by, then the primitive's index.
@@ -16,7 +22,15 @@ fn digit_of(word: u32, sort_pass: u32) -> u32 {
     return (word >> (sort_pass % PASSES_PER_WORD * DIGIT_BITS)) % DIGITS;
 }
 
-// The table of counts has a row for each digit: a count for each tile, then the row's total.
-fn count_place(digit: u32, tile: u32, tiles: u32) -> u32 {
-    return digit * (tiles + 1u) + tile;
+fn block_count() -> u32 {
+    return div_ceil(bvh.count, params.sort_tile * SORT_BLOCK);
+}
+
+// These give where a row starts.
+fn block_row(block: u32, sort_pass: u32) -> u32 {
+    return (bvh.first_row + 2u * block + sort_pass % 2u) * DIGITS;
+}
+
+fn tile_row(tile: u32) -> u32 {
+    return (bvh.first_row + 2u * block_count() + tile) * DIGITS;
 }

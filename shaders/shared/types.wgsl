@@ -75,26 +75,34 @@ struct Lattice {
     @size(8) padding: i32,
 }
 
-struct BuildParams {
-    at: TableOffsets,
+struct BvhParams {
     base: Bases,
-    lattice: Lattice,
     count: u32,
     feature: u32,
     first: u32,
     listed: u32,
-    leaf_size: u32,
     leaf_capacity: u32,
     samples: u32,
     unsampled_bits: u32,
-    tiles: u32,
+    first_place: u32,
+    first_row: u32,
+    @size(12) first_breakpoint: u32,
+}
+
+struct BuildParams {
+    at: TableOffsets,
+    lattice: Lattice,
+    bvhs: array<BvhParams, MAX_BATCH_BVHS>,
+    bvh_count: u32,
+    leaf_size: u32,
+    sort_tile: u32,
     skin: f32,
     lazy: u32,
     is_new: u32,
     may_degrade: u32,
     step: u32,
     ends: u32,
-    obbs: u32,
+    @size(12) obbs: u32,
 }
 
 struct SearchParams {

@@ -47,22 +47,41 @@ pub(crate) struct Bases {
     pub bvh: u32,
 }
 
+/// One BVH of a batch.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct BuildParams {
-    pub at: TableOffsets,
+pub(crate) struct BvhParams {
     pub base: Bases,
-    pub lattice: Lattice,
     /// These four describe the [`PrimitiveSet`](crate::job::PrimitiveSet).
     pub count: u32,
     pub feature: u32,
     pub first: u32,
     pub listed: u32,
-    pub leaf_size: u32,
     pub leaf_capacity: u32,
     pub samples: u32,
     pub unsampled_bits: u32,
-    pub tiles: u32,
+    /// Where it starts in the build's buffers: among the primitives, at a multiple of 32; among the rows of the
+    /// sort's counts; and among the breakpoints.
+    pub first_place: u32,
+    pub first_row: u32,
+    pub first_breakpoint: u32,
+    pub unused: [u32; 2],
+}
+
+/// Enough for a cloth on a fixed mesh.
+pub(crate) const MAX_BATCH_BVHS: usize = 6;
+
+/// A batch of BVHs that get the same update in the same dispatches.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct BuildParams {
+    pub at: TableOffsets,
+    pub lattice: Lattice,
+    pub bvhs: [BvhParams; MAX_BATCH_BVHS],
+    pub bvh_count: u32,
+    pub leaf_size: u32,
+    /// The primitives that one workgroup of the sort takes.
+    pub sort_tile: u32,
     pub skin: f32,
     /// Whether AABBs are fitted only if a primitive has left its own.
     pub lazy: u32,
@@ -74,6 +93,7 @@ pub(crate) struct BuildParams {
     /// Where in the input the vertices' ends start, and the OBBs.
     pub ends: u32,
     pub obbs: u32,
+    pub unused: [u32; 2],
 }
 
 #[repr(C)]

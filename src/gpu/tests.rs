@@ -28,7 +28,7 @@ fn open() -> Device {
     Device::new(device, queue).unwrap()
 }
 
-/// A job's input on the device, and commands that build one of its BVHs and have not been submitted.
+/// A job's input on the device, and commands that build its BVHs and have not been submitted.
 struct Fixture {
     pipeline: Pipeline,
     bvhs: BvhSet,
@@ -37,13 +37,13 @@ struct Fixture {
 }
 
 impl Fixture {
-    fn with_bvh(job: &Job, set: usize, leaf_size: usize) -> Self {
+    fn with_bvhs(job: &Job, leaf_size: usize) -> Self {
         let (mut pipeline, mut bvhs, mut encoder) = (uploaded(job), BvhSet::default(), DEVICE.encoder());
         let specs = record(&mut encoder, &mut RecorderState::shared(), |recorder| {
             let specs =
                 bvhs.plan_with(recorder, job, &job.sets.iter().map(|set| set.count).collect::<Vec<_>>());
             pipeline.clear_status(recorder);
-            pipeline.builder(job, &bvhs, leaf_size).record(recorder, &specs[set..=set]);
+            pipeline.builder(job, &bvhs, leaf_size).record(recorder, &specs);
             specs
         });
         Self { pipeline, bvhs, specs, encoder }
@@ -99,19 +99,27 @@ fn fetch<T: Pod>(buffer: &GrowableBuffer, first: u32, count: usize) -> Vec<T> {
 }
 
 pub(crate) fn build(job: &Job, set: usize, leaf_size: usize) -> Built {
-    let Fixture { pipeline, bvhs, specs, encoder } = Fixture::with_bvh(job, set, leaf_size);
+    let Fixture { pipeline, bvhs, specs, encoder } = Fixture::with_bvhs(job, leaf_size);
     DEVICE.queue.submit([encoder.finish()]);
     let (base, count) = (specs[set].base, job.sets[set].count as usize);
     let header = fetch::<BvhHeader>(&bvhs.headers, 0, MAX_SETS)[set];
-    let (keys, ids) = (fetch(&pipeline.scratch.items[1], 0, count), fetch(&bvhs.ids, base.ids, count));
+    let ids = fetch(&bvhs.ids, base.ids, count);
     let nodes = fetch(&bvhs.nodes, base.nodes, node_count(header.leaf_count as usize));
+
+    // The sorted keys are scratch, so only a BVH that is built alone is sure to leave them.
+    let (mut encoder, mut pipeline) = (DEVICE.encoder(), pipeline);
+    record(&mut encoder, &mut RecorderState::shared(), |recorder| {
+        pipeline.builder(job, &bvhs, leaf_size).record(recorder, &specs[set..=set]);
+    });
+    DEVICE.queue.submit([encoder.finish()]);
+    let keys = fetch(&pipeline.scratch.items[1], 0, count);
     Built { grid: header.grid, sorted: keys.into_iter().zip(ids).collect(), nodes }
 }
 
 #[test]
 fn recordings_that_share_a_submit_keep_their_own_parameters_and_report_the_capacity_they_need() {
     let mut job = spheres((0..1000).map(|i| [i as f32, 0.0, 0.0, 0.25]).collect());
-    let mut fixture = Fixture::with_bvh(&job, job.traversals()[0].queries, LEAF_SIZE);
+    let mut fixture = Fixture::with_bvhs(&job, LEAF_SIZE);
     let searches = [0.75, 1.75, 2.75].map(|margin| {
         job.margin = margin;
         fixture.search(&job, 2000, &mut RecorderState::shared())
@@ -126,7 +134,7 @@ fn a_long_traversal_is_cut_into_submits_that_find_each_pair_once() {
     let count = 300_000;
     let job = spheres((0..count).map(|i| [i as f32, 0.0, 0.0, 0.75]).collect());
     // Leaves of one, so that there are many.
-    let mut fixture = Fixture::with_bvh(&job, job.traversals()[0].queries, 1);
+    let mut fixture = Fixture::with_bvhs(&job, 1);
     DEVICE.queue.submit([std::mem::replace(&mut fixture.encoder, DEVICE.encoder()).finish()]);
     let mut state = RecorderState::default();
     let pipeline = fixture.search(&job, count, &mut state);

@@ -22,7 +22,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if index >= params.count {
         return;
     }
-    let id = primitive_id(index);
+    let id = primitive_id(params.first, params.listed, index);
     let corners = vertices_of(params.query_feature, id);
     if !is_fast(corners) {
         return;

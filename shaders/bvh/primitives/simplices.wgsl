@@ -2,6 +2,7 @@
 // `shaders/bvh/padding/` adds their radius.
 // With `SWEPT` an AABB holds its feature's whole motion.
 
+#import bvh/batch
 #import bvh/padding/{padding}
 #import geometry/aabb
 #import shared/tables
@@ -28,10 +29,10 @@ fn core_of(vertices: vec3<u32>) -> Aabb {
 }
 
 fn primitive_corners(id: u32) -> Aabb {
-    return core_of(vertices_of(params.feature, id));
+    return core_of(vertices_of(bvh.feature, id));
 }
 
 fn load_primitive(id: u32) -> PackedAabb {
-    let vertices = vertices_of(params.feature, id);
+    let vertices = vertices_of(bvh.feature, id);
     return pack_aabb(bounds_of(core_of(vertices), input[vertices.x].w));
 }

@@ -1,5 +1,6 @@
 //! The BVHs on the device: where each lies in the buffers that they share, and what it needs next.
 
+mod batch;
 pub(crate) mod build;
 
 use wgpu::BufferUsages;

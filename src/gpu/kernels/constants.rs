@@ -22,7 +22,7 @@ use crate::geometry::periodic::{FRACTION_BITS, KEPT_INSIDE, Stencil, WRAP_ERROR_
 use crate::geometry::shared_motion::{Freedom, INLIERS, REQUIRED_GAIN};
 use crate::gpu::broadphase::pair_cache::fast::{ALL_FAST_COST, FAST_SEARCH_COST, MAX_FAST};
 use crate::gpu::layout::{
-    GROWTH_UNIT, MAX_CAST_TARGETS, MAX_TRAVERSALS, PAIRS, QUEUE, QUEUE_OVERFLOW, SPLIT_ROUNDS, STOPPED,
+    GROWTH_UNIT, MAX_BATCH_BVHS, MAX_CAST_TARGETS, MAX_TRAVERSALS, PAIRS, QUEUE, QUEUE_OVERFLOW, SPLIT_ROUNDS, STOPPED,
     UNFINISHED, WORK_OVERFLOW,
 };
 use crate::gpu::runtime::predicates::{IF_FAST, IF_NARROW, IF_STALE, IF_WIDE, PREDICATE_SLOTS};
@@ -51,7 +51,11 @@ pub(crate) const WIDE_WORKGROUP: u32 = 256;
 pub(crate) const DISPATCH_WIDTH: u32 = 1 << 12;
 pub(crate) const DIGITS: u32 = 1 << DIGIT_BITS;
 pub(crate) const SORT_PASSES: u32 = u64::BITS / DIGIT_BITS;
-pub(crate) const SORT_TILE: u32 = 32 * WORKGROUP;
+pub(crate) const MIN_SORT_TILE: u32 = 8 * WIDE_WORKGROUP;
+/// About so many fill any card. Beyond that the tiles grow, since each adds up counts of the others.
+pub(crate) const MAX_SORT_TILES: u32 = 1024;
+/// The tiles whose histograms are also summed.
+pub(crate) const SORT_BLOCK: u32 = 32;
 pub(crate) const SCAN_BLOCK: u32 = 32 * WIDE_WORKGROUP;
 pub(crate) const PYRAMID_LEVELS: u32 = WORKGROUP.ilog2() + 1;
 /// The primitives that an invocation of the traversal keeps in registers.
@@ -108,9 +112,9 @@ pub(super) fn declarations() -> String {
         number("SIMPLEX_PAIRS", kind_bits(&ContactKind::SIMPLEX_PAIRS)),
         number("ANY_HIT", HitMode::Any as u32),
         number("ALL_HITS", HitMode::All as u32),
-        declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_TILE, SCAN_BLOCK),
+        declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_BLOCK, SCAN_BLOCK),
         declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS),
-        declare!("u32": MAX_SETS, MAX_CAST_TARGETS, MAX_TRAVERSALS, LEAF_BUDGET, SPLIT_ROUNDS),
+        declare!("u32": MAX_SETS, MAX_BATCH_BVHS, MAX_CAST_TARGETS, MAX_TRAVERSALS, LEAF_BUDGET, SPLIT_ROUNDS),
         declare!("u32": CANDIDATES_EACH, GROWTH_UNIT, MAX_LANES_EACH),
         declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW),
         declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG, UNSETTLED, OBB_ROWS),

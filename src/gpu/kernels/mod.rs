@@ -65,9 +65,8 @@ kernels! {
 
     Bounds { primitives: Primitives } => "bvh/bounds", WIDE_WORKGROUP;
     Keys { primitives: Primitives } => "bvh/keys";
-    SortCount => "bvh/sort_count";
-    SortScan => "bvh/sort_scan";
-    SortScatter => "bvh/sort_scatter";
+    SortCount => "bvh/sort_count", WIDE_WORKGROUP;
+    SortScatter => "bvh/sort_scatter", WIDE_WORKGROUP;
     Gather => "bvh/gather";
     LeavesCut => "bvh/leaves_cut";
     LeavesList => "bvh/leaves_list";

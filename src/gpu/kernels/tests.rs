@@ -13,7 +13,7 @@ use super::shader::{SHADERS, text};
 use crate::geometry::lattice::Lattice;
 use crate::gpu::broadphase::pair_cache::layout::{CacheParams, CacheState, FastPrimitive};
 use crate::gpu::layout::{
-    Bases, BuildParams, BvhHeader, CastParams, CastTarget, LoadParams, Plan, PublishParams, SearchParams,
+    Bases, BuildParams, BvhHeader, BvhParams, CastParams, CastTarget, LoadParams, Plan, PublishParams, SearchParams,
     Status, Subtree, WorkItem,
 };
 use crate::gpu::resident::history::HistoryParams;
@@ -173,10 +173,11 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Lattice { scale, limit, padding }
         BodyLabel { layer, mask, excluded_body, world }
         Bases { primitives, ids, nodes, bvh }
-        BuildParams {
-            at, base, lattice, count, feature, first, listed, leaf_size, leaf_capacity, samples, unsampled_bits, tiles,
-            skin, lazy, is_new, may_degrade, step, ends, obbs
+        BvhParams {
+            base, count, feature, first, listed, leaf_capacity, samples, unsampled_bits, first_place, first_row,
+            first_breakpoint
         }
+        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, skin, lazy, is_new, may_degrade, step, ends, obbs }
         SearchParams {
             at, queries, targets, first_rows, region, capacities, stop_above, max_targets, margin, aabb_margin,
             primitive_margin, work_capacity, traversal, kind, query_feature, target_feature, world_starts, query_begin,

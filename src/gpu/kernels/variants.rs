@@ -112,6 +112,10 @@ impl Primitives {
             _ => Self::Simplices,
         }
     }
+
+    pub fn shape(self) -> Shape {
+        if matches!(self, Self::Vertices | Self::WrappedSpheres) { Shape::Sphere } else { Shape::Aabb }
+    }
 }
 
 impl Variant for Primitives {
@@ -128,17 +132,17 @@ impl Variant for Primitives {
     ];
 
     fn specialise(self, field: &str, shader: Shader) -> Shader {
-        let (file, shape) = match self {
-            Self::Vertices => ("vertices", Shape::Sphere),
-            Self::Simplices | Self::Lattice | Self::Swept => ("simplices", Shape::Aabb),
-            Self::WrappedSpheres => ("wrapped_spheres", Shape::Sphere),
-            Self::WrappedPaths => ("wrapped_paths", Shape::Aabb),
-            Self::Obbs => ("obbs", Shape::Aabb),
-            Self::Aabbs => ("aabbs", Shape::Aabb),
+        let file = match self {
+            Self::Vertices => "vertices",
+            Self::Simplices | Self::Lattice | Self::Swept => "simplices",
+            Self::WrappedSpheres => "wrapped_spheres",
+            Self::WrappedPaths => "wrapped_paths",
+            Self::Obbs => "obbs",
+            Self::Aabbs => "aabbs",
         };
         let padding = if self == Self::Lattice { "lattice" } else { "radius" };
         let shader = shader.import("{primitives}", file).import("{padding}", padding);
-        shader.flag("SWEPT", self == Self::Swept).with(field, shape)
+        shader.flag("SWEPT", self == Self::Swept).with(field, self.shape())
     }
 }
 

@@ -31,7 +31,10 @@ impl Counts {
     }
 
     pub fn scan_blocks(&self, pass: &mut Pass<'_>, blocks: Size<'_>) {
-        pass.dispatch(Kernel::ScanSum, blocks, &[&self.values, &self.block_sums]);
+        // The first block needs no sums.
+        if self.blocks > 1 {
+            pass.dispatch(Kernel::ScanSum, blocks, &[&self.values, &self.block_sums]);
+        }
         pass.dispatch(Kernel::ScanApply, blocks, &[&self.block_sums, &self.values]);
     }
 }
