@@ -2,6 +2,7 @@
 // One invocation takes one word of cuts.
 
 #import bvh/batch
+#import bvh/radix_sort
 #import bvh/radix_tree
 #import shared/dispatch
 #import shared/types
@@ -19,8 +20,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let words = div_ceil(bvh.count, 32u);
     let first_word = bvh.first_place / 32u;
     // The counts of the whole batch are scanned as one.
-    let leaves = cuts_before[first_word + words] - cuts_before[first_word];
-    let fits = leaves <= bvh.leaf_capacity;
+    let counted = cuts_before[first_word + words] - cuts_before[first_word];
+    let leaves = select(0u, counted, is_sortable(bvhs[bvh.base.bvh].grid));
+    let fits = leaves > 0u && leaves <= bvh.leaf_capacity;
     if word == 0u {
         bvhs[bvh.base.bvh].leaves_needed = leaves;
         bvhs[bvh.base.bvh].leaf_count = select(0u, leaves, fits);

@@ -18,6 +18,15 @@ fn first_pass(grid: Grid) -> u32 {
     return SORT_PASSES - grid.key_bits / DIGIT_BITS;
 }
 
+// If too few passes were recorded, none runs, and the BVH is left without leaves.
+fn is_sortable(grid: Grid) -> bool {
+    return grid.key_bits <= params.key_bits;
+}
+
+fn takes_pass(grid: Grid, sort_pass: u32) -> bool {
+    return sort_pass >= first_pass(grid) && is_sortable(grid);
+}
+
 fn digit_of(word: u32, sort_pass: u32) -> u32 {
     return (word >> (sort_pass % PASSES_PER_WORD * DIGIT_BITS)) % DIGITS;
 }

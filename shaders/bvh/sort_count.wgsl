@@ -20,7 +20,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let own = params.bvhs[share.member];
     let tile = share.group;
     let sort_pass = params.step;
-    if tile * params.sort_tile >= own.count || sort_pass < first_pass(bvhs[own.base.bvh].grid) {
+    if tile * params.sort_tile >= own.count || !takes_pass(bvhs[own.base.bvh].grid, sort_pass) {
         return;
     }
     let end = min((tile + 1u) * params.sort_tile, own.count);

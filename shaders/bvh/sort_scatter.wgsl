@@ -48,7 +48,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let begin = share.group * params.sort_tile;
     let end = min(begin + params.sort_tile, own.count);
     let sort_pass = params.step;
-    if begin >= end || sort_pass < first_pass(bvhs[own.base.bvh].grid) {
+    if begin >= end || !takes_pass(bvhs[own.base.bvh].grid, sort_pass) {
         return;
     }
     // Lanes past the end rank last, so they disturb no real item.

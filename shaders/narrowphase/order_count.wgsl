@@ -12,9 +12,6 @@
 @group(0) @binding(4) var<storage, read_write> arrivals: array<u32>;
 @group(0) @binding(5) var<storage, read_write> status: Status;
 
-// Up to this length, ranking a whole row costs less than cutting it into buckets.
-const SHORT_ROW = 48u;
-
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let index = invocation_index(group, lane);

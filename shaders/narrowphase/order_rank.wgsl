@@ -2,6 +2,7 @@
 // One invocation takes one pair, and counts those of its group that come before it.
 
 #import narrowphase/buckets
+#import narrowphase/rows
 #import shared/dispatch
 #import shared/types
 
@@ -23,6 +24,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if plan.refined == 1u {
         let bucket = bucket_of(key, span);
         span = vec2(bucket_starts[bucket], bucket_starts[bucket + 1u]);
+    } else if span.y - span.x > SHORT_ROW {
+        // The recording has no buckets, and will be repeated with them.
+        return;
     }
     var place = span.x;
     for (var other = span.x; other < span.y; other++) {

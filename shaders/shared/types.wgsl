@@ -96,13 +96,14 @@ struct BuildParams {
     bvh_count: u32,
     leaf_size: u32,
     sort_tile: u32,
+    key_bits: u32,
     skin: f32,
     lazy: u32,
     is_new: u32,
     may_degrade: u32,
     step: u32,
     ends: u32,
-    @size(12) obbs: u32,
+    @size(8) obbs: u32,
 }
 
 struct SearchParams {

@@ -82,6 +82,8 @@ pub(crate) struct BuildParams {
     pub leaf_size: u32,
     /// The primitives that one workgroup of the sort takes.
     pub sort_tile: u32,
+    /// The most that the recorded passes sort.
+    pub key_bits: u32,
     pub skin: f32,
     /// Whether AABBs are fitted only if a primitive has left its own.
     pub lazy: u32,
@@ -93,7 +95,7 @@ pub(crate) struct BuildParams {
     /// Where in the input the vertices' ends start, and the OBBs.
     pub ends: u32,
     pub obbs: u32,
-    pub unused: [u32; 2],
+    pub unused: u32,
 }
 
 #[repr(C)]

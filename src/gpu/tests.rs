@@ -4,6 +4,7 @@ use bytemuck::{Pod, pod_collect_to_vec};
 
 use super::broadphase::Search;
 use super::broadphase::capacity::Capacity;
+use super::broadphase::estimator::OptionalSteps;
 use super::broadphase::pages::Page;
 use super::bvh::{BvhSet, BvhSpec};
 use super::kernels::constants::LEAF_SIZE;
@@ -57,6 +58,7 @@ impl Fixture {
             page,
             capacity,
             slices: &[1],
+            steps: OptionalSteps::ALL,
             stop_above: u32::MAX,
             counts_only: false,
             unpacks_images: false,

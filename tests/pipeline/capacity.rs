@@ -16,7 +16,7 @@ fn output_grows_and_keeps_its_room() {
     assert_pairs(&gpu(), &pairs(&first), &expected);
     assert_pairs(&gpu(), &pairs(&second), &expected);
     assert!(first.stats().device_waits() > 2);
-    assert_eq!((second.stats().device_waits(), second.stats().buffers_allocated()), (2, 0));
+    assert_eq!((second.stats().device_waits(), second.stats().buffers_allocated()), (1, 0));
 }
 
 #[test]

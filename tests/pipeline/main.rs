@@ -29,6 +29,7 @@ mod rigid;
 mod sampling;
 mod scenes;
 mod stats;
+mod sudden_changes;
 mod support;
 mod sweep;
 mod verify;

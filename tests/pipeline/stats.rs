@@ -16,17 +16,18 @@ fn pair_tests_are_the_pairs_whose_boxes_come_within_the_margin() {
 }
 
 #[test]
-fn a_steady_gpu_frame_allocates_nothing_and_waits_twice() {
+fn a_steady_gpu_frame_allocates_nothing_and_waits_once() {
     let (mut scene, _) = scene_of(&gpu(), &generated(Preset::Uniform, 20_000));
     assert!(scene.contacts(&ContactQuery::new()).unwrap().stats().buffers_allocated() > 0);
     for (geometry, bytes_each) in [(true, 32), (false, 8)] {
         scene.rebuild();
         let contacts = scene.contacts(&ContactQuery::new().geometry(geometry)).unwrap();
         let stats = contacts.stats();
-        assert_eq!((stats.buffers_allocated(), stats.device_waits(), stats.pages()), (0, 2, 1));
-        assert!((40..=56).contains(&stats.dispatches()));
+        assert_eq!((stats.buffers_allocated(), stats.device_waits(), stats.pages()), (0, 1, 1));
+        assert!((20..=27).contains(&stats.dispatches()), "{stats:?}");
         let overhead = stats.bytes_read_back() - bytes_each * contacts.len() as u64;
-        assert!(overhead < 1024, "{overhead}");
+        // A sixteenth more is read than the last frame found.
+        assert!(overhead < 1024 + bytes_each * contacts.len() as u64 / 16, "{overhead}");
     }
 }
 

@@ -17,6 +17,21 @@ pub(crate) struct CapacityEstimator {
     candidates: [[Option<u64>; MAX_SETS]; MAX_SETS],
     /// For a count of pair tests, which is to stop early: about how many candidates will settle it.
     enough: Option<u64>,
+    /// Those that any search has needed so far, once one has fitted.
+    steps: Option<OptionalSteps>,
+}
+
+/// The dispatches that most searches do without. An empty one still costs the host and a card some microseconds.
+#[derive(Clone, Copy)]
+pub(crate) struct OptionalSteps {
+    /// The rounds that take work items. Without them, a traversal that splits finds no room for its items.
+    pub split_rounds: bool,
+    /// Cutting long rows into buckets. Without it, such rows are left unordered.
+    pub buckets: bool,
+}
+
+impl OptionalSteps {
+    pub const ALL: Self = Self { split_rounds: true, buckets: true };
 }
 
 /// The buffer sizes that one search is given.
@@ -24,6 +39,7 @@ pub(crate) struct BufferSizes {
     pub capacity: Capacity,
     /// For each of the job's traversals.
     pub slices: Vec<u32>,
+    pub steps: OptionalSteps,
     /// Whether each of them could still have more slices or a longer queue.
     can_grow: Vec<bool>,
     limit: Capacity,
@@ -34,7 +50,7 @@ impl BufferSizes {
     pub fn with_twice_the_scratch(&self) -> Self {
         let Capacity { pairs, work, queue } = self.capacity;
         let capacity = Capacity { pairs, work: 2 * work, queue: 2 * queue }.min(self.limit);
-        Self { capacity, slices: self.slices.clone(), can_grow: self.can_grow.clone(), limit: self.limit }
+        Self { capacity, slices: self.slices.clone(), can_grow: self.can_grow.clone(), ..*self }
     }
 }
 
@@ -88,11 +104,24 @@ impl CapacityEstimator {
             capacity.queue = capacity.queue.max(queue);
         }
         capacity.queue = capacity.queue.max(1024);
-        BufferSizes { capacity: capacity.min(limit), slices, can_grow, limit }
+        BufferSizes { capacity: capacity.min(limit), slices, steps: OptionalSteps::ALL, can_grow, limit }
+    }
+
+    /// For a search that can be repeated, and so leaves out the steps that none before it has needed.
+    pub fn lean_sizes(&self, job: &Job, page: &Page, limit: Capacity) -> BufferSizes {
+        BufferSizes { steps: self.steps.unwrap_or(OptionalSteps::ALL), ..self.buffer_sizes(job, page, limit) }
     }
 
     pub fn review(&mut self, job: &Job, page: &Page, sizes: &BufferSizes, status: &Status) -> Fit {
-        let BufferSizes { capacity, ref slices, ref can_grow, limit } = *sizes;
+        let BufferSizes { capacity, ref slices, steps, ref can_grow, limit } = *sizes;
+        let (splits, has_long_rows) = (status.work_needed > 0, status.long_rows == 1);
+        if splits && !steps.split_rounds || has_long_rows && !steps.buckets {
+            self.steps = Some(OptionalSteps {
+                split_rounds: steps.split_rounds || splits,
+                buckets: steps.buckets || has_long_rows,
+            });
+            return Fit::Retry;
+        }
         let mut needed = Capacity { pairs: status.appended[PAIRS], work: status.work_needed, queue: 0 };
         let (mut all_candidates, is_whole) = (0, status.flags & !QUEUE_OVERFLOW == 0);
         for number in page.traversals.clone() {
@@ -111,6 +140,7 @@ impl CapacityEstimator {
         }
         if status.flags == 0 && capacity.holds(needed) {
             self.capacity = capacity;
+            self.steps.get_or_insert(OptionalSteps { split_rounds: splits, buckets: has_long_rows });
             return Fit::Fitted;
         }
 

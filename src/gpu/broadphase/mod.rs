@@ -16,12 +16,13 @@ use super::kernels::{Kernel, Pairing, Space};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, WorkItem};
 use super::narrowphase::{self, PairBuffers};
 use super::runtime::buffer::GrowableBuffer;
+use super::runtime::params::Params;
 use super::runtime::recorder::{Part, Pass, Recorder, Size};
 use super::stage::StageInput;
 use crate::job::{Job, PrimitiveClass, Traversal};
 use crate::types::{ContactKey, Stage};
 use capacity::Capacity;
-use estimator::BufferSizes;
+use estimator::{BufferSizes, OptionalSteps};
 use pages::Page;
 
 /// A slice gives up once it has this many times the candidates that fit, which keeps a mistaken query short.
@@ -41,6 +42,7 @@ pub(crate) struct Search<'a> {
     pub capacity: Capacity,
     /// For each of the job's traversals.
     pub slices: &'a [u32],
+    pub steps: OptionalSteps,
     /// The search gives up once it has found more pairs than this.
     pub stop_above: u32,
     /// Whether it only counts the pair tests, and makes none. It then gives up as soon as the queue is full.
@@ -58,7 +60,8 @@ pub(crate) struct TraversalBuffers {
 /// The dispatches of one slice of a traversal: those of each round, and those that drain the queue.
 struct Slice<'a> {
     traversal: Traversal,
-    rounds: Vec<Vec<Part<'a>>>,
+    /// Each with the parameters of the plan that follows it.
+    rounds: Vec<(Vec<Part<'a>>, Params)>,
     drain: Vec<Part<'a>>,
 }
 
@@ -71,14 +74,14 @@ impl TraversalBuffers {
         search: &Search<'_>,
         output: &PairBuffers,
     ) {
-        let Search { capacity, stop_above, counts_only, .. } = *search;
+        let Search { capacity, steps, stop_above, counts_only, .. } = *search;
         recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, capacity.work);
         recorder.fit::<ContactKey>(&mut self.queue, capacity.queue);
 
         let values = SearchParams {
             capacities: [capacity.pairs, capacity.queue],
             stop_above: [stop_above, if counts_only { 1 } else { QUEUE_PATIENCE } * capacity.queue],
-            work_capacity: capacity.work,
+            work_capacity: if steps.split_rounds { capacity.work } else { 0 },
             ..stage.search_params()
         };
         let slices_of = |traversal| search.slices_of(recorder, stage, &output.plan, traversal, values);
@@ -106,13 +109,13 @@ impl TraversalBuffers {
         let filtered = job.input.tables.at.filtered == 1;
         let kernel = Kernel::Traversal { pairing: pairing(job, *traversal), filtered, space: Space::of(job) };
         let output = if traversal.finds_candidates { &self.queue } else { keys };
-        for parts in rounds {
+        for (parts, params) in rounds {
             pass.dispatch_parts(
                 kernel,
                 parts,
                 &[headers, plan, nodes, queries, targets, ids, &uploaded.tables, status, &self.work, output],
             );
-            pass.dispatch(Kernel::Plan, Size::Row(1), &[&parts[0].params, status, plan]);
+            pass.dispatch(Kernel::Plan, Size::Row(1), &[params, status, plan]);
         }
     }
 }
@@ -120,9 +123,9 @@ impl TraversalBuffers {
 impl<'a> Search<'a> {
     /// One that gives up beyond `max_pairs`, but never before its buffers are full.
     pub fn new(page: &'a Page, sizes: &'a BufferSizes, max_pairs: u64) -> Self {
-        let BufferSizes { capacity, ref slices, .. } = *sizes;
+        let BufferSizes { capacity, ref slices, steps, .. } = *sizes;
         let stop_above = max_pairs.clamp(capacity.pairs.into(), MAX_COUNTED_PAIRS) as u32;
-        Self { page, capacity, slices, stop_above, counts_only: false, unpacks_images: false }
+        Self { page, capacity, slices, steps, stop_above, counts_only: false, unpacks_images: false }
     }
 
     fn slices_of<'b>(
@@ -157,8 +160,9 @@ impl<'a> Search<'a> {
             ..shared
         };
         let leaves = (values.query_end - values.query_begin).div_ceil(WORKGROUP * slices) * WORKGROUP;
+        let last_round = if self.steps.split_rounds { SPLIT_ROUNDS as u32 } else { 0 };
         let slice = |slice| {
-            let rounds = (0..=SPLIT_ROUNDS as u32).map(|round| {
+            let rounds = (0..=last_round).map(|round| {
                 let traversals = if round == 0 { leaves } else { self.capacity.work };
                 let invocations = traversals.max(width.min(traversals * MAX_LANES_EACH));
                 let size = match round {
@@ -166,12 +170,14 @@ impl<'a> Search<'a> {
                     _ => Size::Indirect(plan, offset_of!(Plan, work_groups)),
                 };
                 let work = (TRAVERSAL_WORK * u64::from(traversals) / u64::from(invocations.max(1))).max(1);
-                recorder.parts(size, invocations, work, |first| SearchParams {
+                let parts = recorder.parts(size, invocations, work, |first| SearchParams {
                     slice,
                     round,
                     first,
                     ..values
-                })
+                });
+                let round = if round == last_round { SPLIT_ROUNDS as u32 } else { round };
+                (parts, recorder.params(SearchParams { round, ..values }))
             });
             let rounds = rounds.collect();
             let drain = traversal.finds_candidates.then(|| {

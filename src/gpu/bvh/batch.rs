@@ -58,6 +58,7 @@ impl Batch {
             lattice: job.bounding().lattice().unwrap_or_default(),
             leaf_size: LEAF_SIZE as u32,
             sort_tile: (total / MAX_SORT_TILES).next_multiple_of(WIDE_WORKGROUP).max(MIN_SORT_TILE),
+            key_bits: specs.iter().map(|spec| spec.key_bits).max().unwrap_or(0),
             skin: updates.skin,
             lazy: (update == Update::Lazy).into(),
             is_new: (update == Update::Rebuild).into(),

@@ -10,6 +10,7 @@ use crate::gpu::runtime::params::Params;
 use crate::gpu::runtime::recorder::{Pass, Recorder, Size};
 use crate::gpu::runtime::scan::Counts;
 use crate::gpu::runtime::upload::Uploaded;
+use crate::job::bvh::DIGIT_BITS;
 use crate::job::{Job, Update};
 use crate::types::Stage;
 
@@ -85,14 +86,15 @@ impl Builder<'_> {
         }
     }
 
-    /// Records every pass, since only the device knows how many bits the keys have.
+    /// Only the device knows how many bits the keys have. It skips the passes that are too many.
     fn record_sort(&self, recorder: &mut Recorder<'_>, batch: &Batch) {
         let (Scratch { keys, items, digit_counts, .. }, headers) = (&*self.scratch, &self.bvhs.headers);
-        let steps: Vec<_> =
-            (0..SORT_PASSES).map(|step| recorder.params(BuildParams { step, ..batch.params })).collect();
+        let steps: Vec<_> = (SORT_PASSES - batch.params.key_bits / DIGIT_BITS..SORT_PASSES)
+            .map(|step| (step as usize, recorder.params(BuildParams { step, ..batch.params })))
+            .collect();
         let tiles = batch.by_primitives(batch.params.sort_tile);
         let mut pass = recorder.stage(Stage::Sort);
-        for (step, params) in steps.iter().enumerate() {
+        for (step, params) in &steps {
             let (from, to) = (&items[step % 2], &items[1 - step % 2]);
             pass.dispatch(Kernel::SortCount, tiles, &[params, headers, from, digit_counts]);
             pass.dispatch(Kernel::SortScatter, tiles, &[params, headers, digit_counts, keys, from, to]);

@@ -19,6 +19,8 @@ pub(crate) struct BvhSpec {
     pub base: Bases,
     pub leaf_capacity: u32,
     pub update: Update,
+    /// The most key bits that a rebuild sorts. With longer keys it leaves no BVH.
+    pub key_bits: u32,
     /// Whether its nodes are to get the unions of their primitives' filters.
     pub relabel: bool,
 }
@@ -56,9 +58,16 @@ struct Record {
     labelled: Revision,
     /// The leaves of a build that did not fit, and the set that it was over.
     overflow: (u32, Revision),
+    /// The longest keys of the builds over one set that the host has seen, and that set.
+    key_bits: (u32, Revision),
 }
 
 impl Record {
+    fn sorted(&mut self, header: &BvhHeader, set: &PrimitiveSet) {
+        let earlier = if self.key_bits.1 == set.formed { self.key_bits.0 } else { 0 };
+        self.key_bits = (header.grid.key_bits.max(earlier), set.formed);
+    }
+
     fn overflowed(&mut self, header: &BvhHeader, set: &PrimitiveSet) {
         (self.history, self.overflow) = (UpdateHistory::default(), (header.leaves_needed, set.formed));
     }
@@ -127,7 +136,8 @@ impl BvhSet {
                 && !job.traversals().is_empty()
                 && tables.at.filtered == 1
                 && std::mem::replace(&mut record.labelled, tables.made) != tables.made;
-            BvhSpec { base: place.0, leaf_capacity: place.1, update, relabel }
+            let key_bits = if record.key_bits.0 > 0 { record.key_bits.0 } else { u64::BITS };
+            BvhSpec { base: place.0, leaf_capacity: place.1, update, key_bits, relabel }
         });
         specs.collect()
     }
@@ -170,6 +180,9 @@ impl BvhSet {
         let mut all_sound = true;
         for (number, (spec, set)) in specs.iter().zip(&job.sets).enumerate().take(headers.len()) {
             let (record, header, bit) = (&mut self.records[number], &headers[number], 1 << number);
+            if spec.update == Update::Rebuild {
+                record.sorted(header, set);
+            }
             match spec.update {
                 Update::Keep => {}
                 Update::Rebuild if header.leaf_count == 0 => {

@@ -13,8 +13,8 @@ use super::shader::{SHADERS, text};
 use crate::geometry::lattice::Lattice;
 use crate::gpu::broadphase::pair_cache::layout::{CacheParams, CacheState, FastPrimitive};
 use crate::gpu::layout::{
-    Bases, BuildParams, BvhHeader, BvhParams, CastParams, CastTarget, LoadParams, Plan, PublishParams, SearchParams,
-    Status, Subtree, WorkItem,
+    Bases, BuildParams, BvhHeader, BvhParams, CastParams, CastTarget, LoadParams, Plan, PublishParams,
+    SearchParams, Status, Subtree, WorkItem,
 };
 use crate::gpu::resident::history::HistoryParams;
 use crate::gpu::sampling::layout::{Progress, SampleParams, Side};
@@ -177,7 +177,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             base, count, feature, first, listed, leaf_capacity, samples, unsampled_bits, first_place, first_row,
             first_breakpoint
         }
-        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, skin, lazy, is_new, may_degrade, step, ends, obbs }
+        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, key_bits, skin, lazy, is_new, may_degrade, step, ends, obbs }
         SearchParams {
             at, queries, targets, first_rows, region, capacities, stop_above, max_targets, margin, aabb_margin,
             primitive_margin, work_capacity, traversal, kind, query_feature, target_feature, world_starts, query_begin,

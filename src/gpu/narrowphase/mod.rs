@@ -6,6 +6,7 @@ use std::mem::offset_of;
 
 use wgpu::BufferUsages;
 
+use super::broadphase::estimator::OptionalSteps;
 use super::ccd;
 use super::kernels::{Described, Kernel, Space, Test};
 use super::layout::{Plan, SearchParams};
@@ -60,13 +61,14 @@ impl PairBuffers {
         stage: StageInput<'_>,
         order: &mut Order,
         capacity: u32,
+        steps: OptionalSteps,
     ) {
         // A traversal that appends the pairs itself has planned for them.
         if stage.job.traversals().iter().any(|traversal| traversal.finds_candidates) {
             self.record_plan(recorder, stage, capacity);
         }
         if stage.job.output.ordered {
-            self.record_order(recorder, stage, order, capacity);
+            self.record_order(recorder, stage, order, capacity, steps);
         }
         self.record_geometry(recorder, stage, capacity);
     }
@@ -87,9 +89,10 @@ impl PairBuffers {
         stage: StageInput<'_>,
         order: &mut Order,
         capacity: u32,
+        steps: OptionalSteps,
     ) {
         let params = recorder.params(output_params(stage, capacity));
-        order.fit(recorder, stage.job.row_count(), capacity);
+        order.fit(recorder, stage.job.row_count(), capacity, steps.buckets);
         order.record(&mut recorder.stage(Stage::Order), &params, &self.plan, stage.status, &self.keys);
     }
 

@@ -16,14 +16,24 @@ pub(crate) struct Order {
     buckets: Counts,
     arrivals: GrowableBuffer,
     grouped: GrowableBuffer,
+    has_buckets: bool,
 }
 
 impl Order {
-    /// Sizes the buffers, and clears the counts.
-    pub fn fit(&mut self, recorder: &mut Recorder<'_>, row_count: u32, pair_capacity: u32) {
-        for (counts, len) in [(&mut self.rows, row_count), (&mut self.buckets, pair_capacity)] {
-            counts.fit(recorder, len);
-            counts.clear(recorder);
+    /// Sizes the buffers, and clears the counts. Without buckets, a row that needs them is left unordered.
+    pub fn fit(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        row_count: u32,
+        pair_capacity: u32,
+        has_buckets: bool,
+    ) {
+        self.has_buckets = has_buckets;
+        self.rows.fit(recorder, row_count);
+        self.rows.clear(recorder);
+        self.buckets.fit(recorder, pair_capacity);
+        if has_buckets {
+            self.buckets.clear(recorder);
         }
         recorder.fit::<u32>(&mut self.arrivals, pair_capacity);
         recorder.fit::<ContactKey>(&mut self.grouped, pair_capacity);
@@ -43,13 +53,15 @@ impl Order {
         let each_refined_pair = Size::Indirect(plan, offset_of!(Plan, refine_groups));
         pass.dispatch(Kernel::OrderCount, each_pair, &[params, plan, pairs, rows, arrivals, status]);
         self.rows.scan(pass);
-        pass.dispatch(Kernel::Plan, Size::Row(1), &[params, status, plan]);
-        pass.dispatch(
-            Kernel::OrderRefine,
-            each_refined_pair,
-            &[params, plan, pairs, rows, buckets, arrivals],
-        );
-        self.buckets.scan_blocks(pass, Size::Indirect(plan, offset_of!(Plan, bucket_blocks)));
+        if self.has_buckets {
+            pass.dispatch(Kernel::Plan, Size::Row(1), &[params, status, plan]);
+            pass.dispatch(
+                Kernel::OrderRefine,
+                each_refined_pair,
+                &[params, plan, pairs, rows, buckets, arrivals],
+            );
+            self.buckets.scan_blocks(pass, Size::Indirect(plan, offset_of!(Plan, bucket_blocks)));
+        }
         pass.dispatch(
             Kernel::OrderScatter,
             each_pair,

@@ -2,6 +2,7 @@
 
 use super::Pipeline;
 use crate::gpu::broadphase::Search;
+use crate::gpu::broadphase::estimator::OptionalSteps;
 use crate::gpu::broadphase::pair_cache::layout::CacheParams;
 use crate::gpu::broadphase::pair_cache::{PairCache, fast};
 use crate::gpu::bvh::build::Builder;
@@ -106,7 +107,7 @@ impl Pipeline {
         if merges {
             recorder.predicated(predicate, |recorder| {
                 cache.searched.record_plan(recorder, stage, searched_capacity);
-                cache.searched.record_order(recorder, stage, order, searched_capacity);
+                cache.searched.record_order(recorder, stage, order, searched_capacity, OptionalSteps::ALL);
             });
         }
         cache.record_retest(recorder, stage, (pairs, capacity), reuse.unrecorded());
@@ -160,7 +161,7 @@ impl Pipeline {
     ) {
         let stage = cache.fill_stage(job, &self.uploaded);
         cache.list.record_plan(recorder, stage, values.capacity);
-        cache.list.record_order(recorder, stage, &mut self.order, values.capacity);
+        cache.list.record_order(recorder, stage, &mut self.order, values.capacity, OptionalSteps::ALL);
         cache.record_snapshot(recorder, &self.uploaded, &self.status, values);
     }
 }

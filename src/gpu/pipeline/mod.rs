@@ -2,6 +2,7 @@
 
 pub(crate) mod cached;
 
+use super::broadphase::estimator::OptionalSteps;
 use super::broadphase::{Search, TraversalBuffers};
 use super::bvh::build::{Builder, Scratch};
 use super::bvh::{BvhSet, BvhSpec};
@@ -102,7 +103,7 @@ impl Pipeline {
                 pairs.fit(recorder, search.capacity.pairs);
                 traversal.record(recorder, stage, search, pairs);
                 if !search.counts_only {
-                    pairs.record_output(recorder, stage, order, search.capacity.pairs);
+                    pairs.record_output(recorder, stage, order, search.capacity.pairs, search.steps);
                 }
                 if search.unpacks_images {
                     pairs.record_shifts(recorder, stage, search.capacity.pairs);
@@ -111,7 +112,7 @@ impl Pipeline {
             Query::Sample(sampling) => {
                 pairs.fit(recorder, sampling.search_budget);
                 samples.record(recorder, stage, sampling, &pairs.keys);
-                pairs.record_output(recorder, stage, order, sampling.search_budget);
+                pairs.record_output(recorder, stage, order, sampling.search_budget, OptionalSteps::ALL);
             }
             Query::Cast(dispatch) => casts.record(recorder, stage, dispatch),
         }

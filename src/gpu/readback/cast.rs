@@ -96,7 +96,10 @@ impl Driver<'_> {
                 Readback::new(&buffers.hits, status.appended[PAIRS], &mut found.hits),
                 Readback::new(&buffers.items, status.work[0], &mut items),
             ];
-            workspace.page_staging.deliver(device, readbacks, &mut found.stats).await?;
+            workspace
+                .page_staging
+                .deliver(device, None, readbacks, &mut found.stats, |_| Ok(Vec::new()))
+                .await?;
             found.stats.add_time(Stage::Readback, start.elapsed());
         }
         Ok(items)

@@ -16,13 +16,13 @@ use super::pipeline::{Pipeline, Query};
 use super::runtime::buffer::GrowableBuffer;
 use super::runtime::device::{Device, GPU_MEMORY};
 use super::runtime::recorder::{Recorder, RecorderState};
-use super::runtime::staging::{Readback, Staging, rejected_keys};
+use super::runtime::staging::{self, Readback, Staged, Staging, rejected_keys};
 use super::runtime::timestamps::Timing;
 use super::sampling;
 use crate::job::pair_cache::PAIR_LISTS;
 use crate::job::sampling::Sampling;
 use crate::job::{BVH_SETS, Found, Job, Work, check_limit};
-use crate::types::{ContactKey, Error, Result, Stage, Stats};
+use crate::types::{ContactGeometry, ContactKey, Error, Impact, Result, Stage, Stats};
 use pair_cache::CacheWorkspace;
 
 /// BVHs and buffers that one query after another reuses.
@@ -37,6 +37,8 @@ pub(crate) struct Workspace {
     pair_caches: [CacheWorkspace; PAIR_LISTS],
     /// For how many hits and new work items the last casts needed space.
     cast_capacities: [u32; 2],
+    /// The pairs that each kind of query last found.
+    pair_counts: [[u32; PAIR_LISTS]; BVH_SETS],
     recorder: RecorderState,
     report_staging: Staging,
     page_staging: Staging,
@@ -68,9 +70,9 @@ pub(crate) async fn run(
         found.keys.clear();
         found.geometry.clear();
         let limit = workspace.budget.capacity(&device.limits, PairFormat::of(job));
-        let mut driver = Driver { device, job, limit, workspace, found, count: None };
+        let mut driver = Driver { device, job, limit, workspace, found, count: None, ahead: None };
         let outcome = driver.answer().await;
-        found = driver.found;
+        found = driver.into_found();
         match outcome {
             Err(error) if workspace.shrink_pages(device, &error) => {
                 found = Found { stats: found.stats.of_failed_attempt(), ..Found::default() };
@@ -82,6 +84,15 @@ pub(crate) async fn run(
 
 fn cut_short() -> Error {
     Error::Device { reason: "the driver cut a kernel's loop short".into() }
+}
+
+/// The bytes that each pair has of keys, geometry and impacts.
+fn row_sizes(job: &Job) -> [usize; 3] {
+    [
+        size_of::<ContactKey>(),
+        size_of::<ContactGeometry>() * usize::from(job.output.geometry),
+        size_of::<Impact>() * usize::from(job.has_impacts()),
+    ]
 }
 
 /// Pair tests that were counted and not made.
@@ -114,9 +125,15 @@ struct Driver<'a> {
     found: Found,
     /// While it is set, searches only add to it.
     count: Option<TestCount>,
+    /// The rows that the last submit brought along, in case they are the answer.
+    ahead: Option<Staged<'a>>,
 }
 
 impl Driver<'_> {
+    fn into_found(self) -> Found {
+        self.found
+    }
+
     async fn answer(&mut self) -> Result<()> {
         let (job, start) = (self.job, Instant::now());
         self.workspace.pipeline.uploaded.update(self.device, &job.input, &mut self.found.stats)?;
@@ -181,14 +198,14 @@ impl Driver<'_> {
     async fn sample(&mut self, sampling: &Sampling) -> Result<()> {
         sampling::check_fits(&self.device.limits, sampling)?;
         let (encoder, _) = self.record_query(Query::Sample(sampling))?;
-        let Report { status, .. } = self.submit(encoder, self.job).await?;
+        let Report { status, .. } = self.submit(encoder, self.job, 0).await?;
         self.read_page(&status, Some(sampling)).await
     }
 
     /// Runs the pipeline for one page, and sees whether everything fitted.
     async fn search(&mut self, page: &Page) -> Result<Outcome> {
         let (job, limit) = (self.job, self.limit);
-        let sizes = self.estimator().buffer_sizes(job, page, limit);
+        let sizes = self.estimator().lean_sizes(job, page, limit);
         let search =
             Search { counts_only: self.count.is_some(), ..Search::new(page, &sizes, self.max_pairs()) };
         let Some(Report { status, headers }) = self.run_pipeline(Query::Search(search)).await? else {
@@ -228,8 +245,12 @@ impl Driver<'_> {
 
     /// `None` if a BVH could not be traversed. It is then rebuilt by the next recording.
     async fn run_pipeline(&mut self, query: Query<'_>) -> Result<Option<Report>> {
+        let rows = match &query {
+            Query::Search(search) if !search.counts_only => self.expected_rows(search),
+            _ => 0,
+        };
         let (encoder, specs) = self.record_query(query)?;
-        let report = self.submit(encoder, self.job).await?;
+        let report = self.submit(encoder, self.job, rows).await?;
         let bvhs = &mut self.workspace.bvh_sets[self.job.bounding().bvh_set()];
         let are_sound = bvhs.review(self.job, &specs, &report.status, &report.headers, &mut self.found.stats);
         Ok(are_sound.then_some(report))
@@ -263,20 +284,36 @@ impl Driver<'_> {
         Ok((encoder, recorded))
     }
 
-    /// `job` is the part of the driver's whose BVHs were traversed.
-    async fn submit(&mut self, encoder: wgpu::CommandEncoder, job: &Job) -> Result<Report> {
+    /// A little more than the last such query found. Reading those with the status saves the second wait.
+    fn expected_rows(&mut self, search: &Search<'_>) -> u32 {
+        let (last, staging) = (*self.pair_count(), &self.workspace.page_staging);
+        // A guess is no reason to allocate.
+        let sizes = row_sizes(self.job).into_iter().enumerate();
+        let room = sizes.filter_map(|(place, size)| staging.capacity(place).checked_div(size)).min();
+        (last + last.div_ceil(16)).min(search.capacity.pairs).min(room.unwrap_or(0) as u32)
+    }
+
+    fn pair_count(&mut self) -> &mut u32 {
+        &mut self.workspace.pair_counts[self.job.bounding().bvh_set()][self.job.pair_list()]
+    }
+
+    /// `job` is the part of the driver's whose BVHs were traversed. So many `rows` of the page are read ahead.
+    async fn submit(&mut self, encoder: wgpu::CommandEncoder, job: &Job, rows: u32) -> Result<Report> {
         let Workspace { pipeline, bvh_sets, .. } = &*self.workspace;
         let sources = [&pipeline.status, &bvh_sets[job.bounding().bvh_set()].headers];
-        self.submit_for(encoder, job, sources.map(Clone::clone)).await
+        self.submit_for(encoder, job, sources.map(Clone::clone), rows).await
     }
 
     async fn submit_for(
         &mut self,
-        encoder: wgpu::CommandEncoder,
+        mut encoder: wgpu::CommandEncoder,
         job: &Job,
         [status, headers]: [GrowableBuffer; 2],
+        rows: u32,
     ) -> Result<Report> {
-        let Workspace { recorder, report_staging, .. } = self.workspace;
+        self.ahead = None;
+        let Workspace { recorder, report_staging, page_staging, pipeline: Pipeline { pairs, .. }, .. } =
+            self.workspace;
         let (device, stats) = (self.device, &mut self.found.stats);
         for commands in recorder.take_earlier() {
             device.guarded(|| device.queue.submit([commands]))?;
@@ -289,14 +326,21 @@ impl Driver<'_> {
         let read = |bytes: &[&[u8]]| {
             (Status::from_read_back(bytes[0]), bytemuck::pod_collect_to_vec(bytes[1]), bytes[2].to_vec())
         };
-        let (status, headers, ticks) = report_staging.fetch(device, encoder, &sources, stats, read).await?;
+        let [keys, geometry, impacts] = row_sizes(self.job).map(|size| size * rows as usize);
+        let columns = [(&pairs.keys, keys), (&pairs.geometry, geometry), (&pairs.impacts, impacts)];
+        let mut report = report_staging.stage(device, &mut encoder, &sources, stats)?;
+        let mut page = page_staging.stage(device, &mut encoder, &columns, stats)?;
+        staging::submit(device, encoder, &mut [&mut report, &mut page], stats).await?;
+        self.ahead = Some(page);
+        let (status, headers, ticks) = report.read(read)?;
         recorder.timer.report(&ticks, device.queue.get_timestamp_period(), stats);
         Ok(Report { status, headers })
     }
 
     /// Appends the page on the device to the results, less the pairs that the host rejects.
     async fn read_page(&mut self, status: &Status, sampling: Option<&Sampling>) -> Result<()> {
-        let Self { device, job, workspace, found, .. } = self;
+        *self.pair_count() = status.appended[PAIRS];
+        let Self { device, job, workspace, found, ahead, .. } = self;
         let Found { keys, geometry, impacts, t_max, stats, sampled, .. } = found;
         *t_max = Some(status.t_max().min(t_max.unwrap_or(1.0)));
         stats.pages += 1;
@@ -325,7 +369,7 @@ impl Driver<'_> {
         let reject = |keys: &[u8]| {
             if may_reject { rejected_keys(keys, |_, key| job.exact().accepts(key)) } else { Ok(Vec::new()) }
         };
-        workspace.page_staging.deliver_pairs(device, readbacks, stats, reject).await?;
+        workspace.page_staging.deliver(device, ahead.take(), readbacks, stats, reject).await?;
         found.stats.add_time(Stage::Readback, start.elapsed());
         check_limit(found.keys.len() as u64, job.output.limit)
     }

@@ -140,7 +140,7 @@ impl Driver<'_> {
             })?;
             let PairCache { fill_status, bvhs, .. } = &self.workspace.pair_caches[job.pair_list()].cache;
             let Report { status, headers } =
-                self.submit_for(encoder, wide, [fill_status, &bvhs.headers].map(Clone::clone)).await?;
+                self.submit_for(encoder, wide, [fill_status, &bvhs.headers].map(Clone::clone), 0).await?;
             let CacheWorkspace { cache, policy, fill_estimator, .. } =
                 &mut self.workspace.pair_caches[job.pair_list()];
             if !cache.bvhs.review(wide, &cache.specs, &status, &headers, &mut self.found.stats) {
@@ -193,7 +193,8 @@ impl Driver<'_> {
                 pipeline.record_input(recorder, job, &[]);
                 pipeline.record_reuse(recorder, job, &mut own.cache, bvhs, &reuse)
             })?;
-            let Report { status, headers } = self.submit(encoder, rest).await?;
+            let rows = self.expected_rows(&search);
+            let Report { status, headers } = self.submit(encoder, rest, rows).await?;
             let Workspace { pair_caches, bvh_sets, recorder, .. } = &mut *self.workspace;
             let own = &mut pair_caches[job.pair_list()];
             self.found.stats.dispatches_skipped += recorder.predicated_counts().skipped(status.predicates);

@@ -14,7 +14,7 @@ use crate::types::{ContactKey, Result, Stats, memory};
 type Unpack<'a> = Box<dyn FnMut(&[u8], &[u32]) -> Result<()> + Send + 'a>;
 
 /// Fewer bytes than this are not worth a second thread.
-const COPY_BLOCK: usize = 1 << 19;
+pub(super) const COPY_BLOCK: usize = 1 << 19;
 
 /// The first values of a buffer, and the array that they are to be appended to.
 pub(crate) struct Readback<'a> {
@@ -87,38 +87,46 @@ pub(crate) fn rejected_keys(
 #[derive(Default)]
 pub(crate) struct Staging(Vec<GrowableBuffer>);
 
+/// Copies in a [`Staging`], which can be read once [`submit`] has run them. It must be dropped before the next are made.
+pub(crate) struct Staged<'a> {
+    device: &'a Device,
+    /// Each source's copy and its size, unless it has no bytes.
+    copies: Vec<Option<(wgpu::Buffer, u64)>>,
+    is_mapped: bool,
+}
+
 impl Staging {
-    /// As [`fetch`](Self::fetch), into arrays.
-    pub async fn deliver(
-        &mut self,
-        device: &Device,
-        readbacks: Vec<Readback<'_>>,
-        stats: &mut Stats,
-    ) -> Result<()> {
-        self.deliver_pairs(device, readbacks, stats, |_| Ok(Vec::new())).await
+    /// The bytes of the source at this place that need no new buffer.
+    pub fn capacity(&self, place: usize) -> usize {
+        self.0
+            .get(place)
+            .filter(|buffer| buffer.is_allocated())
+            .map_or(0, |buffer| buffer.get().size() as usize)
     }
 
-    /// As [`deliver`](Self::deliver), less the pairs that `reject` finds in the first readback's bytes.
-    pub async fn deliver_pairs(
+    /// Has `encoder` copy the first bytes of each source. A source of no bytes need not exist.
+    pub fn stage<'a>(
         &mut self,
-        device: &Device,
-        mut readbacks: Vec<Readback<'_>>,
+        device: &'a Device,
+        encoder: &mut wgpu::CommandEncoder,
+        sources: &[(&GrowableBuffer, usize)],
         stats: &mut Stats,
-        reject: impl FnOnce(&[u8]) -> Result<Vec<u32>>,
-    ) -> Result<()> {
-        let sources: Vec<_> = readbacks.iter().map(|readback| readback.source).collect();
-        let read = |bytes: &[&[u8]]| {
-            let rejected = reject(bytes[0])?;
-            readbacks
-                .iter_mut()
-                .zip(bytes)
-                .try_for_each(|(readback, bytes)| (readback.unpack)(bytes, &rejected))
+    ) -> Result<Staged<'a>> {
+        if self.0.len() < sources.len() {
+            self.0.resize_with(sources.len(), GrowableBuffer::default);
+        }
+        let copy = |(staging, &(source, size)): (&mut GrowableBuffer, &(&GrowableBuffer, usize))| {
+            let size = Some(size as u64).filter(|&size| size > 0)?;
+            staging.fit(device, stats, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            encoder.copy_buffer_to_buffer(source.get(), 0, staging.get(), 0, size);
+            stats.bytes_read_back += size;
+            Some((staging.get().clone(), size))
         };
-        self.fetch(device, device.guarded(|| device.encoder())?, &sources, stats, read).await?
+        let copies = device.guarded(|| self.0.iter_mut().zip(sources).map(copy).collect())?;
+        Ok(Staged { device, copies, is_mapped: false })
     }
 
     /// Runs `encoder`, and passes the first bytes of each source to `read`. It costs one wait.
-    /// A source of no bytes need not exist.
     pub async fn fetch<T>(
         &mut self,
         device: &Device,
@@ -127,49 +135,84 @@ impl Staging {
         stats: &mut Stats,
         read: impl FnOnce(&[&[u8]]) -> T,
     ) -> Result<T> {
-        if self.0.len() < sources.len() {
-            self.0.resize_with(sources.len(), GrowableBuffer::default);
-        }
-        let submission = device.guarded(|| {
-            for (staging, &(source, size)) in
-                self.0.iter_mut().zip(sources).filter(|(_, source)| source.1 > 0)
-            {
-                staging.fit(device, stats, size as u64, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-                encoder.copy_buffer_to_buffer(source.get(), 0, staging.get(), 0, size as u64);
-                stats.bytes_read_back += size as u64;
-            }
-            device.queue.submit([encoder.finish()])
-        })?;
-        let submission = submission.ok_or_else(|| lost("it accepts no more work"))?;
-
-        let slices: Vec<_> = self
-            .0
-            .iter()
-            .zip(sources)
-            .filter(|(_, source)| source.1 > 0)
-            .map(|(staging, &(_, size))| staging.get().slice(..size as u64))
-            .collect();
-        let maps: Vec<_> = device.guarded(|| {
-            let map = |slice: &wgpu::BufferSlice<'_>| {
-                let (sender, receiver) = oneshot_channel();
-                slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
-                receiver
-            };
-            slices.iter().map(map).collect()
-        })?;
-        stats.device_waits += 1;
-        device.poller.finished(submission).await?;
-        for map in maps {
-            map.receive().await.ok_or_else(|| lost("a readback was abandoned"))?.map_err(lost)?;
-        }
-
-        let views: Vec<_> =
-            slices.iter().map(wgpu::BufferSlice::get_mapped_range).collect::<Result<_, _>>().map_err(lost)?;
-        let mut filled = views.iter().map(|view| &**view);
-        let bytes = sources.iter().map(|&(_, size)| if size > 0 { filled.next() } else { None });
-        let result = read(&bytes.map(Option::unwrap_or_default).collect::<Vec<_>>());
-        drop(views);
-        device.guarded(|| slices.iter().for_each(|slice| slice.buffer().unmap()))?;
-        Ok(result)
+        let mut staged = self.stage(device, &mut encoder, sources, stats)?;
+        submit(device, encoder, &mut [&mut staged], stats).await?;
+        staged.read(read)
     }
+
+    /// As [`fetch`](Self::fetch), into arrays, and less the pairs that `reject` finds in the first readback's bytes.
+    /// Nothing is fetched if `ahead` has all the bytes.
+    pub async fn deliver(
+        &mut self,
+        device: &Device,
+        ahead: Option<Staged<'_>>,
+        mut readbacks: Vec<Readback<'_>>,
+        stats: &mut Stats,
+        reject: impl FnOnce(&[u8]) -> Result<Vec<u32>>,
+    ) -> Result<()> {
+        let sources: Vec<_> = readbacks.iter().map(|readback| readback.source).collect();
+        let read = |bytes: &[&[u8]]| {
+            let rejected = reject(&bytes[0][..sources[0].1])?;
+            let unpack = |(Readback { source, unpack }, bytes): (&mut Readback<'_>, &&[u8])| {
+                unpack(&bytes[..source.1], &rejected)
+            };
+            readbacks.iter_mut().zip(bytes).try_for_each(unpack)
+        };
+        match ahead.filter(|ahead| ahead.holds(&sources)) {
+            Some(ahead) => ahead.read(read)?,
+            None => self.fetch(device, device.guarded(|| device.encoder())?, &sources, stats, read).await?,
+        }
+    }
+}
+
+impl Staged<'_> {
+    fn slices(&self) -> impl Iterator<Item = Option<wgpu::BufferSlice<'_>>> {
+        self.copies.iter().map(|copy| copy.as_ref().map(|(buffer, size)| buffer.slice(..size)))
+    }
+
+    fn holds(&self, sources: &[(&GrowableBuffer, usize)]) -> bool {
+        let sizes = self.copies.iter().map(|copy| copy.as_ref().map_or(0, |&(_, size)| size as usize));
+        sources.len() == self.copies.len() && sizes.zip(sources).all(|(size, source)| source.1 <= size)
+    }
+
+    pub fn read<T>(self, read: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
+        let views = self.slices().map(|slice| slice.map(|slice| slice.get_mapped_range()).transpose());
+        let views: Vec<_> = views.collect::<Result<_, _>>().map_err(lost)?;
+        Ok(read(&views.iter().map(|view| view.as_deref().unwrap_or_default()).collect::<Vec<_>>()))
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        if self.is_mapped {
+            // Only a lost device fails here, and its next use says so.
+            drop(self.device.guarded(|| self.copies.iter().flatten().for_each(|(buffer, _)| buffer.unmap())));
+        }
+    }
+}
+
+/// Runs `encoder`, which has the copies, and maps them. It costs one wait.
+pub(crate) async fn submit(
+    device: &Device,
+    encoder: wgpu::CommandEncoder,
+    staged: &mut [&mut Staged<'_>],
+    stats: &mut Stats,
+) -> Result<()> {
+    let submission = device.guarded(|| device.queue.submit([encoder.finish()]))?;
+    let submission = submission.ok_or_else(|| lost("it accepts no more work"))?;
+    let maps: Vec<_> = device.guarded(|| {
+        let map = |slice: wgpu::BufferSlice<'_>| {
+            let (sender, receiver) = oneshot_channel();
+            slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
+            receiver
+        };
+        staged.iter().flat_map(|staged| staged.slices().flatten()).map(map).collect()
+    })?;
+    stats.device_waits += 1;
+    device.poller.finished(submission).await?;
+    for map in maps {
+        map.receive().await.ok_or_else(|| lost("a readback was abandoned"))?.map_err(lost)?;
+    }
+    staged.iter_mut().for_each(|staged| staged.is_mapped = true);
+    Ok(())
 }

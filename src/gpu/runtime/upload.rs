@@ -1,11 +1,13 @@
 //! Keeps a copy of a job's input on the device, sending only what has changed.
 
 use bytemuck::cast_slice;
+use rayon::prelude::*;
 
 use super::buffer::{GrowableBuffer, STORAGE};
 use super::device::Device;
 use super::limits::max_table_words;
 use super::recorder::Recorder;
+use super::staging::COPY_BLOCK;
 use crate::job::Input;
 use crate::types::{Error, Result, Revision, Stats};
 
@@ -45,7 +47,7 @@ impl Uploaded {
             let halves = [(bytes, 0, &mut self.input_as_of), (ends, starts[1], &mut self.ends_as_of)];
             for (bytes, start, as_of) in halves.into_iter().filter(|(bytes, ..)| !bytes.is_empty()) {
                 for run in input.changes.since(*as_of) {
-                    device.queue.write_buffer(self.input.get(), (start + run.start) as u64, &bytes[run]);
+                    write(device, &self.input, (start + run.start) as u64, &bytes[run]);
                 }
                 *as_of = input.changes.latest.max(*as_of);
             }
@@ -83,5 +85,20 @@ impl Uploaded {
         }
         let [offset, size] = [&input.tables.words, &*held].map(|words| size_of_val(&words[..]) as u64);
         recorder.encoder.copy_buffer_to_buffer(source.get(), 0, self.tables.get(), offset, size);
+    }
+}
+
+/// As [`wgpu::Queue::write_buffer`], on all threads: one cannot keep up with the bus.
+pub(crate) fn write(device: &Device, buffer: &GrowableBuffer, offset: u64, bytes: &[u8]) {
+    let Some(size) = wgpu::BufferSize::new(bytes.len() as u64).filter(|_| bytes.len() >= 2 * COPY_BLOCK)
+    else {
+        return device.queue.write_buffer(buffer.get(), offset, bytes);
+    };
+    // The error scope learns why there is no view.
+    if let Some(mut view) = device.queue.write_buffer_with(buffer.get(), offset, size) {
+        let mut rest = view.slice(..);
+        let blocks =
+            bytes.chunks(COPY_BLOCK).filter_map(|block| Some((rest.split_off(..block.len())?, block)));
+        blocks.collect::<Vec<_>>().into_par_iter().for_each(|(mut to, from)| to.copy_from_slice(from));
     }
 }

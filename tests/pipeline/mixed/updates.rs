@@ -218,16 +218,19 @@ fn fixed_bodies_cost_no_rebuild_as_others_move_come_and_go() {
 }
 
 #[test]
-fn a_steady_cloth_frame_allocates_nothing_and_waits_twice() {
+fn a_steady_cloth_frame_allocates_nothing_and_waits_once() {
     let generator = Generator::new(Preset::Fold, 8000);
     let query = ContactQuery::new().margin(0.6 * generator.edge_length().unwrap());
     let mut scene = gpu().scene();
     let cloth = scene.add(generator.frame(0).unwrap().body(0.0)).unwrap();
+    let mut last = 0;
     for number in 0..8 {
         scene.set_positions(cloth, generator.frame(number).unwrap().positions()).unwrap();
-        let stats = scene.contacts(&query).unwrap().stats().clone();
+        let contacts = scene.contacts(&query).unwrap();
+        let (stats, read_ahead) = (contacts.stats(), std::mem::replace(&mut last, contacts.len()) * 17 / 16);
+        let waits = if contacts.len() <= read_ahead { 1 } else { 2 };
         assert!(
-            number < 2 || (stats.buffers_allocated(), stats.device_waits()) == (0, 2),
+            number < 2 || (stats.buffers_allocated(), stats.device_waits()) == (0, waits),
             "frame {number}: {stats:?}"
         );
     }
