@@ -1,12 +1,16 @@
-"""Plots recall against time for each part of the sampling, beside the exact mode with refit.
+"""Plots recall against time for both methods of sampling, beside the exact mode with refit.
 
-Run it as `scripts/bench recall --out docs/sampling.svg`.
+Run it as `scripts/bench recall --out docs/sampling.svg`. TANGENCY_DATA adds cloth-ball and the dress.
 """
 
 import argparse
+import os
+import shutil
 import statistics
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -14,38 +18,55 @@ from matplotlib.figure import Figure
 
 import command
 
-# Each adds one part to those before it.
-VARIANTS = {
-    "random pairs": "hierarchy,bias,descent,active-pairs",
-    "+ hierarchy": "bias,descent,active-pairs",
-    "+ bias": "descent,active-pairs",
-    "+ descent": "active-pairs",
-    "+ active pairs": "",
-}
-FRAMES, MEASURED = 10, 4
+METHODS = {"blocks": "blocks", "pairs": "pair by pair"}
+# Of the exact mode's pair tests.
+SHARES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75)
+FRAMES, MEASURED = 16, 6
+
+
+def scenes(binary: Path, count: int, folder: Path) -> Iterator[tuple[str, Path, float]]:
+    """Yields each one's title, frames and margin."""
+    edge = command.generate_fold(binary, count, folder / "fold", "--frames", FRAMES)
+    for edges in (0.16, 0.6):
+        yield f"fold of {count:,}, margin {edges} edges", folder / "fold", edges * edge
+    command.generate(binary, "uniform", 5 * count, folder / "uniform", "--frames", FRAMES)
+    yield f"{5 * count:,} uniform spheres", folder / "uniform", 0.0
+    if data := os.environ.get("TANGENCY_DATA"):
+        for title, files, margin in (
+            ("cloth-ball, frames 92 and 93 in turn", ("cloth-ball/92.ply", "cloth-ball/93.ply"), 0.05),
+            ("dress, at rest", ("dress/drape.obj",), 0.002),
+        ):
+            frames = Path(tempfile.mkdtemp(dir=folder))
+            for number in range(FRAMES):
+                source = Path(data, files[number % len(files)])
+                shutil.copyfile(source, frames / f"{number:02}{source.suffix}")
+            yield title, frames, margin
 
 
 def plot(args: argparse.Namespace, axes: Axes, frames: Path, margin: float) -> str:
     """Returns the device's name."""
-    batch = ["batch", frames, "--margin", margin, "--backend", args.backend]
-    exact = command.frames(args.binary, *batch, "--update", "refit")[-MEASURED:]
-    contacts = sum(frame["contacts"] for frame in exact)
-    exact_time = statistics.median(frame["ms"]["total"] for frame in exact)
-    print(f"margin {margin:.4g}: exact {exact_time:.0f} ms, {exact[-1]['pair_tests']} tests")
-    for name, without in VARIANTS.items():
+
+    def run(*flags: object) -> list[dict[str, Any]]:
+        batch = ["batch", frames, "--margin", margin, "--backend", args.backend, "--update", "refit"]
+        return command.frames(args.binary, *batch, *flags)[-MEASURED:]
+
+    def median_time(results: list[dict[str, Any]]) -> float:
+        return float(statistics.median(frame["ms"]["total"] for frame in results))
+
+    exact = run()
+    contacts = max(sum(frame["contacts"] for frame in exact), 1)
+    for method, label in METHODS.items():
         times, recalls = [], []
-        for budget in (args.count // 16, args.count // 4, args.count, 4 * args.count):
-            flags = ["--budget", budget, *(["--without", without] if without else [])]
-            sampled = command.frames(args.binary, *batch, *flags)[-MEASURED:]
-            times.append(statistics.median(frame["ms"]["total"] for frame in sampled))
+        for share in SHARES:
+            sampled = run("--budget", int(share * exact[-1]["pair_tests"]), "--sampling", method)
+            # The machine's speed drifts, so each point gets an exact run of its own.
+            times.append(median_time(sampled) / median_time(run()))
             recalls.append(100 * sum(frame["contacts"] for frame in sampled) / contacts)
-            print(f"  {name:15} {budget:8} tests {times[-1]:7.1f} ms {recalls[-1]:8.3f}%")
-        axes.plot(times, recalls, marker="o", label=name)
-    axes.plot([exact_time], [100], "k*", markersize=14, label="exact, with refit")
-    axes.set(xscale="log", xlabel="ms a frame", xlim=(10, None), ylim=(0, 200))
-    axes.set_yscale("symlog", linthresh=0.01)
+            print(f"  {label:12} {share:4.0%} of the tests: {recalls[-1]:5.1f}% in {times[-1]:.2f} of the time")
+        axes.plot(times, recalls, marker="o", label=label)
+    axes.plot([1], [100], "k*", markersize=14, label="exact, with refit")
+    axes.set(xlabel="time ÷ the exact mode's", xlim=(0, 2), ylim=(0, 105))
     axes.yaxis.set_major_formatter("{x:g}%")
-    axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
     return str(exact[0]["device"])
 
@@ -57,16 +78,21 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("target/sampling.svg"))
     args = parser.parse_args()
 
-    figure = Figure(figsize=(11, 4), layout="constrained")
-    panels = figure.subplots(1, 3, sharey=True)
+    figure = Figure(figsize=(11, 7), layout="constrained")
+    panels = list(figure.subplots(2, 3, sharey=True).flat)
+    first = panels[0]
     with tempfile.TemporaryDirectory() as folder:
-        edge = command.generate_fold(args.binary, args.count, Path(folder), "--frames", FRAMES)
-        for axes, edges in zip(panels, (0.16, 0.6, 1.5), strict=True):
-            device = plot(args, axes, Path(folder), edges * edge)
-            axes.set_title(f"margin {edges} edges")
-    panels[0].set_ylabel("recall")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
-    figure.suptitle(f"Moving fold of {args.count:,} triangles ({device})")
+        for title, frames, margin in scenes(args.binary, args.count, Path(folder)):
+            print(title)
+            axes = panels.pop(0)
+            device = plot(args, axes, frames, margin)
+            axes.set_title(title)
+    for spare in panels:
+        spare.set_axis_off()
+    panels[-1].legend(*first.get_legend_handles_labels(), loc="center")
+    first.set_ylabel("recall")
+    shares = ", ".join(f"{100 * share:g}" for share in SHARES)
+    figure.suptitle(f"Budgets of {shares}% of the exact pair tests ({device})")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
         figure.savefig(args.out, metadata={"Date": None} if args.out.suffix == ".svg" else None)
 

@@ -62,7 +62,7 @@ pub use query::contacts::{
 };
 pub use query::events::{BodyEvents, Events, Tracker};
 pub use query::resident::{CONTACTS_WGSL, PositionBuffer, ResidentContacts, ResidentStatus};
-pub use query::sampling::Sampler;
+pub use query::sampling::{Sampler, SamplingMethod};
 pub use scene::Scene;
 pub use types::{
     Backend, Baseline, BodyId, BodyKind, ContactGeometry, ContactKey, ContactKind, CrossingGeometry, Element,

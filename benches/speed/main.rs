@@ -1,14 +1,13 @@
 //! Both backends beside parry3d, and awkward scenes beside ordinary ones, with the ratios at the end.
 //!
 //! `TANGENCY_BENCH_COUNT` sets the number of spheres, a million by default. The awkward scenes have
-//! an eighth as many, and the cloth a fifth as many triangles.
+//! an eighth as many.
 
 mod cells;
 mod harness;
 mod parry;
 mod particles;
 mod rays;
-mod sampling;
 
 use harness::Bench;
 use tangency::generate::Preset;
@@ -23,7 +22,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     particles::worlds(&mut bench, count.next_power_of_two())?;
     particles::awkward_scenes(&mut bench, (count as f64 / 8.0).cbrt().round() as usize)?;
     cells::against_square(&mut bench, count)?;
-    sampling::against_exact(&mut bench, count / 5)?;
     rays::against_parry(&mut bench, count)?;
     bench.finish();
     Ok(())

@@ -4,6 +4,7 @@
 #import broadphase/filters
 #import broadphase/images/{space}
 #import broadphase/pairings/{pairing}
+#import broadphase/starts/{starts}
 #import shared/compact
 #import shared/leaf_span
 #import shared/tables
@@ -73,6 +74,9 @@ fn test_leaf(own: OwnLeaf, leaf: u32, image: Image) -> LeafPair {
         let low = test_quad(own.low, primitive, image);
         let high = test_quad(own.high, primitive, image);
         var wanted = select(own.occupied, ((1u + u32(image.meets_self)) << j) - 1u, same_leaf);
+        if DRAWN && !takes_target(span.x + j) {
+            wanted = 0u;
+        }
         if FILTERED {
             let label = label_of(body_of(params.target_feature, target_id(span.x + j)));
             wanted &= lane_bits(allows(own.low_filters, label), allows(own.high_filters, label));
@@ -120,5 +124,6 @@ fn write_pairs(own: OwnLeaf, first: u32, count: u32) {
         let b = target_id(leaf_pair.first + bit / 8u + select(4u, 0u, in_low));
         let flags = select(0u, BORDERLINE_FLAG, any((leaf_pair.borderline & mask) != U64(0u)));
         output[first + i] = image_key(a, b, leaf_pair.image, flags);
+        note_owner(first + i);
     }
 }

@@ -15,6 +15,7 @@
 #import broadphase/leaf_pairs
 #import broadphase/pairings/{pairing}
 #import broadphase/queries/{shape}
+#import broadphase/starts/{starts}
 #import bvh/nodes
 #import geometry/aabb
 #import shared/compact
@@ -31,7 +32,7 @@
 @group(0) @binding(6) var<storage> ids: array<u32>;
 @group(0) @binding(7) var<storage> tables: array<u32>;
 @group(0) @binding(8) var<storage, read_write> status: Status;
-@group(0) @binding(9) var<storage, read_write> work: array<WorkItem>;
+// A file in `shaders/broadphase/starts/` binds the work items.
 @group(0) @binding(10) var<storage, read_write> output: array<U64>;
 
 const BATCH = 32u;
@@ -60,6 +61,8 @@ struct Image {
 }
 
 var<private> met: array<u32, BATCH>;
+// As a work item names it, which need not be its leaf.
+var<private> own_query: u32;
 
 fn within_one_set() -> bool {
     return params.queries.bvh == params.targets.bvh;
@@ -73,10 +76,12 @@ fn query_aabb_of(leaf: u32) -> Aabb {
 fn work_item(index: u32) -> WorkItem {
     var item = WorkItem(params.query_begin + index, 0u, 0u);
     if params.round > 0u {
-        item = work[(params.round - 1u) * params.work_capacity + index];
-        if !PERIODIC {
-            return item;
-        }
+        item = load_item((params.round - 1u) * params.work_capacity + index);
+    }
+    own_query = item.query;
+    item.query = start_query(item.query);
+    if params.round > 0u && !PERIODIC {
+        return item;
     }
     let world = world_leaves(params.queries, params.query_feature, item.query, params.targets, params.world_starts);
     // Within one set, a leaf meets only itself and later leaves, so that each pair comes once.
@@ -116,6 +121,9 @@ fn collect_leaves(traversal: ptr<function, Traversal>, lanes: u32, turn: u32) ->
         if FILTERED && reached {
             reached = may_meet(traversal.label, node_label(params.target_labels, traversal.node));
         }
+        if DRAWN && reached {
+            reached = takes_leaves(traversal.next, node.escape / 2u);
+        }
         let is_leaf = (traversal.node & 1u) == 1u;
         if reached && is_leaf && (seen & (lanes - 1u)) == turn {
             met[count] = traversal.node / 2u;
@@ -146,7 +154,7 @@ fn split_remainder(query: u32, begin: u32, end: u32) {
     }
     for (var part = 0u; part < parts; part++) {
         let start = begin + part * size;
-        work[params.round * params.work_capacity + first + part] = WorkItem(query, start, min(start + size, end));
+        store_item(params.round * params.work_capacity + first + part, WorkItem(query, start, min(start + size, end)));
     }
 }
 
@@ -179,7 +187,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let own = load_leaf(item.query);
 
     for (var batch = 0u; batch < LEAF_BUDGET / BATCH; batch += lanes) {
-        let found = test_leaves(own, collect_leaves(&traversal, lanes, turn));
+        var found = test_leaves(own, collect_leaves(&traversal, lanes, turn));
+        if DRAWN && !is_within_limit(found) {
+            found = 0u;
+            traversal.end = 0u;
+        }
         let offset = reserve_output(lane, OUTPUT, found, traversal.next < traversal.end && traversal.steps < STEP_BUDGET);
         let reservation = workgroupUniformLoad(&group_reservation);
         write_pairs(own, reservation.first + offset, found);
@@ -188,7 +200,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
     }
     if traversal.next < traversal.end && turn == 0u {
-        split_remainder(item.query, progress_of(traversal), item.end);
+        split_remainder(own_query, progress_of(traversal), item.end);
     }
     report_work(lane, select(0u, traversal.steps, turn == 0u));
 }

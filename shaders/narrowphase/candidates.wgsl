@@ -35,6 +35,12 @@ fn first_candidate(group: vec3<u32>, lane: u32) -> u32 {
     return (params.first + invocation_index(group, lane)) * CANDIDATES_EACH;
 }
 
+// A sampled frame tests only those of the draws that it takes: see `src/gpu/sampling/blocks.rs`.
+fn is_wanted(place: u32) -> bool {
+    let capacity = params.capacities[QUEUE];
+    return params.draw_count == 0u || queue[2u * capacity + queue[capacity + place].x].x == 1u;
+}
+
 // Fetches a candidate's features, unless they are held already. Returns whether it may be tested.
 fn hold(candidate: U64) -> bool {
     held_placement = placement_of(candidate);

@@ -15,6 +15,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var possible = 0u;
     var borderline = 0u;
     for (var i = 0u; i < CANDIDATES_EACH && first + i < plan.queue_count; i++) {
+        if !is_wanted(first + i) {
+            continue;
+        }
         let is_admitted = hold(queue[first + i]) || (ADJACENT && share_one_vertex(held_corners));
         pair_tests += u32(is_admitted);
         if is_admitted && !COUNTS_ONLY {

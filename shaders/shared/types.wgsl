@@ -143,6 +143,9 @@ struct SearchParams {
     target_labels: u32,
     device_width: u32,
     unrecorded: u32,
+    draw_count: u32,
+    salt: u32,
+    doubtful_capacity: u32,
 }
 
 struct CastTarget {

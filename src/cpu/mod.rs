@@ -6,7 +6,6 @@ mod cast;
 mod ccd;
 mod counts;
 mod narrowphase;
-mod random;
 mod sampling;
 mod simd;
 mod sort;
@@ -41,7 +40,8 @@ pub(crate) struct Workspace {
     bvhs: SceneBvhs,
     pair_caches: [PairCache; PAIR_LISTS],
     parts: Parts,
-    sampling: sampling::Scratch,
+    blocks: sampling::blocks::Workspace,
+    sampling: sampling::pairs::Scratch,
     baseline: Option<baselines::Workspace>,
 }
 
@@ -87,9 +87,11 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
 impl Workspace {
     /// Leaves the keys or the hits in `found`.
     fn find(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
-        let (Self { bvhs, pair_caches, parts, baseline, .. }, list) = (&mut *self, job.pair_list());
+        let (Self { bvhs, pair_caches, parts, blocks, baseline, .. }, list) = (&mut *self, job.pair_list());
         let counts = if let Some(baseline) = baseline {
             baseline.search(level, job, parts, &mut found.stats)?
+        } else if let Work::SampledBlocks(_, frame) = &job.work {
+            return blocks.sample(level, job, frame, parts, found);
         } else if let Some(counts) = pair_caches[list].find(Searcher { level, bvhs, parts }, job, found)? {
             return Ok(counts);
         } else {
@@ -111,7 +113,7 @@ impl Workspace {
         };
         let over_budget = match &job.work {
             Work::Cast(batch) => return stats.timed(Stage::Traversal, || self.cast(level, job, batch, hits)),
-            Work::Discrete(_) | Work::Swept(..) => None,
+            Work::Discrete(_) | Work::SampledBlocks(..) | Work::Swept(..) => None,
             Work::Sampled(_, frame) => match search(&Total::new(frame.budget, true)) {
                 Err(Error::TooManyContacts { .. }) => Some(frame),
                 counted => counted.map(|_| None)?,
@@ -125,7 +127,8 @@ impl Workspace {
             self.parts.clear();
             let keys = &mut self.parts.take(1)[0];
             let bvhs = &self.bvhs.aabbs[job.bounding().bvh_set()];
-            let (result, counts) = sampling::sample(level, job, frame, bvhs, &mut self.sampling, keys)?;
+            let (result, counts) =
+                sampling::pairs::sample(level, job, frame, bvhs, &mut self.sampling, keys)?;
             *sampled = Some(result);
             job::check_limit(keys.len() as u64, job.output.limit).map(|()| counts)
         })

@@ -6,7 +6,7 @@ use super::distance::sphere::AABB_GROWTH;
 pub(crate) type Aabb = [[f32; 3]; 2];
 
 /// Exceeds all that a driver can lose from an AABB by flushing subnormal numbers (2^-126 each).
-const FLUSH_ERROR_BOUND: f32 = 1e-36;
+pub(crate) const FLUSH_ERROR_BOUND: f32 = 1e-36;
 
 /// The margin to grow a query's AABB by, so that it meets the AABB of anything within `margin`.
 pub(crate) fn aabb_margin(margin: f32) -> f32 {
@@ -30,6 +30,15 @@ pub(crate) fn union(a: Aabb, b: Aabb) -> Aabb {
 #[inline(always)]
 pub(crate) fn overlap(a: Aabb, b: Aabb) -> bool {
     (0..3).fold(true, |meet, axis| meet & (a[0][axis] <= b[1][axis]) & (b[0][axis] <= a[1][axis]))
+}
+
+/// What the padding of an AABB's faces goes by. The gap between two AABBs of a BVH is below the true one by at most
+/// [`RELATIVE_ERROR_BOUND`](super::distance::sphere::RELATIVE_ERROR_BOUND) times this of one and a side of the other:
+/// their radii are grown by 9 ULP, and the faces move by 7 ULP of their coordinates.
+#[inline(always)]
+pub(crate) fn rounding_size([lo, hi]: Aabb) -> f32 {
+    let largest = (0..3).fold(0.0, |largest, axis| (-lo[axis]).max(hi[axis]).max(largest));
+    0.5 * largest + (hi[0] - lo[0])
 }
 
 /// The sum of an AABB's sides, by which a BVH's growth is measured.

@@ -151,7 +151,10 @@ pub(crate) struct SearchParams {
     pub device_width: u32,
     /// The predicates whose dispatches this recording lacks.
     pub unrecorded: u32,
-    pub unused: [u32; 3],
+    /// For a [batch of drawn blocks](super::sampling::blocks), and otherwise 0.
+    pub draw_count: u32,
+    pub salt: u32,
+    pub doubtful_capacity: u32,
 }
 
 /// Particles, segments, triangles and OBBs, fixed and moving.

@@ -1,18 +1,22 @@
 //! The exact tests: what the host decides of a pair in `f64` or by exact predicates, for both backends.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 
 use super::input::Input;
 use super::output::Output;
 use super::periodic::Placement;
 use crate::geometry::distance::convex::{CONVEX_TIE, ConvexPair};
 use crate::geometry::distance::exact::{features_touch, spheres_touch};
-use crate::geometry::distance::sphere::Sphere;
+use crate::geometry::distance::sphere::{RELATIVE_ERROR_BOUND, Sphere};
 use crate::geometry::intersection::adjacent;
 use crate::geometry::intersection::exact::edge_meets_face;
 use crate::geometry::obb;
 use crate::geometry::real::widen;
+use crate::geometry::static_kind::{Kind, StaticKind};
 use crate::types::{ContactGeometry, ContactKey, ContactKind, FeatureKind};
+
+/// A driver that flushes subnormal numbers cannot tell so small a gap from none.
+const FLUSHED_GAP: f64 = 1e-37;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ExactTests<'a> {
@@ -49,6 +53,48 @@ impl<'a> ExactTests<'a> {
                 .adjacent_vertices(key)
                 .map_or_else(|| edge_meets_face(self.input.corners(key)), adjacent::overlap),
         }
+    }
+
+    /// Whether a pair's own AABBs come within the margin. A sampled frame counts by this where `f32` cannot tell.
+    pub fn is_pair_test(&self, key: ContactKey) -> bool {
+        let placement = &self.input.placement(key);
+        self.bounds_gap(placement) <= FLUSHED_GAP || self.is_contact_at(placement)
+    }
+
+    /// For each of a backend's sorted keys, whether it may be tested and is a [pair test](Self::is_pair_test). It may
+    /// say no of one that only just is.
+    pub fn are_pair_tests(&self, keys: &[ContactKey]) -> Vec<bool> {
+        if self.input.periodic.is_some() {
+            return keys.iter().map(|&key| self.input.admits_image(key) && self.is_pair_test(key)).collect();
+        }
+        let mut are_near = Vec::with_capacity(keys.len());
+        for keys in ContactKey::by_kind(keys) {
+            let (kind, near) = (keys[0].kind(), &mut are_near);
+            // The usual kinds get a loop of their own, without branches.
+            match kind {
+                ContactKind::VertexVertex => {
+                    self.find_near(StaticKind::<{ ContactKind::VertexVertex as u8 }>, keys, near)
+                }
+                ContactKind::VertexFace => {
+                    self.find_near(StaticKind::<{ ContactKind::VertexFace as u8 }>, keys, near)
+                }
+                ContactKind::EdgeEdge => {
+                    self.find_near(StaticKind::<{ ContactKind::EdgeEdge as u8 }>, keys, near)
+                }
+                _ => self.find_near(kind, keys, near),
+            }
+        }
+        are_near
+    }
+
+    fn find_near(&self, kind: impl Kind, keys: &[ContactKey], are_near: &mut Vec<bool>) {
+        are_near.extend(keys.iter().map(|key| {
+            let [a_kind, b_kind] = kind.get().features();
+            let ([a_lo, a_hi], a_radius) = self.input.core_bounds(a_kind, key.a());
+            let ([b_lo, b_hi], b_radius) = self.input.core_bounds(b_kind, key.b());
+            let reach = (a_radius + b_radius + self.margin) * (1.0 - RELATIVE_ERROR_BOUND);
+            (b_lo - a_hi).max(a_lo - b_hi).cmple(Vec3A::splat(reach)).all()
+        }));
     }
 
     /// Of an edge and a face that share one vertex, [that one first](adjacent::around_shared_vertex).
@@ -104,9 +150,14 @@ impl<'a> ExactTests<'a> {
     }
 
     fn bounds_meet(&self, placement: &Placement) -> bool {
+        self.bounds_gap(placement) <= 0.0
+    }
+
+    /// How far beyond the margin the two AABBs are.
+    fn bounds_gap(&self, placement: &Placement) -> f64 {
         let [([a_lo, a_hi], a_radius), ([b_lo, b_hi], b_radius)] =
             features(placement).map(|(kind, id, offset)| self.input.bounds(kind, id, offset));
-        (b_lo - a_hi).max(a_lo - b_hi).max_element() <= a_radius + b_radius + f64::from(self.margin)
+        (b_lo - a_hi).max(a_lo - b_hi).max_element() - (a_radius + b_radius + f64::from(self.margin))
     }
 
     fn touches_obb(&self, placement: &Placement) -> bool {

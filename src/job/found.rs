@@ -1,9 +1,12 @@
 //! What a backend hands back.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::cast::PackedHit;
-use super::sampling::Sampled;
+use super::sampling::blocks::History;
+use super::sampling::pairs::Sampled;
 use crate::types::{ContactGeometry, ContactKey, Estimate, Impact, Result, Stats, memory};
 
 /// A job's packed results. One handed to a backend only lends its memory.
@@ -22,13 +25,24 @@ pub(crate) struct Found {
     pub stats: Stats,
     pub sampled: Option<Sampled>,
     pub estimate: Option<Estimate>,
+    /// For a frame that was sampled by blocks.
+    pub weights: Option<Vec<f32>>,
+    pub history: Option<Arc<History>>,
+    /// Only lends its memory to `weights`.
+    pub spare_weights: Vec<f32>,
 }
 
 impl Found {
     /// Keeps nothing but the memory.
     pub fn reset(mut self) -> Self {
         self.impacts.clear();
-        Self { keys: self.keys, geometry: self.geometry, impacts: self.impacts, ..Self::default() }
+        Self {
+            keys: self.keys,
+            geometry: self.geometry,
+            impacts: self.impacts,
+            spare_weights: self.weights.unwrap_or(self.spare_weights),
+            ..Self::default()
+        }
     }
 
     /// What orders a contact, and tells it from every other.

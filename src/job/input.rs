@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3A, Vec4};
 
 use super::periodic::{Periodic, Placement};
 use super::tables::Tables;
@@ -125,6 +125,28 @@ impl Input {
         match kind {
             FeatureKind::Box => (self.obbs[id as usize].bounds().map(widen), radius),
             _ => ([a.min(b).min(c), a.max(b).max(c)], radius),
+        }
+    }
+
+    /// As [`bounds`](Self::bounds), in `f32` and with no offset. Nothing is rounded.
+    #[inline(always)]
+    pub fn core_bounds(&self, kind: FeatureKind, id: u32) -> ([Vec3A; 2], f32) {
+        let [a, b, c] = self.tables.vertices(kind, id);
+        let at = |vertex: u32| Vec4::from(self.vertices[vertex as usize]);
+        let (a, b, c) = (at(a), at(b), at(c));
+        match kind {
+            FeatureKind::Box => (self.obbs[id as usize].bounds().map(Vec3A::from), a.w),
+            _ => ([Vec3A::from_vec4(a.min(b).min(c)), Vec3A::from_vec4(a.max(b).max(c))], a.w),
+        }
+    }
+
+    /// Whether the topology lets a backend's candidate be tested.
+    pub fn admits(&self, key: ContactKey) -> bool {
+        match self.periodic {
+            Some(_) => self.admits_image(key),
+            None => {
+                self.tables.admits(key.kind(), key.b(), self.tables.corners(key.kind(), key.a(), key.b()))
+            }
         }
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod cast;
 pub(crate) mod ccd;
 mod exact;
 mod found;
+pub(crate) mod hash;
 mod input;
 mod limits;
 mod output;
@@ -34,7 +35,8 @@ use crate::geometry::aabb;
 use crate::types::{ContactKind, Impact, MAX_FEATURES};
 use cast::CastBatch;
 use ccd::{Sweep, gap_limit};
-use sampling::Sampling;
+use sampling::blocks::BlockSampling;
+use sampling::pairs::Sampling;
 
 /// What is done with a job's BVHs. No traversal is over an empty set.
 pub(crate) enum Work {
@@ -42,6 +44,8 @@ pub(crate) enum Work {
     Discrete(Vec<Traversal>),
     /// The same if that fits the budget, and otherwise a sample of the pairs.
     Sampled(Vec<Traversal>, Sampling),
+    /// The same, by blocks of query features.
+    SampledBlocks(Vec<Traversal>, BlockSampling),
     /// Overlap traversals of swept AABBs, and CCD.
     Swept(Vec<Traversal>, Sweep),
     /// A nearest-first traversal for each ray or shape.
@@ -51,9 +55,10 @@ pub(crate) enum Work {
 impl Work {
     pub fn is_empty(&self) -> bool {
         match self {
-            Self::Discrete(traversals) | Self::Sampled(traversals, _) | Self::Swept(traversals, _) => {
-                traversals.is_empty()
-            }
+            Self::Discrete(traversals)
+            | Self::Sampled(traversals, _)
+            | Self::SampledBlocks(traversals, _)
+            | Self::Swept(traversals, _) => traversals.is_empty(),
             Self::Cast(batch) => batch.sets.is_empty() || batch.query_shapes.is_empty(),
         }
     }
@@ -110,9 +115,10 @@ impl Job {
     #[inline(always)]
     pub fn traversals(&self) -> &[Traversal] {
         match &self.work {
-            Work::Discrete(traversals) | Work::Sampled(traversals, _) | Work::Swept(traversals, _) => {
-                traversals
-            }
+            Work::Discrete(traversals)
+            | Work::Sampled(traversals, _)
+            | Work::SampledBlocks(traversals, _)
+            | Work::Swept(traversals, _) => traversals,
             Work::Cast(_) => &[],
         }
     }
@@ -120,6 +126,11 @@ impl Job {
     #[inline(always)]
     pub fn sweep(&self) -> Option<Sweep> {
         if let Work::Swept(_, sweep) = self.work { Some(sweep) } else { None }
+    }
+
+    /// Whether only some blocks of the queries are searched. Every pair is then a candidate on a GPU.
+    pub fn draws_blocks(&self) -> bool {
+        matches!(self.work, Work::SampledBlocks(..))
     }
 
     pub fn has_impacts(&self) -> bool {
@@ -143,9 +154,7 @@ impl Job {
     pub fn needs_bvh(&self, set: usize) -> bool {
         match &self.work {
             Work::Cast(batch) => batch.sets.contains(&set),
-            Work::Discrete(traversals) | Work::Sampled(traversals, _) | Work::Swept(traversals, _) => {
-                traversals.iter().any(|traversal| traversal.joins(set))
-            }
+            _ => self.traversals().iter().any(|traversal| traversal.joins(set)),
         }
     }
 

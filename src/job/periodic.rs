@@ -11,7 +11,9 @@ use rayon::prelude::*;
 
 use super::found::Found;
 use super::input::Input;
+use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::periodic::Stencil;
+use crate::geometry::real::widen;
 use crate::types::{ContactKey, ContactKind, FeatureKind, Result, memory};
 
 /// Keys to a task.
@@ -90,6 +92,13 @@ impl Periodic {
         [&self.repeats, bytemuck::cast_slice(&self.stencils)].concat()
     }
 
+    /// Whether a key names the same image in both. `None` is open space.
+    pub fn number_images_alike(cells: [Option<&Self>; 2]) -> bool {
+        let [Some(first), Some(second)] = cells else { return false };
+        let numbering = |stencil: &Stencil| (stencil.range, stencil.numbers_images);
+        first.stencils.iter().map(numbering).eq(second.stencils.iter().map(numbering))
+    }
+
     pub fn word_count(&self) -> usize {
         self.repeats.len() + size_of_val(&self.stencils[..]) / size_of::<u32>()
     }
@@ -108,6 +117,24 @@ impl Input {
         let world =
             if stencils.len() > 1 { self.tables.body(FeatureKind::Vertex, particle).1.world } else { 0 };
         Some(&stencils[world as usize])
+    }
+
+    pub fn needs_wrapping(&self) -> bool {
+        self.periodic.as_ref().is_some_and(|periodic| !periodic.outside.is_empty())
+    }
+
+    /// A vertex's start or end, moved by the cell vectors that take its start into its cell.
+    #[inline]
+    pub fn wrapped(&self, vertex: usize, [x, y, z, w]: Sphere) -> Sphere {
+        let cell = self.periodic.as_ref().and_then(|periodic| {
+            let run = periodic.outside.partition_point(|(run, _)| run.end <= vertex);
+            let &(_, world) = periodic.outside.get(run).filter(|(run, _)| run.contains(&vertex))?;
+            Some(&periodic.stencils[world as usize].cell)
+        });
+        let [start @ .., _] = self.vertices[vertex];
+        cell.map_or([x, y, z, w], |cell| {
+            (widen([x, y, z]) - cell.translation(cell.wraps(start))).as_vec3().extend(w).into()
+        })
     }
 
     /// A backend's key without its image, and the image if it names one.

@@ -69,10 +69,12 @@ pub(crate) enum Bounding {
     Swept,
     /// As `Present`, with an AABB for each vertex too.
     Boxed,
+    /// As `Present`, in BVHs whose subtrees are a sampler's blocks.
+    Blocks,
 }
 
 /// Backends keep BVHs for each way of bounding, so that queries can take turns without a rebuild.
-pub(crate) const BVH_SETS: usize = 4;
+pub(crate) const BVH_SETS: usize = 5;
 
 impl Bounding {
     pub fn bvh_set(self) -> usize {
@@ -81,6 +83,7 @@ impl Bounding {
             Self::Lattice(_) => 1,
             Self::Swept => 2,
             Self::Boxed => 3,
+            Self::Blocks => 4,
         }
     }
 
@@ -125,7 +128,7 @@ impl PrimitiveSet {
         match (self.class, self.bounding) {
             (
                 PrimitiveClass::Particles | PrimitiveClass::Vertices | PrimitiveClass::BoxCorners,
-                Bounding::Present,
+                Bounding::Present | Bounding::Blocks,
             ) => Shape::Sphere,
             _ => Shape::Aabb,
         }

@@ -8,7 +8,7 @@ use super::sets::{Bounding, PrimitiveSet};
 use crate::types::{Revision, Stats};
 
 /// Beyond this growth the next update is a rebuild.
-const REBUILD_GROWTH: f32 = 1.5;
+pub(crate) const REBUILD_GROWTH: f32 = 1.5;
 /// Beyond this a rebuild costs less than one traversal, so the BVH is not used.
 pub(crate) const DEGRADED_GROWTH: f32 = 4.0;
 /// If a BVH is degraded by its first refit, so many rebuilds follow before another is tried.

@@ -12,6 +12,7 @@ pub(super) enum Aspect {
     Sweep,
     RotatingSweep,
     Sampling,
+    PairSampling,
     Cast,
     BoundsOnly,
     Merging,
@@ -34,24 +35,25 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
     (BoundsOnly, Merging, BOUNDS),
     (RotatingSweep, Periodic, "sweeping a rotating body in a periodic box"),
     (Resident, RotatingSweep, RESIDENT_QUERY),
-    (Sampling, Periodic, "sampling in a periodic box"),
+    (PairSampling, Periodic, "sampling pair by pair in a periodic box"),
     (Sampling, Merging, "merging sampled contacts"),
     (Sampling, BoundsOnly, SAMPLED_BOUNDS),
     (Sampling, Region, SAMPLED_BOUNDS),
-    (Sampling, Body(BodyKind::Boxes), "sampling a scene with solid boxes"),
+    (PairSampling, Body(BodyKind::Boxes), "sampling a scene with solid boxes pair by pair"),
     (Cast, Periodic, "a cast or probe in a periodic box"),
     (Resident, Merging, RESIDENT_OPTIONS),
     (Resident, Region, RESIDENT_OPTIONS),
     (Resident, Crossings, RESIDENT_QUERY),
     (Resident, Sweep, RESIDENT_QUERY),
     (Resident, Sampling, RESIDENT_QUERY),
+    (Resident, PairSampling, RESIDENT_QUERY),
     (Resident, Cast, RESIDENT_QUERY),
 ];
 
 /// Refuses a query, given as the aspects that it has, if the table has one of them first in a row that holds.
 pub(super) fn check(query: &[Aspect], bodies: &BodyStore, output: &Output) -> Result<()> {
     let holds = |aspect| match aspect {
-        Contacts | Crossings | Sweep | Sampling | Cast | Resident => query.contains(&aspect),
+        Contacts | Crossings | Sweep | Sampling | PairSampling | Cast | Resident => query.contains(&aspect),
         BoundsOnly => output.bounds_only,
         Merging => output.merged,
         Region => output.region.is_some(),
@@ -82,7 +84,7 @@ mod tests {
         ("Periodic box", Periodic),
         ("Results left on the GPU", Resident),
     ];
-    const ROWS: [(&str, &[Aspect]); 8] = [
+    const ROWS: [(&str, &[Aspect]); 9] = [
         ("Contacts", &[Contacts]),
         ("Events, merging, regions", &[Merging, Region]),
         ("Bounds only, not merged", &[BoundsOnly]),
@@ -90,6 +92,7 @@ mod tests {
         ("[Sweeps", &[Sweep]),
         ("[Sweeps of rotating", &[RotatingSweep]),
         ("[Sampled contacts", &[Sampling]),
+        ("[Sampled pair by pair", &[PairSampling]),
         ("[Casts", &[Cast]),
     ];
 

@@ -105,11 +105,11 @@ impl Scene {
 
     /// Finds as many contacts as the sampler's budget of pair tests allows, and all of them if the
     /// exact answer fits in it. Each is real, and [`Contacts::estimate`] says how many there are in all.
-    /// They are always ordered.
+    /// They are always ordered, and by default each has a [weight](crate::Contact::sample_weight).
     ///
     /// # Errors
-    /// As for [`contacts`](Self::contacts), and with a periodic box, solid boxes, merging, bounds or a region. The sampler is
-    /// then left as it was.
+    /// As for [`contacts`](Self::contacts), with merging, bounds or a region, and for what the
+    /// [method](crate::SamplingMethod) does not support. The sampler is then left as it was.
     #[doc(alias("stochastic"))]
     pub fn sample(&mut self, query: &ContactQuery, sampler: &mut Sampler) -> Result<Contacts> {
         let (contacts, next) =

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Scene;
 use crate::bodies::{Body, Boxes, Mesh, OrientedBox, Particles, PeriodicBox, Pose, Strands};
 use crate::query::contacts::ContactQuery;
-use crate::query::sampling::Sampler;
+use crate::query::sampling::{Sampler, SamplingMethod};
 use crate::types::{BodyKind, MAX_COORDINATE, Result};
 
 /// All in one place, so that every stage has pairs to work on, and enough for a BVH of several leaves.
@@ -46,12 +46,18 @@ impl Scene {
         Ok(())
     }
 
-    /// As [`warm_up`](Self::warm_up), for [`sample`](Self::sample) with any budget.
+    /// As [`warm_up`](Self::warm_up), for [`sample`](Self::sample) with any budget and either method.
     ///
     /// # Errors
     /// As there.
     pub fn warm_up_sampling(&self, query: &ContactQuery) -> Result<()> {
-        self.warm_up(|scene| BUDGETS.map(|budget| scene.sample(query, &mut Sampler::new(budget)).is_ok()))
+        self.warm_up(|scene| {
+            for method in [SamplingMethod::Blocks, SamplingMethod::Pairs] {
+                for budget in BUDGETS {
+                    drop(scene.sample(query, &mut Sampler::new(budget).method(method)));
+                }
+            }
+        })
     }
 
     /// Has at most two bodies of each kind and filter, which gives the pairs within a body and between bodies.

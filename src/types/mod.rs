@@ -17,6 +17,7 @@ mod stats;
 pub use backend::{Backend, Baseline};
 pub use error::{Element, Error, Result};
 pub use estimate::Estimate;
+pub(crate) use estimate::Missed;
 pub use ids::{BodyId, BodyKind, Feature};
 pub(crate) use impact::{CUT_SHORT, STUCK, UNSETTLED};
 pub use impact::{Impact, ImpactStatus};

@@ -56,6 +56,14 @@ impl ContactKey {
         self.0 as u32 >> FLAG_BITS
     }
 
+    /// The run of each kind among sorted keys.
+    pub(crate) fn by_kind(mut keys: &[Self]) -> impl Iterator<Item = &[Self]> {
+        std::iter::from_fn(move || {
+            let kind = keys.first()?.kind_bits();
+            keys.split_off(..keys.partition_point(|key| key.kind_bits() == kind))
+        })
+    }
+
     pub(crate) fn is_borderline(self) -> bool {
         self.0 & u64::from(BORDERLINE_FLAG) != 0
     }

@@ -117,7 +117,7 @@ impl Stats {
     }
 
     /// Pairs that pass the filters, share no vertex, and whose own AABBs come within the margin.
-    /// In a sweep those AABBs hold the whole motion. In a sampled frame, the pairs that were drawn, retested
+    /// In a sweep those AABBs hold the whole motion. In a sampled frame, the pairs that were searched, retested
     /// or stepped to. A step that uses the pair cache counts the cached pairs that it has to test.
     pub fn pair_tests(&self) -> u64 {
         self.pair_tests

@@ -38,7 +38,8 @@ pub fn crossings(scene: &Scene, results: [&Contacts; 2]) -> Result<Option<Differ
 
 fn agree(scene: &Scene, margin: f32, ours: &Contact, theirs: &Contact) -> Result<bool> {
     let outline = |contact: &Contact| (contact.id(), contact.a(), contact.b(), contact.weights().is_some());
-    if outline(ours) != outline(theirs) {
+    let sample_weights = ours.sample_weight().zip(theirs.sample_weight());
+    if outline(ours) != outline(theirs) || sample_weights.is_some_and(|(a, b)| a != b) {
         return Ok(false);
     }
     let pair = Pair::at(&Simplex::pair(scene, ours)?, 0.0);

@@ -20,7 +20,7 @@ fn a_files_cell_is_honoured_or_refused_with_the_way_on() {
     for line in [
         "detect flat.xyz --radius 0.5",
         "detect cubic.xyz --radius 4000",
-        "detect cubic.xyz --radius 0.5 --budget 10",
+        "detect cubic.xyz --radius 0.5 --budget 10 --sampling pairs",
     ] {
         assert_exit(&run(&folder, &format!("{line} --backend cpu")), 2, "--ignore-cell");
     }

@@ -31,7 +31,25 @@ fn a_budget_holds_and_the_estimate_says_what_was_missed() {
         "--budget-ms 5",
         "--budget 5 --fail-on-contact",
         "--without bias",
+        "--sampling pairs",
     ] {
         assert_exit(&run(&folder, &format!("detect sample.csv {flags}")), 2, "--budget");
     }
+}
+
+#[test]
+fn blocks_are_the_default_and_work_in_a_periodic_cell_and_any_part_selects_pairs() {
+    let folder = folder();
+    succeed(&folder, "generate uniform --count 5000 --out gas.npy");
+    let line = |flags: &str| format!("detect gas.npy --budget 6000 --backend cpu --json {flags}");
+    let estimate = |flags: &str| json(&folder, &line(flags))["estimate"].clone();
+    assert_eq!(estimate(""), estimate("--sampling blocks"));
+    assert!(estimate("--periodic 1 --shifts --verify")["found_within_frames"].is_u64());
+    assert!(
+        ["--sampling pairs", "--without bias"]
+            .iter()
+            .all(|flags| estimate(flags)["found_within_frames"].is_null())
+    );
+    assert_exit(&run(&folder, &line("--sampling blocks --without bias")), 2, "only for --sampling pairs");
+    assert_exit(&run(&folder, &line("--sampling pairs --periodic 1")), 2, "pair by pair in a periodic box");
 }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use tangency::glam::Vec3;
 use tangency::io::{Reader, read_body};
-use tangency::{BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery, Engine, Sampler};
+use tangency::{
+    BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery, Engine, Sampler, SamplingMethod,
+};
 
 #[path = "../pipeline/sweep/cases.rs"]
 mod cases;
@@ -16,7 +18,7 @@ mod engines;
 mod recall;
 mod sweeps;
 
-use recall::{Still, plain};
+use recall::{Still, by_pairs, plain};
 
 fn path(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("TANGENCY_DATA").expect("TANGENCY_DATA names the data's folder"))
@@ -154,8 +156,12 @@ fn cloth_ball(engine: &Engine) -> Still {
 #[ignore = "needs TANGENCY_DATA"]
 fn both_backends_sample_the_cloth_ball_alike() {
     let [on_cpu, on_gpu] = engines::engines().map(|engine| {
-        let (mut still, mut sampler) = (cloth_ball(&engine), Sampler::new(200_000));
-        [(); 2].map(|()| still.sample(&mut sampler)).map(|frame| (frame.keys().to_vec(), frame.estimate()))
+        let mut still = cloth_ball(&engine);
+        [Sampler::new(200_000), by_pairs(200_000)].map(|mut sampler| {
+            [(); 2]
+                .map(|()| still.sample(&mut sampler))
+                .map(|frame| (frame.keys().to_vec(), frame.estimate()))
+        })
     });
     assert!(on_cpu == on_gpu);
 }
@@ -167,14 +173,28 @@ mod heavy {
     #[test]
     #[ignore = "needs TANGENCY_DATA"]
     fn the_still_cloth_ball_is_found_whole_within_100_frames() {
-        println!("{} frames", cloth_ball(&Engine::cpu()).frames_to_find_all().unwrap());
+        for method in [SamplingMethod::Blocks, SamplingMethod::Pairs] {
+            println!("{} frames", cloth_ball(&Engine::cpu()).frames_to_find_all(method).unwrap());
+        }
+    }
+
+    #[test]
+    #[ignore = "needs TANGENCY_DATA"]
+    fn blocks_give_honest_intervals_and_weights_on_real_cloth() {
+        for mut still in
+            [cloth_ball(&Engine::cpu()), Still::new(&Engine::cpu(), &read("dress/drape.obj"), 0.002)]
+        {
+            for (share, frames) in [(0.02, 1), (0.1, 1), (0.25, 1), (0.5, 1), (0.02, 4), (0.25, 4)] {
+                still.assert_honest(still.budget(share), frames);
+            }
+        }
     }
 
     #[test]
     #[ignore = "needs TANGENCY_DATA"]
     fn the_cloth_balls_interval_holds_and_is_narrow_at_a_large_budget() {
         let mut still = cloth_ball(&Engine::cpu());
-        let [small, large] = [5000, 500_000].map(|budget| still.intervals(200, &Sampler::new(budget)));
+        let [small, large] = [5000, 500_000].map(|budget| still.intervals(200, &by_pairs(budget)));
         println!("held and widest: {small:?} {large:?}");
         assert!(small.0 >= 180 && large.0 >= 180 && large.1 <= 0.1);
     }

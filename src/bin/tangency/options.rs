@@ -146,21 +146,33 @@ pub struct ContactArgs {
     pub space: SpaceArgs,
 
     /// Sample, with at most N pair tests a frame, and estimate how many contacts there are
-    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "periodic", "shifts", "fail_on_contact"])]
+    #[arg(long, value_name = "N", group = "sampled", conflicts_with_all = ["merge", "fail_on_contact"])]
     budget: Option<u64>,
 
     /// Sample, adapting the budget so that a frame takes about this many milliseconds; not reproducible
     #[arg(long, value_name = "MS", value_parser = milliseconds, group = "sampled")]
-    #[arg(conflicts_with_all = ["merge", "periodic", "shifts", "fail_on_contact", "verify"])]
+    #[arg(conflicts_with_all = ["merge", "fail_on_contact", "verify"])]
     pub budget_ms: Option<Duration>,
 
-    /// Picks other random pairs to sample
+    /// Makes other random choices in sampling
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 
-    /// Switch off parts of the sampling, to measure their worth
+    /// What sampling draws [default: blocks]
+    #[arg(long, value_name = "METHOD", value_enum, requires = "sampled")]
+    sampling: Option<Method>,
+
+    /// Sample pair by pair, and switch off these parts of that method
     #[arg(long, value_name = "PART", value_enum, value_delimiter = ',', requires = "sampled")]
     without: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    /// Compact blocks of features, each searched as an exact query would
+    Blocks,
+    /// Single pairs, with descent to nearer ones
+    Pairs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -180,9 +192,24 @@ impl ContactArgs {
     /// A sampler with no history, if the flags ask for one.
     pub fn sampler(&self) -> Option<Sampler> {
         let sampler = self.budget.map(Sampler::new).or(self.budget_ms.map(Sampler::timed))?;
-        let has = |part| !self.without.contains(&part);
-        let sampler = sampler.seed(self.seed).hierarchy(has(Part::Hierarchy)).bias(has(Part::Bias));
+        let (sampler, has) = (sampler.seed(self.seed), |part| !self.without.contains(&part));
+        if !self.samples_pairs() {
+            return Some(sampler);
+        }
+        let sampler = sampler.hierarchy(has(Part::Hierarchy)).bias(has(Part::Bias));
         Some(sampler.descent(has(Part::Descent)).active_pairs(has(Part::ActivePairs)))
+    }
+
+    pub fn samples_pairs(&self) -> bool {
+        self.sampling == Some(Method::Pairs) || !self.without.is_empty()
+    }
+
+    /// Refuses the flag that blocks do not have.
+    pub fn check_sampling(&self) -> Result<(), Failure> {
+        if self.sampling == Some(Method::Blocks) && self.samples_pairs() {
+            return Err(Failure::input("--without is only for --sampling pairs".into()));
+        }
+        Ok(())
     }
 }
 

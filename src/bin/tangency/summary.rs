@@ -40,6 +40,7 @@ impl Summary<'_> {
                 "low": estimate.low(),
                 "high": estimate.high(),
                 "exact": estimate.is_exact(),
+                "found_within_frames": estimate.found_within_frames(),
             });
         }
         if let Some(step) = self.contacts.safe_step() {

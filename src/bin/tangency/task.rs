@@ -93,6 +93,7 @@ impl<'a> Task<'a> {
             .reader(&paths)
             .ignore_cell(self.shared.running.ignore_cell || has_box)
             .keep_unrounded(matches!(self.kind, QueryKind::Crossings { .. }));
+        self.proximity().map_or(Ok(()), ContactArgs::check_sampling)?;
         let (loader, bodies) =
             Loader::start(&paths, reader, if has_box { Recentring::Never } else { recentring })?;
         let mut inputs: Vec<Input> = Vec::new();
@@ -185,7 +186,7 @@ impl<'a> Task<'a> {
         inputs: impl IntoIterator<Item = &'i Input, IntoIter: Clone>,
     ) -> Result<Option<PeriodicBox>, Failure> {
         let refusal = match self.kind {
-            QueryKind::Contacts(proximity) => proximity.sampler().map(|_| "sampling"),
+            QueryKind::Contacts(proximity) => proximity.samples_pairs().then_some("sampling pair by pair"),
             QueryKind::Crossings { .. } => Some("crossings"),
             QueryKind::Sweep(_) => None,
         };

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, prelude::*, u32x16};
 
+use super::drawn::Meter;
 use super::filters::{LeafFilters, LeafVertices};
 use super::packet::Packet;
 use super::pairings::Pairing;
@@ -16,6 +17,8 @@ use crate::cpu::bvh::shapes::{BoundingVolume, load, overlap, splat, splat_aabb};
 use crate::cpu::counts::{Counts, Total};
 use crate::cpu::simd::LANES;
 use crate::cpu::{ccd, narrowphase};
+use crate::job::bvh::leaf_node;
+use crate::job::sampling::blocks::Stride;
 use crate::job::{ImageKeys, Job, Traversal};
 use crate::types::{ContactKey, ContactKind, Result, memory};
 
@@ -29,7 +32,7 @@ pub(crate) struct Search<'a, const Q: usize, const T: usize> {
     pub total: &'a Total,
 }
 
-pub(crate) struct LeafPairs<'a, const Q: usize, const T: usize, P> {
+pub(crate) struct LeafPairs<'a, 'm, const Q: usize, const T: usize, P> {
     search: &'a Search<'a, Q, T>,
     pairing: P,
     /// For each leaf of the packet. Empty if the scene has no filters.
@@ -42,10 +45,19 @@ pub(crate) struct LeafPairs<'a, const Q: usize, const T: usize, P> {
     hits: Queue,
     keys: &'a mut Vec<ContactKey>,
     pub counts: Counts,
+    /// Only for drawn blocks: their counts, the targets that the packet takes, and its leaves that go on.
+    meter: Option<Meter<'m>>,
+    pub stride: Stride,
+    pub searching: u32,
 }
 
-impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P> {
-    pub fn new(search: &'a Search<'a, Q, T>, pairing: P, keys: &'a mut Vec<ContactKey>) -> Self {
+impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm, Q, T, P> {
+    pub fn new(
+        search: &'a Search<'a, Q, T>,
+        pairing: P,
+        keys: &'a mut Vec<ContactKey>,
+        meter: Option<Meter<'m>>,
+    ) -> Self {
         let (reaching, hits) = (Queue::EMPTY, Queue::EMPTY);
         Self {
             search,
@@ -56,10 +68,17 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
             hits,
             keys,
             counts: Counts::default(),
+            meter,
+            stride: Stride::default(),
+            searching: u32::MAX,
         }
     }
 
-    pub fn start_packet(&mut self, leaves: Range<usize>) {
+    pub fn start_packet(&mut self, packet: &Packet, leaves: Range<usize>) {
+        if let Some(meter) = &mut self.meter {
+            self.stride = meter.start_packet(packet, leaves.clone());
+            self.searching = meter.flush();
+        }
         let Search { job, traversal, queries, .. } = self.search;
         let (tables, kind, leaves) =
             (&job.input.tables, traversal.kind.features()[0], &queries.leaves[leaves]);
@@ -84,7 +103,11 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
     #[inline(always)]
     pub fn meet<V: Simd>(&mut self, simd: V, packet: &Packet, mut lanes: u32, target: usize) -> Result<()> {
         let aabbs = P::Target::aabbs(load(simd, &self.search.targets.leaves[target].columns));
-        let occupied = self.search.targets.occupied_lanes(target);
+        let mut occupied = self.search.targets.occupied_lanes(target);
+        if self.stride.mask != 0 {
+            occupied &=
+                1u32.unbounded_shl(self.stride.distance(self.search.targets.nodes[leaf_node(target)].link));
+        }
         while lanes != 0 {
             let query = lanes.trailing_zeros() as usize % LANES;
             lanes &= lanes - 1;
@@ -100,7 +123,9 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
     /// Tests each queued primitive against all those of its query leaf.
     #[inline(always)]
     fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
-        let Self { search, pairing, filters, vertices, reaching, hits, keys, counts } = self;
+        let Self {
+            search, pairing, filters, vertices, reaching, hits, keys, counts, meter, searching, ..
+        } = self;
         let (&Search { job, traversal, .. }, pairing) = (*search, *pairing);
         let (queries, targets) = (&search.queries.leaves[packet.first..], &search.targets.leaves[..]);
         let (tables, target_kind, mut pair_tests) = (&*job.input.tables, traversal.kind.features()[1], 0);
@@ -129,8 +154,25 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
             }
 
             let primitive = splat(simd, target_leaf.primitive(lane));
-            let (near, verdict) =
-                pairing.test(load(simd, &query_leaf.columns), primitive, image.map(|image| (image, query)));
+            let (own, image) = (load(simd, &query_leaf.columns), image.map(|image| (image, query)));
+            if let Some(meter) = meter {
+                let near = pairing.nearness(own, primitive, image, meter.sizes[query]);
+                wanted &= near.possible.to_bitmask() as u32;
+                let doubtful = wanted & !(near.certain.to_bitmask() as u32);
+                if doubtful | meter.picky >> query & 1 != 0 {
+                    wanted = meter
+                        .admitted(query, wanted, doubtful, |lane| image_keys.key(query_leaf.ids[lane], id));
+                }
+                meter.counts[query] += wanted.count_ones();
+                if P::FINDS_CANDIDATES {
+                    hits.push(simd, query, wanted, id);
+                    if hits.is_full() {
+                        hold(search, queries, image_keys, hits, keys, meter)?;
+                    }
+                    continue;
+                }
+            }
+            let (near, verdict) = pairing.test(own, primitive, image);
             pair_tests += (near.to_bitmask() as u32 & wanted).count_ones();
             let mut contacts = verdict.certain.to_bitmask() as u32 & wanted;
             let borderline = verdict.possible.to_bitmask() as u32 & wanted & !contacts;
@@ -139,8 +181,11 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
             }
             hits.push(simd, query, contacts, id);
             if hits.is_full() {
-                store(search, queries, image_keys, hits, keys, counts)?;
+                store(search, queries, image_keys, hits, keys, counts, meter)?;
             }
+        }
+        if let Some(meter) = meter {
+            *searching = meter.flush();
         }
         if !traversal.finds_candidates {
             counts.pair_tests += u64::from(pair_tests);
@@ -156,7 +201,7 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
         }
         let (queries, image_keys) =
             (&self.search.queries.leaves[packet.first..], Self::keys(self.search, packet));
-        store(self.search, queries, image_keys, &mut self.hits, self.keys, &mut self.counts)
+        store(self.search, queries, image_keys, &mut self.hits, self.keys, &mut self.counts, &mut self.meter)
     }
 
     #[inline(always)]
@@ -165,15 +210,36 @@ impl<'a, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, Q, T, P
     }
 }
 
+/// Keeps the hits of drawn blocks untested, since the budget may not reach them.
+#[inline(never)]
+fn hold<const Q: usize, const T: usize>(
+    Search { job, total, .. }: &Search<'_, Q, T>,
+    queries: &[Leaf<Q>],
+    image_keys: ImageKeys,
+    hits: &mut Queue,
+    keys: &mut Vec<ContactKey>,
+    meter: &mut Meter<'_>,
+) -> Result<()> {
+    job.cancellation.check()?;
+    meter.note_owners(hits.leaves())?;
+    let first = keys.len();
+    memory::extend(keys, hits.drain().map(|(query, lane, id)| image_keys.key(queries[query].ids[lane], id)))?;
+    total.add(keys.len() - first)
+}
+
 #[inline(always)]
 fn store<const Q: usize, const T: usize>(
-    &Search { level, job, traversal, total, .. }: &Search<'_, Q, T>,
+    search @ &Search { level, job, traversal, total, .. }: &Search<'_, Q, T>,
     queries: &[Leaf<Q>],
     image_keys: ImageKeys,
     hits: &mut Queue,
     keys: &mut Vec<ContactKey>,
     counts: &mut Counts,
+    meter: &mut Option<Meter<'_>>,
 ) -> Result<()> {
+    if let Some(meter) = meter {
+        return hold(search, queries, image_keys, hits, keys, meter);
+    }
     job.cancellation.check()?;
     let first = keys.len();
     let hits = hits.drain().map(|(query, lane, id)| (queries[query].ids[lane], id));

@@ -1,6 +1,7 @@
 //! The overlap traversal, which turns two BVHs into candidate pairs, and the classic broadphases that it is compared with.
 
 pub(crate) mod baselines;
+pub(crate) mod drawn;
 pub(crate) mod filters;
 pub(crate) mod leaf_pairs;
 mod packet;

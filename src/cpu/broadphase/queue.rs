@@ -52,6 +52,12 @@ impl Queue {
         self.len > QUEUE
     }
 
+    /// Each entry's.
+    #[inline(always)]
+    pub fn leaves(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.places[..self.len].iter().map(|&place| usize::from(place) / LANES)
+    }
+
     #[inline(always)]
     pub fn drain(&mut self) -> impl ExactSizeIterator<Item = (usize, usize, u32)> {
         let len = std::mem::take(&mut self.len);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 
+use super::drawn::{Drawn, Held, Meter};
 use super::filters::LeafFilters;
 use super::leaf_pairs::{LeafPairs, Search};
 use super::packet::{Images, Packet};
@@ -74,6 +75,26 @@ pub(crate) fn between(
     total: &Total,
     parts: &mut Parts,
 ) -> Result<Counts> {
+    into(level, job, traversal, sides, total, Output::All(parts))
+}
+
+/// Which query leaves a traversal takes, and where each task's pairs go.
+pub(crate) enum Output<'a> {
+    /// They are added.
+    All(&'a mut Parts),
+    /// They replace those of the first tasks, and candidates are left untested.
+    Drawn(&'a Drawn<'a>, &'a mut Vec<Held>),
+}
+
+/// As [`between`].
+pub(crate) fn into(
+    level: Level,
+    job: &Job,
+    traversal: Traversal,
+    sides: [&SceneBvhs; 2],
+    total: &Total,
+    output: Output<'_>,
+) -> Result<Counts> {
     let bvhs = |side: usize, set: usize| {
         (&sides[side].spheres[set], &sides[side].aabbs[job.bounding().bvh_set()][set])
     };
@@ -83,44 +104,65 @@ pub(crate) fn between(
         Shape::Sphere if traversal.kind == ContactKind::VertexVertex => {
             let search = Search { level, job, traversal, queries, targets: target_spheres, total };
             match job.input.periodic {
-                Some(_) => find(&search, SpherePairs::<true>::new(job), parts),
-                None => find(&search, SpherePairs::<false>::new(job), parts),
+                Some(_) => find(&search, SpherePairs::<true>::new(job), output),
+                None => find(&search, SpherePairs::<false>::new(job), output),
             }
         }
         Shape::Sphere => find(
             &Search { level, job, traversal, queries, targets, total },
             Overlaps::<Spheres>::new(job),
-            parts,
+            output,
         ),
         Shape::Aabb => {
             let search = Search { level, job, traversal, queries: query_aabbs, targets, total };
-            find(&search, Overlaps::<Aabbs>::new(job), parts)
+            find(&search, Overlaps::<Aabbs>::new(job), output)
         }
     }
 }
 
-/// Traverses the target BVH with the query leaves, and adds each task's pairs to `parts`.
+/// Traverses the target BVH with the query leaves.
 fn find<const Q: usize, const T: usize>(
     search: &Search<'_, Q, T>,
     pairing: impl Pairing<Q, T>,
-    parts: &mut Parts,
+    output: Output<'_>,
 ) -> Result<Counts> {
-    let leaf_count = search.queries.leaves.len();
-    let task_leaves = (leaf_count / (TASKS_PER_THREAD * rayon::current_num_threads()))
-        .max(MIN_TASK_LEAVES)
-        .next_multiple_of(LANES);
-    let parts = parts.take(leaf_count.div_ceil(task_leaves));
-    let tasks = parts.par_iter_mut().with_max_len(1).enumerate().map(|(task, part)| {
+    let run = |runs: &[Range<usize>], part: &mut Vec<ContactKey>, meter: Option<Meter<'_>>| {
         search.total.add(0)?;
-        let leaves = task * task_leaves..leaf_count.min((task + 1) * task_leaves);
         // Moved out meanwhile: neighbouring vectors' lengths share a cache line.
         let mut keys = std::mem::take(part);
         keys.clear();
-        let counts = dispatch!(search.level, simd => traverse_task(simd, search, pairing, leaves, &mut keys));
+        let counts =
+            dispatch!(search.level, simd => traverse_task(simd, search, pairing, runs, &mut keys, meter));
         *part = keys;
         counts
-    });
-    tasks.try_reduce(Counts::default, |a, b| Ok(a + b))
+    };
+    let add = |a, b| Ok(a + b);
+    match output {
+        Output::All(parts) => {
+            let leaf_count = search.queries.leaves.len();
+            let task_leaves = (leaf_count / (TASKS_PER_THREAD * rayon::current_num_threads()))
+                .max(MIN_TASK_LEAVES)
+                .next_multiple_of(LANES);
+            let parts = parts.take(leaf_count.div_ceil(task_leaves));
+            let tasks = parts.par_iter_mut().with_max_len(1).enumerate().map(|(task, part)| {
+                let leaves = task * task_leaves..leaf_count.min((task + 1) * task_leaves);
+                run(&[leaves], part, None)
+            });
+            tasks.try_reduce(Counts::default, add)
+        }
+        Output::Drawn(drawn, held) => {
+            let tasks = drawn.tasks();
+            held.resize_with(tasks.len().max(held.len()), Held::default);
+            let tasks = held.par_iter_mut().zip(tasks).with_max_len(1).map(|(held, draws)| {
+                let mut owners = std::mem::take(&mut held.draws);
+                let meter = Meter::new(search.job, search.traversal, drawn, draws.start, &mut owners);
+                let counts = run(&drawn.runs(draws), &mut held.keys, Some(meter));
+                held.draws = owners;
+                counts
+            });
+            tasks.try_reduce(Counts::default, add)
+        }
+    }
 }
 
 #[inline(always)]
@@ -128,25 +170,28 @@ fn traverse_task<const Q: usize, const T: usize, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,
     pairing: impl Pairing<Q, T>,
-    mut leaves: Range<usize>,
+    runs: &[Range<usize>],
     keys: &mut Vec<ContactKey>,
+    meter: Option<Meter<'_>>,
 ) -> Result<Counts> {
-    let mut leaf_pairs = LeafPairs::new(search, pairing, keys);
-    while !leaves.is_empty() {
-        let (world_end, targets) = world_at(search, leaves.start);
-        let end = world_end.min(leaves.end);
-        if !targets.is_empty() {
-            for first in (leaves.start..end).step_by(LANES) {
-                traverse_packet(
-                    simd,
-                    search,
-                    first..end.min(first + LANES),
-                    targets.clone(),
-                    &mut leaf_pairs,
-                )?;
+    let mut leaf_pairs = LeafPairs::new(search, pairing, keys, meter);
+    for mut leaves in runs.iter().cloned() {
+        while !leaves.is_empty() {
+            let (world_end, targets) = world_at(search, leaves.start);
+            let end = world_end.min(leaves.end);
+            if !targets.is_empty() {
+                for first in (leaves.start..end).step_by(LANES) {
+                    traverse_packet(
+                        simd,
+                        search,
+                        first..end.min(first + LANES),
+                        targets.clone(),
+                        &mut leaf_pairs,
+                    )?;
+                }
             }
+            leaves.start = end;
         }
-        leaves.start = end;
     }
     Ok(leaf_pairs.counts)
 }
@@ -169,7 +214,7 @@ fn traverse_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
     search: &Search<'_, Q, T>,
     leaves: Range<usize>,
     targets: Range<usize>,
-    leaf_pairs: &mut LeafPairs<'_, Q, T, P>,
+    leaf_pairs: &mut LeafPairs<'_, '_, Q, T, P>,
 ) -> Result<()> {
     let Search { job, traversal, queries, .. } = *search;
     let stencil =
@@ -179,7 +224,7 @@ fn traverse_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
     let (own_labels, labels) = (&search.queries.filters.labels, &search.targets.filters.labels[..]);
     let filters = (!labels.is_empty())
         .then(|| LeafFilters::of_unions(leaves.clone().map(|leaf| own_labels[leaf_node(leaf)])));
-    leaf_pairs.start_packet(leaves);
+    leaf_pairs.start_packet(&packet, leaves);
 
     loop {
         if let Some(images) = &mut images
@@ -201,7 +246,7 @@ fn visit_targets<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
     packet: &Packet,
     filters: Option<&LeafFilters>,
     targets: Range<usize>,
-    leaf_pairs: &mut LeafPairs<'_, Q, T, P>,
+    leaf_pairs: &mut LeafPairs<'_, '_, Q, T, P>,
 ) -> Result<()> {
     let (nodes, labels) = (&search.targets.nodes[..], &search.targets.filters.labels[..]);
     let within_one_set = std::ptr::addr_eq(search.queries, search.targets);
@@ -211,7 +256,9 @@ fn visit_targets<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
         0 => 0,
         start => nodes[leaf_node(start - 1)].escape as usize,
     };
-    let (aabbs, mut visited) = (packet.aabbs(simd), 0);
+    let (aabbs, stride, mut visited) = (packet.aabbs(simd), leaf_pairs.stride, 0);
+    // The first leaf that has been neither met nor ruled out.
+    let mut next = at / 2;
     loop {
         let node = &nodes[at];
         visited += 1;
@@ -219,6 +266,11 @@ fn visit_targets<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
         if let Some(filters) = filters {
             lanes &= filters.allow(simd, labels[at]);
         }
+        if stride.mask != 0 {
+            let [first, end] = [next, node.escape as usize / 2].map(|leaf| nodes[leaf_node(leaf)].link);
+            lanes *= u32::from(stride.distance(first) < end - first);
+        }
+        lanes &= leaf_pairs.searching;
         if lanes != 0 {
             if at % 2 == 0 {
                 at = node.link as usize;
@@ -230,7 +282,8 @@ fn visit_targets<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
             leaf_pairs.meet(simd, packet, lanes, at / 2)?;
         }
         at = node.escape as usize;
-        if at / 2 >= targets.end {
+        next = at / 2;
+        if next >= targets.end {
             break;
         }
     }

@@ -3,10 +3,10 @@
 use super::keys::{Breakpoint, RUN, exponent, fixed_point, morton_keys, ordered};
 use super::primitives::Primitives;
 use super::shapes::BoundingVolume;
-use crate::cpu::random::mix;
 use crate::job::bvh::{
     AXIS_BITS, DIGIT_BITS, Grid, MAX_CROWDED_SAMPLES, STRETCH_BITS, sample_count, unsampled_bits,
 };
+use crate::job::hash::mix;
 
 /// An octave is a base-2 exponent. That of a span of zero is below that of any two distinct floats.
 const NO_SPAN: i32 = -64;

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use super::cast::wide::WideBvh;
 use super::{BLOCK, sort};
 use crate::job::bvh::{Grid, MAX_LEAF_SIZE, Node, leaf_node, node_count};
-use crate::job::sampling::SAMPLED_LEAF_SIZE;
+use crate::job::sampling::pairs::SAMPLED_LEAF_SIZE;
 use crate::job::{
     DEGRADED_GROWTH, Job, PrimitiveClass, PrimitiveSet, Update, UpdateHistory, UpdatePolicy, UpdateSettings,
 };

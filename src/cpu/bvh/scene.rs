@@ -6,6 +6,7 @@ use super::primitives::Primitives;
 use super::shapes::{Aabbs, Spheres};
 use super::wrap::Wrapped;
 use super::{BuildScratch, Bvh};
+use crate::job::sampling::blocks::BuiltBvh;
 use crate::job::{BVH_SETS, Job, MAX_SETS, Shape};
 use crate::types::{Result, Stage, Stats};
 
@@ -42,6 +43,14 @@ impl SceneBvhs {
         }
         self.wrapped = wrapped;
         Ok(())
+    }
+
+    pub fn built(&self, job: &Job, set: usize) -> BuiltBvh<'_> {
+        let (spheres, aabbs) = (&self.spheres[set], &self.aabbs[job.bounding().bvh_set()][set]);
+        match job.sets[set].shape() {
+            Shape::Sphere => BuiltBvh { ids: &spheres.ids, nodes: &spheres.nodes },
+            Shape::Aabb => BuiltBvh { ids: &aabbs.ids, nodes: &aabbs.nodes },
+        }
     }
 
     /// Whether an update for the job would change none of those that it needs.

@@ -12,7 +12,7 @@ use std::mem::offset_of;
 
 use super::bvh::BvhSet;
 use super::kernels::constants::{CANDIDATES_EACH, LEAF_BUDGET, LEAF_SIZE, MAX_LANES_EACH, WORKGROUP};
-use super::kernels::{Kernel, Pairing, Space};
+use super::kernels::{Kernel, Pairing, Space, Starts};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, WorkItem};
 use super::narrowphase::{self, PairBuffers};
 use super::runtime::buffer::GrowableBuffer;
@@ -20,7 +20,7 @@ use super::runtime::params::Params;
 use super::runtime::recorder::{Part, Pass, Recorder, Size};
 use super::stage::StageInput;
 use crate::job::{Job, PrimitiveClass, Traversal};
-use crate::types::{ContactKey, Stage};
+use crate::types::{ContactKey, ContactKind, Stage};
 use capacity::Capacity;
 use estimator::{BufferSizes, OptionalSteps};
 use pages::Page;
@@ -53,8 +53,8 @@ pub(crate) struct Search<'a> {
 
 #[derive(Default)]
 pub(crate) struct TraversalBuffers {
-    work: GrowableBuffer,
-    queue: GrowableBuffer,
+    pub work: GrowableBuffer,
+    pub queue: GrowableBuffer,
 }
 
 /// The dispatches of one slice of a traversal: those of each round, and those that drain the queue.
@@ -74,24 +74,38 @@ impl TraversalBuffers {
         search: &Search<'_>,
         output: &PairBuffers,
     ) {
-        let Search { capacity, steps, stop_above, counts_only, .. } = *search;
-        recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, capacity.work);
-        recorder.fit::<ContactKey>(&mut self.queue, capacity.queue);
+        recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, search.capacity.work);
+        recorder.fit::<ContactKey>(&mut self.queue, search.capacity.queue);
+        self.record_with(recorder, stage, search, stage.search_params(), output, |pass, kind, parts| {
+            let kernel = narrowphase::kernel(stage.job, kind, search.counts_only);
+            output.record_tests(pass, stage, kernel, parts, (&output.plan, &self.queue));
+        });
+    }
 
+    /// The same, in buffers that have their sizes. `drain` records what is done with the queue after each slice.
+    pub fn record_with(
+        &self,
+        recorder: &mut Recorder<'_>,
+        stage: StageInput<'_>,
+        search: &Search<'_>,
+        values: SearchParams,
+        output: &PairBuffers,
+        drain: impl Fn(&mut Pass<'_>, ContactKind, &[Part<'_>]),
+    ) {
+        let Search { capacity, steps, stop_above, counts_only, .. } = *search;
         let values = SearchParams {
             capacities: [capacity.pairs, capacity.queue],
             stop_above: [stop_above, if counts_only { 1 } else { QUEUE_PATIENCE } * capacity.queue],
             work_capacity: if steps.split_rounds { capacity.work } else { 0 },
-            ..stage.search_params()
+            ..values
         };
         let slices_of = |traversal| search.slices_of(recorder, stage, &output.plan, traversal, values);
         let slices: Vec<_> = search.page.traversals.clone().flat_map(slices_of).collect();
         let mut pass = recorder.stage(Stage::Traversal);
         for slice in &slices {
             self.record_rounds(&mut pass, stage, slice, output);
-            if slice.traversal.finds_candidates {
-                let kernel = narrowphase::kernel(stage.job, slice.traversal.kind, counts_only);
-                output.record_tests(&mut pass, stage, kernel, &slice.drain, &self.queue);
+            if fills_queue(stage.job, slice.traversal) {
+                drain(&mut pass, slice.traversal.kind, &slice.drain);
             }
         }
     }
@@ -107,8 +121,10 @@ impl TraversalBuffers {
         let [queries, targets] =
             [traversal.queries, traversal.targets].map(|set| &primitives[job.sets[set].shape() as usize]);
         let filtered = job.input.tables.at.filtered == 1;
-        let kernel = Kernel::Traversal { pairing: pairing(job, *traversal), filtered, space: Space::of(job) };
-        let output = if traversal.finds_candidates { &self.queue } else { keys };
+        let starts = if job.draws_blocks() { Starts::Drawn } else { Starts::All };
+        let kernel =
+            Kernel::Traversal { pairing: pairing(job, *traversal), filtered, space: Space::of(job), starts };
+        let output = if fills_queue(job, *traversal) { &self.queue } else { keys };
         for (parts, params) in rounds {
             pass.dispatch_parts(
                 kernel,
@@ -180,7 +196,7 @@ impl<'a> Search<'a> {
                 (parts, recorder.params(SearchParams { round, ..values }))
             });
             let rounds = rounds.collect();
-            let drain = traversal.finds_candidates.then(|| {
+            let drain = fills_queue(job, traversal).then(|| {
                 recorder.parts(
                     Size::Indirect(plan, offset_of!(Plan, queue_groups)),
                     self.capacity.queue.div_ceil(CANDIDATES_EACH),
@@ -194,11 +210,15 @@ impl<'a> Search<'a> {
     }
 }
 
+fn fills_queue(job: &Job, traversal: Traversal) -> bool {
+    traversal.finds_candidates || job.draws_blocks()
+}
+
 fn pairing(job: &Job, traversal: Traversal) -> Pairing {
     match job.sets[traversal.queries].class {
         _ if traversal.finds_candidates => Pairing::Candidates(job.sets[traversal.queries].shape()),
         PrimitiveClass::Aabbs => Pairing::Aabbs,
-
+        _ if job.draws_blocks() => Pairing::NearSpheres,
         _ => Pairing::Spheres,
     }
 }

@@ -6,7 +6,7 @@ mod shader;
 mod tests;
 mod variants;
 
-pub(crate) use variants::{Described, Pairing, Primitives, Retest, Space, Test};
+pub(crate) use variants::{Described, Pairing, Primitives, Retest, Space, Starts, Test};
 
 use crate::job::Shape;
 use crate::types::ContactKind;
@@ -78,8 +78,8 @@ kernels! {
     FitBranches => "bvh/fit_branches";
     Labels => "bvh/labels";
 
-    Traversal { pairing: Pairing, filtered: bool, space: Space }
-        if space == Space::Open || pairing != Pairing::Aabbs => "broadphase/traversal";
+    Traversal { pairing: Pairing, filtered: bool, space: Space, starts: Starts }
+        if starts.has(pairing, space) => "broadphase/traversal";
     Plan => "broadphase/plan";
 
     CacheFit { space: Space } => "broadphase/pair_cache/fit";
@@ -121,6 +121,7 @@ kernels! {
 
     Cast { is_cast: bool } => "cast/traversal";
 
+    SampleCharge { space: Space } => "sampling/charge";
     SampleLink => "sampling/link";
     SampleCrowding => "sampling/crowding";
     SamplePick => "sampling/pick";
@@ -141,7 +142,7 @@ impl Kernel {
         let debug = format!("{self:?}");
         let items = debug.split(['(', ')', '{', '}', ',']).map(str::trim).filter(|item| !item.is_empty());
         let words = items.filter_map(|item| match item.split_once(": ") {
-            Some((_, "false" | "Open")) => None,
+            Some((_, "false" | "Open" | "All")) => None,
             Some((switch, "true")) => Some(switch),
             Some((_, value)) => Some(value),
             None => Some(item),

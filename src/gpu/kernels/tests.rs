@@ -17,10 +17,10 @@ use crate::gpu::layout::{
     SearchParams, Status, Subtree, WorkItem,
 };
 use crate::gpu::resident::history::HistoryParams;
-use crate::gpu::sampling::layout::{Progress, SampleParams, Side};
+use crate::gpu::sampling::pairs::layout::{Progress, SampleParams, Side};
 use crate::job::bvh::{Grid, Node};
 use crate::job::cast::{PackedHit, QueryShape};
-use crate::job::sampling::{LeafSample, PairSample};
+use crate::job::sampling::pairs::{LeafSample, PairSample};
 use crate::job::{BodyLabel, TableOffsets};
 use crate::types::{ContactGeometry, Impact};
 
@@ -182,7 +182,8 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             at, queries, targets, first_rows, region, capacities, stop_above, max_targets, margin, aabb_margin,
             primitive_margin, work_capacity, traversal, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
-            resting_fraction, prunes, obbs, first, query_labels, target_labels, device_width, unrecorded
+            resting_fraction, prunes, obbs, first, query_labels, target_labels, device_width, unrecorded,
+            draw_count, salt, doubtful_capacity
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,

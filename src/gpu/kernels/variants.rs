@@ -154,20 +154,57 @@ pub(crate) enum Pairing {
     Aabbs,
     /// Queries of this shape against edges or faces.
     Candidates(Shape),
+    /// Spheres, of which it only finds those that are near.
+    NearSpheres,
 }
 
 impl Variant for Pairing {
     #[cfg(test)]
-    const ALL: &[Self] =
-        &[Self::Spheres, Self::Aabbs, Self::Candidates(Shape::Sphere), Self::Candidates(Shape::Aabb)];
+    const ALL: &[Self] = &[
+        Self::Spheres,
+        Self::Aabbs,
+        Self::Candidates(Shape::Sphere),
+        Self::Candidates(Shape::Aabb),
+        Self::NearSpheres,
+    ];
 
     fn specialise(self, field: &str, shader: Shader) -> Shader {
         let (file, queries, output) = match self {
             Self::Spheres => ("spheres", Shape::Sphere, PAIRS),
             Self::Aabbs => ("aabbs", Shape::Aabb, PAIRS),
             Self::Candidates(shape) => ("aabbs", shape, QUEUE),
+            Self::NearSpheres => ("spheres", Shape::Sphere, QUEUE),
         };
         shader.import("{pairing}", file).with(field, queries).number("OUTPUT", output as u32)
+    }
+}
+
+/// The query leaves that a traversal starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Starts {
+    All,
+    /// Those of a sampled frame's blocks.
+    Drawn,
+}
+
+impl Starts {
+    #[cfg(test)]
+    pub(super) fn has(self, pairing: Pairing, space: Space) -> bool {
+        match pairing {
+            Pairing::Spheres => self == Self::All,
+            Pairing::Aabbs => self == Self::All && space == Space::Open,
+            Pairing::Candidates(shape) => self == Self::All || shape == Shape::Sphere || space == Space::Open,
+            Pairing::NearSpheres => self == Self::Drawn,
+        }
+    }
+}
+
+impl Variant for Starts {
+    #[cfg(test)]
+    const ALL: &[Self] = &[Self::All, Self::Drawn];
+
+    fn specialise(self, _: &str, shader: Shader) -> Shader {
+        shader.import("{starts}", if self == Self::Drawn { "drawn" } else { "all" })
     }
 }
 

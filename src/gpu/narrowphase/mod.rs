@@ -40,17 +40,25 @@ impl PairBuffers {
         recorder.fit::<ContactKey>(&mut self.keys, capacity);
     }
 
-    /// Tests the candidates in `queue` with a [`kernel`], and appends the contacts.
+    /// Makes room for `capacity` keys, and keeps the first `count`.
+    pub fn grow(&mut self, recorder: &mut Recorder<'_>, count: u32, capacity: u32) {
+        let old = self.keys.clone();
+        if recorder.fit::<ContactKey>(&mut self.keys, capacity) && count > 0 {
+            let size = u64::from(count) * size_of::<ContactKey>() as u64;
+            recorder.encoder.copy_buffer_to_buffer(old.get(), 0, self.keys.get(), 0, size);
+        }
+    }
+
+    /// Tests as many candidates of `queue` as `plan` says with a [`kernel`], and appends the contacts.
     pub fn record_tests(
         &self,
         pass: &mut Pass<'_>,
         StageInput { uploaded, status, .. }: StageInput<'_>,
         kernel: Kernel,
         parts: &[Part<'_>],
-        queue: &GrowableBuffer,
+        (plan, queue): (&dyn Bind, &GrowableBuffer),
     ) {
-        let bindings: [&dyn Bind; 6] =
-            [&self.plan, queue, &uploaded.input, &uploaded.tables, status, &self.keys];
+        let bindings: [&dyn Bind; 6] = [plan, queue, &uploaded.input, &uploaded.tables, status, &self.keys];
         pass.dispatch_parts(kernel, parts, &bindings);
     }
 

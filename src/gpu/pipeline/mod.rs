@@ -15,14 +15,16 @@ use super::narrowphase::order::Order;
 use super::runtime::buffer::GrowableBuffer;
 use super::runtime::recorder::{Recorder, Size};
 use super::runtime::upload::Uploaded;
-use super::sampling::SampleBuffers;
+use super::sampling::blocks::BlockBuffers;
+use super::sampling::pairs::SampleBuffers;
 use super::stage::StageInput;
 use crate::job::Job;
-use crate::job::sampling::Sampling;
+use crate::job::sampling::pairs::Sampling;
 use crate::types::{Result, Stage};
 
 /// What a recording does once the BVHs are up to date.
 pub(crate) enum Query<'a> {
+    BvhsOnly,
     Search(Search<'a>),
     Sample(&'a Sampling),
     Cast(CastDispatch<'a>),
@@ -42,8 +44,9 @@ pub(crate) struct Pipeline {
     pub status: GrowableBuffer,
     pub scratch: Scratch,
     traversal: TraversalBuffers,
-    order: Order,
+    pub order: Order,
     pub pairs: PairBuffers,
+    pub blocks: BlockBuffers,
     pub samples: SampleBuffers,
     pub casts: CastBuffers,
 }
@@ -99,6 +102,7 @@ impl Pipeline {
         let Self { uploaded, status, traversal, order, pairs, samples, casts, .. } = self;
         let stage = StageInput { job, uploaded, bvhs, specs, status };
         match query {
+            Query::BvhsOnly => {}
             Query::Search(search) => {
                 pairs.fit(recorder, search.capacity.pairs);
                 traversal.record(recorder, stage, search, pairs);

@@ -1,5 +1,6 @@
 //! The driver that brings results to the host: upload, submit, check, grow or page, read back.
 
+mod blocks;
 mod cast;
 mod pair_cache;
 
@@ -12,17 +13,19 @@ use super::broadphase::estimator::{CapacityEstimator, Fit};
 use super::broadphase::pages::{self, Page};
 use super::bvh::{BvhSet, BvhSpec};
 use super::layout::{BvhHeader, PAIRS, Status, UNFINISHED};
+use super::narrowphase::PairBuffers;
 use super::pipeline::{Pipeline, Query};
 use super::runtime::buffer::GrowableBuffer;
 use super::runtime::device::{Device, GPU_MEMORY};
 use super::runtime::recorder::{Recorder, RecorderState};
 use super::runtime::staging::{self, Readback, Staged, Staging, rejected_keys};
 use super::runtime::timestamps::Timing;
-use super::sampling;
+use super::sampling::pairs as sampling;
 use crate::job::pair_cache::PAIR_LISTS;
-use crate::job::sampling::Sampling;
+use crate::job::sampling::pairs::Sampling;
 use crate::job::{BVH_SETS, Found, Job, Work, check_limit};
 use crate::types::{ContactGeometry, ContactKey, Error, Impact, Result, Stage, Stats};
+use blocks::BlockWorkspace;
 use pair_cache::CacheWorkspace;
 
 /// BVHs and buffers that one query after another reuses.
@@ -35,6 +38,7 @@ pub(crate) struct Workspace {
     estimators: [CapacityEstimator; BVH_SETS],
     count_estimator: CapacityEstimator,
     pair_caches: [CacheWorkspace; PAIR_LISTS],
+    blocks: BlockWorkspace,
     /// For how many hits and new work items the last casts needed space.
     cast_capacities: [u32; 2],
     /// The pairs that each kind of query last found.
@@ -134,15 +138,22 @@ impl Driver<'_> {
         self.found
     }
 
-    async fn answer(&mut self) -> Result<()> {
-        let (job, start) = (self.job, Instant::now());
-        self.workspace.pipeline.uploaded.update(self.device, &job.input, &mut self.found.stats)?;
+    fn upload(&mut self) -> Result<()> {
+        let start = Instant::now();
+        self.workspace.pipeline.uploaded.update(self.device, &self.job.input, &mut self.found.stats)?;
         self.found.stats.add_time(Stage::Upload, start.elapsed());
+        Ok(())
+    }
+
+    async fn answer(&mut self) -> Result<()> {
+        let job = self.job;
+        self.upload()?;
         if self.reuse_pairs().await? {
             return Ok(());
         }
         match &job.work {
             Work::Cast(batch) => self.cast(batch).await,
+            Work::SampledBlocks(_, frame) => self.sample_blocks(frame).await,
             Work::Sampled(_, sampling) if !self.fits_in(sampling.budget).await? => {
                 self.sample(sampling).await
             }
@@ -299,9 +310,22 @@ impl Driver<'_> {
 
     /// `job` is the part of the driver's whose BVHs were traversed. So many `rows` of the page are read ahead.
     async fn submit(&mut self, encoder: wgpu::CommandEncoder, job: &Job, rows: u32) -> Result<Report> {
+        let PairBuffers { keys, geometry, impacts, .. } = &self.workspace.pipeline.pairs;
+        let sizes = row_sizes(self.job).map(|size| size * rows as usize);
+        self.submit_with(encoder, job, [keys, geometry, impacts].into_iter().cloned().zip(sizes).collect())
+            .await
+    }
+
+    /// The first bytes of each buffer in `ahead` come with the report.
+    async fn submit_with(
+        &mut self,
+        encoder: wgpu::CommandEncoder,
+        job: &Job,
+        ahead: Vec<(GrowableBuffer, usize)>,
+    ) -> Result<Report> {
         let Workspace { pipeline, bvh_sets, .. } = &*self.workspace;
         let sources = [&pipeline.status, &bvh_sets[job.bounding().bvh_set()].headers];
-        self.submit_for(encoder, job, sources.map(Clone::clone), rows).await
+        self.submit_for(encoder, job, sources.map(Clone::clone), &ahead).await
     }
 
     async fn submit_for(
@@ -309,11 +333,10 @@ impl Driver<'_> {
         mut encoder: wgpu::CommandEncoder,
         job: &Job,
         [status, headers]: [GrowableBuffer; 2],
-        rows: u32,
+        ahead: &[(GrowableBuffer, usize)],
     ) -> Result<Report> {
         self.ahead = None;
-        let Workspace { recorder, report_staging, page_staging, pipeline: Pipeline { pairs, .. }, .. } =
-            self.workspace;
+        let Workspace { recorder, report_staging, page_staging, .. } = self.workspace;
         let (device, stats) = (self.device, &mut self.found.stats);
         for commands in recorder.take_earlier() {
             device.guarded(|| device.queue.submit([commands]))?;
@@ -326,8 +349,7 @@ impl Driver<'_> {
         let read = |bytes: &[&[u8]]| {
             (Status::from_read_back(bytes[0]), bytemuck::pod_collect_to_vec(bytes[1]), bytes[2].to_vec())
         };
-        let [keys, geometry, impacts] = row_sizes(self.job).map(|size| size * rows as usize);
-        let columns = [(&pairs.keys, keys), (&pairs.geometry, geometry), (&pairs.impacts, impacts)];
+        let columns: Vec<_> = ahead.iter().map(|(buffer, size)| (buffer, *size)).collect();
         let mut report = report_staging.stage(device, &mut encoder, &sources, stats)?;
         let mut page = page_staging.stage(device, &mut encoder, &columns, stats)?;
         staging::submit(device, encoder, &mut [&mut report, &mut page], stats).await?;

@@ -140,7 +140,7 @@ impl Driver<'_> {
             })?;
             let PairCache { fill_status, bvhs, .. } = &self.workspace.pair_caches[job.pair_list()].cache;
             let Report { status, headers } =
-                self.submit_for(encoder, wide, [fill_status, &bvhs.headers].map(Clone::clone), 0).await?;
+                self.submit_for(encoder, wide, [fill_status, &bvhs.headers].map(Clone::clone), &[]).await?;
             let CacheWorkspace { cache, policy, fill_estimator, .. } =
                 &mut self.workspace.pair_caches[job.pair_list()];
             if !cache.bvhs.review(wide, &cache.specs, &status, &headers, &mut self.found.stats) {

@@ -18,6 +18,7 @@ pub struct Contact {
     pub(crate) point: Option<[f32; 3]>,
     pub(crate) impact: Option<Impact>,
     pub(crate) shift: Option<[i32; 3]>,
+    pub(crate) sample_weight: Option<f32>,
 }
 
 /// Names a pair of features for as long as both bodies are in the scene, whatever else is added or removed.
@@ -83,6 +84,13 @@ impl Contact {
     /// For a [sweep](crate::Scene::sweep), when the pair meets. The gap, normal and weights are those of that time.
     pub fn impact(&self) -> Option<Impact> {
         self.impact
+    }
+
+    /// For a frame that was [sampled](crate::Scene::sample) by blocks, one over the probability that it finds this contact.
+    /// A sum over the contacts, each times its weight, is on average the sum over all. It is 1 in an exact frame.
+    #[doc(alias("probability", "importance"))]
+    pub fn sample_weight(&self) -> Option<f32> {
+        self.sample_weight
     }
 
     /// For `a` and then `b`, the weights of its [vertices](Feature::vertices) that give its closest

@@ -88,6 +88,7 @@ impl Contacts {
             point: on_box.or(crossing.as_ref().map(CrossingGeometry::point)),
             impact: self.impacts().map(|impacts| impacts[index]),
             shift: self.shifts().map(|shifts| shifts[index]),
+            sample_weight: self.sample_weights().map(|weights| weights[index]),
         })
     }
 
@@ -124,6 +125,11 @@ impl Contacts {
     /// For a [sampled](crate::Scene::sample) frame, how many contacts there are in all.
     pub fn estimate(&self) -> Option<Estimate> {
         self.found.estimate
+    }
+
+    /// The [weight](Contact::sample_weight) that goes with each key, for a frame that was sampled by blocks.
+    pub fn sample_weights(&self) -> Option<&[f32]> {
+        self.found.weights.as_deref()
     }
 
     /// The time and work that the query took.

@@ -1,68 +1,84 @@
 //! The sampler that a caller keeps from frame to frame.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::active::Active;
-use crate::job::Found;
-use crate::job::sampling::{Parts, Sampling};
-use crate::types::Random;
+use super::Earlier;
+use super::time_budget::{FIRST_BUDGET, Frame, TimeBudget};
+use crate::job::sampling::pairs::Parts;
+use crate::types::{Estimate, Random, Stats};
 
-/// A budget by time starts here, and never falls below the minimum.
-const FIRST_TIMED_BUDGET: u64 = 1 << 16;
-const MIN_TIMED_BUDGET: u64 = 1 << 10;
+/// What a [`Sampler`] draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SamplingMethod {
+    /// Compact blocks of features, each searched as an exact query would. A pair test costs about what it does there, and
+    /// each contact has a [weight](crate::Contact::sample_weight).
+    #[default]
+    Blocks,
+    /// Single pairs, from which it steps to nearer ones. A pair test costs about ten times as much. It supports neither
+    /// periodic boxes nor solid boxes, and a frame that is not exact spends at most 4,194,304 tests.
+    Pairs,
+}
 
 /// A budget of pair tests, and what earlier frames found. Pass it to [`Scene::sample`](crate::Scene::sample).
 ///
-/// The same seed, budget and frames give the same contacts on every device. The four parts of the
-/// method are all on by default, and can be switched off to measure their worth.
+/// The same seed, budget and frames give the same contacts on every device.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sampler {
     budget: u64,
-    time: Option<Duration>,
+    time: Option<TimeBudget>,
     seed: u64,
     frame: u64,
+    method: SamplingMethod,
     parts: Parts,
-    pub(crate) active: Active,
+    pub(super) earlier: Earlier,
 }
 
 impl Sampler {
-    /// Spends at most `budget` pair tests a frame. A frame that is not exact spends at most 4,194,304.
+    /// Spends at most `budget` pair tests a frame.
     pub fn new(budget: u64) -> Self {
         let parts = Parts { hierarchy: true, bias: true, descent: true, active_pairs: true };
-        Self { budget, time: None, seed: 0, frame: 0, parts, active: Active::default() }
+        let (method, earlier) = Default::default();
+        Self { budget, time: None, seed: 0, frame: 0, method, parts, earlier }
     }
 
-    /// Adapts the budget after each frame, from 65,536 at first, so that frames take about `time` from the
-    /// call to the result. This alone is not reproducible. No budget makes a frame faster than building its BVHs.
+    /// Adapts the budget after each frame, from 65,536 at first, so that later frames take at most about `time` from the
+    /// call to the result. This alone is not reproducible. No budget makes a frame faster than updating its BVHs.
     pub fn timed(time: Duration) -> Self {
-        Self { time: Some(time), ..Self::new(FIRST_TIMED_BUDGET) }
+        Self { time: Some(TimeBudget::new(time)), ..Self::new(FIRST_BUDGET) }
     }
 
-    /// Picks other random pairs. Default 0.
+    /// Makes other random choices. Default 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Whether to draw only within leaves that overlap, rather than over the whole scene.
+    /// Default [`SamplingMethod::Blocks`].
+    pub fn method(self, method: SamplingMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Selects [`SamplingMethod::Pairs`], and whether it draws only within leaves that overlap, rather than over the whole
+    /// scene. Like the next three, this part of that method is on unless it is switched off.
     pub fn hierarchy(self, hierarchy: bool) -> Self {
-        Self { parts: Parts { hierarchy, ..self.parts }, ..self }
+        self.with_parts(|parts| Parts { hierarchy, ..parts })
     }
 
-    /// Whether to weight a pair of leaves by how many of their primitives lie in the overlap, and to favour
-    /// leaves with recent hits.
+    /// Selects [`SamplingMethod::Pairs`], and whether it weights a pair of leaves by how many of their primitives lie in the
+    /// overlap, and favours leaves with recent hits.
     pub fn bias(self, bias: bool) -> Self {
-        Self { parts: Parts { bias, ..self.parts }, ..self }
+        self.with_parts(|parts| Parts { bias, ..parts })
     }
 
-    /// Whether to step from a pair to nearer neighbours, and from a hit over its patch.
+    /// Selects [`SamplingMethod::Pairs`], and whether it steps from a pair to nearer neighbours, and from a hit over its patch.
     pub fn descent(self, descent: bool) -> Self {
-        Self { parts: Parts { descent, ..self.parts }, ..self }
+        self.with_parts(|parts| Parts { descent, ..parts })
     }
 
-    /// Whether to test the last frame's near pairs again.
+    /// Selects [`SamplingMethod::Pairs`], and whether it tests the last frame's near pairs again.
     pub fn active_pairs(self, active_pairs: bool) -> Self {
-        Self { parts: Parts { active_pairs, ..self.parts }, ..self }
+        self.with_parts(|parts| Parts { active_pairs, ..parts })
     }
 
     /// The next frame's budget.
@@ -75,48 +91,47 @@ impl Sampler {
         self.budget = budget;
     }
 
-    /// The next frame, without its active pairs.
-    pub(crate) fn sampling(&self) -> Sampling {
+    fn with_parts(self, change: impl FnOnce(Parts) -> Parts) -> Self {
+        Self { method: SamplingMethod::Pairs, parts: change(self.parts), ..self }
+    }
+
+    /// `None` if it samples blocks.
+    pub(super) fn pair_parts(&self) -> Option<Parts> {
+        (self.method == SamplingMethod::Pairs).then_some(self.parts)
+    }
+
+    pub(super) fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    pub(super) fn frame_seed(&self) -> [u32; 2] {
         let bits = Random::new(self.seed, self.frame).bits();
-        Sampling::new(self.budget, [bits as u32, (bits >> 32) as u32], self.parts)
+        [bits as u32, (bits >> 32) as u32]
     }
 
-    pub(crate) fn finish_frame(&mut self, active: Active, found: &Found, elapsed: Duration) {
-        (self.active, self.frame) = (active, self.frame + 1);
-        self.adapt_budget(found.stats.pair_tests, found.estimate.is_none(), elapsed);
+    /// For a frame that has to build its BVHs.
+    pub(super) fn budget_with_build(&self) -> u64 {
+        self.time.as_ref().map_or(self.budget, |time| time.with_build().min(self.budget))
     }
 
-    fn adapt_budget(&mut self, pair_tests: u64, is_exact: bool, elapsed: Duration) {
-        if let Some(time) = self.time {
-            let factor = (time.as_secs_f64() / elapsed.as_secs_f64().max(1e-9)).clamp(0.5, 2.0);
-            // A budget that an exact frame left unspent says nothing of the time, so it does not run far ahead.
-            let held = if is_exact { self.budget.min(2 * pair_tests) } else { self.budget };
-            let (base, min_budget) =
-                if factor < 1.0 { (pair_tests, MIN_TIMED_BUDGET) } else { (held, self.budget) };
-            self.budget = ((base as f64 * factor) as u64).max(min_budget);
+    /// Of a frame that began at `start`.
+    pub(super) fn finish_frame(
+        &mut self,
+        earlier: Earlier,
+        estimate: Estimate,
+        stats: &Stats,
+        start: Instant,
+    ) {
+        if let Some(time) = &mut self.time {
+            self.budget = time.after(&Frame {
+                budget: self.budget,
+                pair_tests: stats.pair_tests,
+                is_exact: estimate.is_exact,
+                built_bvhs: stats.features_rebuilt > 0,
+                elapsed: start.elapsed(),
+                fixed: earlier.history.as_ref().map(|history| history.search_start - start),
+            });
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_budget_by_time_settles_where_frames_take_that_time() {
-        // A frame of 5 ms and 100 ns a test, in a scene of `exact` tests.
-        let settled = |milliseconds, exact: u64| {
-            let mut sampler = Sampler::timed(Duration::from_millis(milliseconds));
-            for _ in 0..40 {
-                let tests = sampler.budget().min(exact);
-                sampler.adapt_budget(tests, tests == exact, Duration::from_nanos(5_000_000 + 100 * tests));
-            }
-            sampler.budget()
-        };
-        assert!(settled(6, u64::MAX).abs_diff(10_000) < 100);
-        assert!(settled(105, u64::MAX).abs_diff(1_000_000) < 1000);
-        assert_eq!(settled(1, u64::MAX), MIN_TIMED_BUDGET);
-        assert_eq!(settled(105, 100_000), 400_000);
-        assert_eq!(settled(105, 0), Sampler::timed(Duration::from_millis(105)).budget());
+        (self.earlier, self.frame) = (earlier, self.frame + 1);
     }
 }

@@ -9,16 +9,18 @@ use crate::sampling::sample_twins;
 use crate::support::{engines, seeded};
 
 proptest! {
-    #![proptest_config(seeded(80))]
+    #![proptest_config(seeded(160))]
 
     #[test]
     fn both_backends_sample_the_same_real_contacts(
         (mut model, margin) in grain().prop_flat_map(|grain| (model(grain), length(grain))),
         later_rules in rules(),
         budget in prop_oneof![1 => 0..30u64, 6 => 30..1500u64, 1 => Just(u64::MAX)],
-        [hierarchy, bias, descent, active_pairs] in prop::array::uniform4(prop::bool::weighted(0.85)),
+        parts in prop::option::of(prop::array::uniform4(prop::bool::weighted(0.85))),
     ) {
-        let sampler = Sampler::new(budget).hierarchy(hierarchy).bias(bias).descent(descent).active_pairs(active_pairs);
+        let sampler = parts.map_or(Sampler::new(budget), |[hierarchy, bias, descent, active_pairs]| {
+            Sampler::new(budget).hierarchy(hierarchy).bias(bias).descent(descent).active_pairs(active_pairs)
+        });
         let [mut first, mut second] = [sampler.clone(), sampler];
         let [mut cpu, mut gpu] = engines().map(|engine| Mirror::new(&engine, &model));
         for frame in 0..3 {

@@ -4,5 +4,5 @@ mod contacts;
 mod limits;
 mod resident;
 mod sweeps;
-mod system;
+pub mod system;
 mod walls;

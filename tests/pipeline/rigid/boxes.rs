@@ -214,7 +214,7 @@ fn many_boxes_in_one_body_meet_each_other_and_never_themselves() {
         );
         assert!(!scene.crossings(&CrossingQuery::new()).unwrap().is_empty());
         assert!(matches!(
-            scene.sample(&ContactQuery::new(), &mut Sampler::new(9)),
+            scene.sample(&ContactQuery::new(), &mut Sampler::new(9).descent(true)),
             Err(Error::Unsupported { .. })
         ));
     }

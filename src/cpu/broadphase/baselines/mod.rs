@@ -107,6 +107,7 @@ impl Workspace {
         stats: &mut Stats,
     ) -> Result<Counts> {
         if matches!(job.work, Work::Cast(_))
+            || job.draws_blocks()
             || job.input.periodic.is_some()
             || job.traversals().iter().any(|traversal| traversal.finds_candidates)
         {

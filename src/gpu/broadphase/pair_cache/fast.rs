@@ -140,7 +140,13 @@ impl PairCache {
             );
         }
         pass.dispatch(Kernel::Plan, Size::Row(1), &[&drain[0].params, status, plan]);
-        self.searched.record_tests(&mut pass, stage, narrowphase::kernel(job, kind, false), &drain, queue);
+        self.searched.record_tests(
+            &mut pass,
+            stage,
+            narrowphase::kernel(job, kind, false),
+            &drain,
+            (plan, queue),
+        );
     }
 
     /// For the fast primitives of the first set, against the second.

@@ -1,69 +1,29 @@
-//! Sampled detection. The backends agree, so what takes many seeds runs on the CPU alone.
+//! Sampling pair by pair.
 
 use tangency::generate::{Generator, Preset};
-use tangency::{ContactQuery, Contacts, Engine, Error, Filter, Particles, PeriodicBox, Sampler, Scene};
+use tangency::{ContactQuery, Engine, Error, Filter, Particles, PeriodicBox, Sampler, SamplingMethod};
 
-use crate::recall::{Still, assert_sound, plain};
+use super::{fold, pile_in_a_gas, play, sample_twins, still};
+use crate::recall::{assert_sound, by_pairs, plain};
 use crate::support::*;
-
-fn fold(count: usize, margin_in_edges: f32) -> (Generator, f32) {
-    let generator = Generator::new(Preset::Fold, count);
-    let margin = margin_in_edges * generator.edge_length().unwrap();
-    (generator, margin)
-}
-
-fn still(generator: &Generator, margin: f32) -> Still {
-    Still::new(&Engine::cpu(), &generator.frame(0).unwrap(), margin)
-}
-
-/// Samples a frame on both backends, and holds them against each other and the exact answer.
-#[track_caller]
-pub fn sample_twins(twins: [(&mut Scene, &mut Sampler); 2], query: &ContactQuery) -> Contacts {
-    let [on_cpu, on_gpu] = twins;
-    let (exact, budget) = (on_cpu.0.contacts(query).unwrap(), on_cpu.1.budget());
-    let [on_cpu, on_gpu] = [on_cpu, on_gpu].map(|(scene, sampler)| scene.sample(query, sampler).unwrap());
-    assert_sound(&on_cpu, exact.keys(), budget);
-    assert_pairs(&gpu(), on_gpu.keys(), on_cpu.keys());
-    assert_eq!(
-        (on_gpu.estimate(), on_gpu.stats().pair_tests()),
-        (on_cpu.estimate(), on_cpu.stats().pair_tests())
-    );
-    on_gpu
-}
-
-/// Returns each frame's result on the GPU.
-#[track_caller]
-fn play(generator: &Generator, margin: f32, sampler: &Sampler, frames: u32) -> Vec<Contacts> {
-    let (mut scenes, mut samplers) =
-        (engines().map(|engine| engine.scene()), [sampler.clone(), sampler.clone()]);
-    let bodies = scenes.each_mut().map(|scene| scene.add(generator.frame(0).unwrap().body(0.0)).unwrap());
-    let frame = |number| {
-        let ([cpu, gpu], [first, second]) = (&mut scenes, &mut samplers);
-        for scene in [&mut *cpu, &mut *gpu] {
-            scene.set_positions(bodies[0], generator.frame(number).unwrap().positions()).unwrap();
-        }
-        sample_twins([(cpu, first), (gpu, second)], &ContactQuery::new().margin(margin))
-    };
-    (0..frames).map(frame).collect()
-}
 
 #[test]
 fn a_seed_gives_the_same_real_contacts_on_both_backends_for_30_frames() {
     let (cloth, margin) = fold(4000, 0.3);
     for (generator, margin) in [(cloth, margin), (Generator::new(Preset::Mixed, 8000), 0.0)] {
-        let frames = play(&generator, margin, &Sampler::new(9000).seed(5), 30);
+        let frames = play(&generator, margin, &by_pairs(9000).seed(5), 30);
         assert!(frames.iter().all(|frame| frame.len() > 500 && !frame.estimate().unwrap().is_exact()));
         assert!(frames[29].len() > frames[0].len());
         // Buffers grow only as the contacts do.
         assert!(frames.iter().filter(|frame| frame.stats().buffers_allocated() == 0).count() > 20);
-        assert_ne!(play(&generator, margin, &Sampler::new(9000).seed(6), 1)[0].keys(), frames[0].keys());
+        assert_ne!(play(&generator, margin, &by_pairs(9000).seed(6), 1)[0].keys(), frames[0].keys());
     }
 }
 
 #[test]
 fn each_part_adds_to_what_is_found() {
     let (generator, margin) = fold(6000, 0.3);
-    let alone = plain(Sampler::new(20_000), false);
+    let alone = plain(by_pairs(20_000), false);
     let within_leaves = alone.clone().hierarchy(true);
     let biased = within_leaves.clone().bias(true);
     let descending = biased.clone().descent(true);
@@ -76,14 +36,14 @@ fn each_part_adds_to_what_is_found() {
 fn the_exact_answer_is_returned_when_it_fits_and_only_then() {
     let (cloth, margin) = fold(3000, 0.6);
     for (generator, margin) in [(cloth, margin), (Generator::new(Preset::Uniform, 5000), 0.0)] {
-        let is_exact = |budget| play(&generator, margin, &Sampler::new(budget), 1).remove(0);
+        let is_exact = |budget| play(&generator, margin, &by_pairs(budget), 1).remove(0);
         let tests = is_exact(u64::MAX).stats().pair_tests();
         assert!(tests.abs_diff(still(&generator, margin).exact.stats().pair_tests()) <= tests / 10_000);
         for (budget, expected) in [(tests, true), (tests - 1, false), (11, false), (1, false), (0, false)] {
             assert_eq!(is_exact(budget).estimate().unwrap().is_exact(), expected, "{budget}");
         }
     }
-    let empty = Engine::cpu().scene().sample(&ContactQuery::new(), &mut Sampler::new(0)).unwrap();
+    let empty = Engine::cpu().scene().sample(&ContactQuery::new(), &mut by_pairs(0)).unwrap();
     assert!(empty.estimate().is_some_and(|estimate| estimate.is_exact() && estimate.high() == 0));
 }
 
@@ -95,8 +55,7 @@ fn spray_far_from_the_rest_does_not_keep_the_exact_answer_from_fitting() {
         *sphere = [place(sphere[0]), place(sphere[1]), place(sphere[2]), 1e-3];
     }
     for engine in engines() {
-        let sampled =
-            scene_of(&engine, &spheres).0.sample(&ContactQuery::new(), &mut Sampler::new(100)).unwrap();
+        let sampled = scene_of(&engine, &spheres).0.sample(&ContactQuery::new(), &mut by_pairs(100)).unwrap();
         assert!(sampled.estimate().unwrap().is_exact());
     }
 }
@@ -106,24 +65,24 @@ fn a_paged_exact_answer_fits_too_and_a_budget_beyond_the_device_is_refused() {
     let spheres = generated(Preset::Uniform, 8000);
     let (mut scene, _) = scene_of(&cramped_gpu(), &spheres);
     let query = ContactQuery::new().margin(0.03);
-    let all = scene.sample(&query, &mut Sampler::new(1 << 20)).unwrap();
+    let all = scene.sample(&query, &mut by_pairs(1 << 20)).unwrap();
     assert_pairs(&gpu(), &pairs(&all), &crate::oracle::brute_force(&spheres, 0.03));
     assert!(all.stats().pages() > 1 && all.estimate().unwrap().is_exact());
-    assert_sound(&scene.sample(&query, &mut Sampler::new(5000)).unwrap(), all.keys(), 5000);
-    assert!(matches!(scene.sample(&query, &mut Sampler::new(50_000)), Err(Error::TooLarge { .. })));
+    assert_sound(&scene.sample(&query, &mut by_pairs(5000)).unwrap(), &all, 5000);
+    assert!(matches!(scene.sample(&query, &mut by_pairs(50_000)), Err(Error::TooLarge { .. })));
 }
 
 #[test]
 fn still_cloth_is_found_whole_with_twice_its_contacts_a_frame() {
     let (generator, margin) = fold(4000, 0.6);
-    assert!(still(&generator, margin).frames_to_find_all().is_some());
+    assert!(still(&generator, margin).frames_to_find_all(SamplingMethod::Pairs).is_some());
 }
 
 fn assert_intervals_hold(count: usize, budgets: [u64; 2]) {
     let (cloth, margin) = fold(count, 0.3);
     for (generator, margin) in [(cloth, margin), (Generator::new(Preset::Mixed, 5 * count), 0.0)] {
         let mut still = still(&generator, margin);
-        for sampler in budgets.map(Sampler::new) {
+        for sampler in budgets.map(by_pairs) {
             let (held, _) = still.intervals(200, &sampler);
             println!("{generator:?}, budget {}: {held} of 200", sampler.budget());
             assert!(held >= 180);
@@ -136,13 +95,6 @@ fn the_interval_holds_the_true_count_for_nine_seeds_in_ten() {
     assert_intervals_hold(3000, [300, 20_000]);
 }
 
-/// Points all but alone, and a clump of 200 that holds nearly every contact.
-fn pile_in_a_gas() -> Vec<[f32; 3]> {
-    let mut centres = centres(&generated(Preset::Uniform, 19_200));
-    centres[..200].iter_mut().for_each(|centre| *centre = centre.map(|x| 0.4 + 0.002 * x));
-    centres
-}
-
 #[test]
 fn one_small_pile_is_estimated_and_then_followed() {
     let (mut scene, query) = (Engine::cpu().scene(), ContactQuery::new());
@@ -150,7 +102,7 @@ fn one_small_pile_is_estimated_and_then_followed() {
     let count = scene.contacts(&query).unwrap().len() as u64;
     let (mut held, mut followed) = (0, 0);
     for seed in 0..200 {
-        let mut sampler = Sampler::new(500).seed(seed);
+        let mut sampler = by_pairs(500).seed(seed);
         let estimate = scene.sample(&query, &mut sampler).unwrap().estimate().unwrap();
         held += u32::from((estimate.low()..=estimate.high()).contains(&count));
         followed += u32::from(scene.sample(&query, &mut sampler).unwrap().len() > 20);
@@ -160,7 +112,7 @@ fn one_small_pile_is_estimated_and_then_followed() {
 
     let mut on_gpu = gpu().scene();
     on_gpu.add(Particles::new(&pile_in_a_gas()).radius(0.001)).unwrap();
-    sample_twins([(&mut scene, &mut Sampler::new(500)), (&mut on_gpu, &mut Sampler::new(500))], &query);
+    sample_twins([(&mut scene, &mut by_pairs(500)), (&mut on_gpu, &mut by_pairs(500))], &query);
 }
 
 #[test]
@@ -176,10 +128,10 @@ fn a_pile_in_another_body_is_estimated() {
     let query = ContactQuery::new();
     let count = scene.contacts(&query).unwrap().len() as u64;
     let estimates = (0..200)
-        .map(|seed| scene.sample(&query, &mut Sampler::new(3000).seed(seed)).unwrap().estimate().unwrap());
+        .map(|seed| scene.sample(&query, &mut by_pairs(3000).seed(seed)).unwrap().estimate().unwrap());
     let held = estimates.filter(|estimate| (estimate.low()..=estimate.high()).contains(&count)).count();
     assert!(count > 5000 && held >= 180, "{held} of 200 held {count}");
-    sample_twins([(&mut scene, &mut Sampler::new(3000)), (&mut on_gpu, &mut Sampler::new(3000))], &query);
+    sample_twins([(&mut scene, &mut by_pairs(3000)), (&mut on_gpu, &mut by_pairs(3000))], &query);
 }
 
 #[test]
@@ -187,7 +139,7 @@ fn the_work_on_coincident_particles_follows_the_budget_and_not_their_number() {
     for (count, budget) in [(10_000, 200_000), (1_000_000, 200_000)] {
         let (spheres, query) = (vec![[2.0, 2.0, 2.0, 0.25]; count], ContactQuery::new().geometry(false));
         let [on_cpu, on_gpu] = engines()
-            .map(|engine| scene_of(&engine, &spheres).0.sample(&query, &mut Sampler::new(budget)).unwrap());
+            .map(|engine| scene_of(&engine, &spheres).0.sample(&query, &mut by_pairs(budget)).unwrap());
         assert_pairs(&gpu(), on_gpu.keys(), on_cpu.keys());
         let (stats, estimate) = (on_cpu.stats(), on_cpu.estimate().unwrap());
         assert_eq!(
@@ -208,7 +160,7 @@ fn a_large_pile_beside_a_gas_is_estimated() {
     let count = scene.contacts(&query).unwrap().len() as u64 + 5000 * 4999 / 2;
     add(&mut scene, &[[2.0, 2.0, 2.0, 0.25]; 5000]).unwrap();
     let estimates: Vec<_> = (0..100)
-        .map(|seed| scene.sample(&query, &mut Sampler::new(3000).seed(seed)).unwrap().estimate().unwrap())
+        .map(|seed| scene.sample(&query, &mut by_pairs(3000).seed(seed)).unwrap().estimate().unwrap())
         .collect();
     let held =
         estimates.iter().filter(|estimate| (estimate.low()..=estimate.high()).contains(&count)).count();
@@ -229,7 +181,7 @@ fn strays_do_not_coarsen_the_rest_whatever_their_numbers() {
             .take(count)
             .for_each(|sphere| sphere[..3].iter_mut().for_each(|x| *x *= 1e9));
         let sampled =
-            scene_of(&Engine::cpu(), &spheres).0.sample(&ContactQuery::new(), &mut Sampler::new(200_000));
+            scene_of(&Engine::cpu(), &spheres).0.sample(&ContactQuery::new(), &mut by_pairs(200_000));
         assert!(sampled.unwrap().estimate().unwrap().is_exact());
     }
 }
@@ -240,7 +192,7 @@ fn exact_and_sampled_queries_take_turns_without_a_rebuild() {
         let (mut scene, query) =
             (scene_of(&engine, &generated(Preset::Uniform, 2000)).0, ContactQuery::new());
         let mut rebuilt = || {
-            [scene.contacts(&query), scene.sample(&query, &mut Sampler::new(500))]
+            [scene.contacts(&query), scene.sample(&query, &mut by_pairs(500))]
                 .map(|found| found.unwrap().stats().features_rebuilt())
         };
         assert_eq!([rebuilt(), rebuilt()], [[2000; 2], [0; 2]]);
@@ -265,14 +217,14 @@ fn the_hierarchy_saves_tests() {
         println!("{on} tests against {off}");
         off / on
     };
-    assert!(saving(Sampler::new(20_000), Sampler::new(20_000).hierarchy(false)) >= 3.0);
-    assert!(saving(plain(Sampler::new(100_000), true), plain(Sampler::new(1_000_000), false)) >= 50.0);
+    assert!(saving(by_pairs(20_000), by_pairs(20_000).hierarchy(false)) >= 3.0);
+    assert!(saving(plain(by_pairs(100_000), true), plain(by_pairs(1_000_000), false)) >= 50.0);
 }
 
 #[test]
 fn the_estimate_is_unbiased_with_any_parts() {
     let mut still = still(&Generator::new(Preset::Mixed, 1500), 0.1);
-    for sampler in [Sampler::new(5000), plain(Sampler::new(5000), true), plain(Sampler::new(15_000), false)] {
+    for sampler in [by_pairs(5000), plain(by_pairs(5000), true), plain(by_pairs(15_000), false)] {
         let estimate = |seed| still.sample(&mut sampler.clone().seed(seed)).estimate().unwrap().contacts();
         let mean = (0..200).map(estimate).sum::<u64>() as f64 / 200.0;
         assert!((mean / still.exact.len() as f64 - 1.0).abs() < 0.05, "{sampler:?}: {mean}");
@@ -288,7 +240,7 @@ fn billions_of_contacts_or_one_huge_sphere_are_sampled_and_estimated() {
     giant[0] = [0.5, 0.5, 0.5, 2.0];
     for (spheres, count) in [(crowd, 100_000 * 99_999 / 2), (giant, 99_999u64)] {
         let [on_cpu, on_gpu] = engines().map(|engine| {
-            scene_of(&engine, &spheres).0.sample(&ContactQuery::new(), &mut Sampler::new(50_000)).unwrap()
+            scene_of(&engine, &spheres).0.sample(&ContactQuery::new(), &mut by_pairs(50_000)).unwrap()
         });
         assert_geometry(&on_gpu, &spheres, 0.0);
         assert!(
@@ -303,13 +255,13 @@ fn assert_moving_fold_is_followed(count: usize, frames: u32) {
     let (generator, margin) = fold(count, 0.16);
     let (mut scene, query) = (Engine::cpu().scene(), ContactQuery::new().margin(margin));
     let cloth = scene.add(generator.frame(0).unwrap().body(0.0)).unwrap();
-    let (mut sampler, mut least) = (Sampler::new(0), 1.0f64);
+    let (mut sampler, mut least) = (by_pairs(0), 1.0f64);
     for frame in 0..frames {
         scene.set_positions(cloth, generator.frame(frame).unwrap().positions()).unwrap();
         let exact = scene.contacts(&query).unwrap();
         sampler.set_budget(exact.stats().pair_tests() * 15 / 100);
         let sampled = scene.sample(&query, &mut sampler).unwrap();
-        assert_sound(&sampled, exact.keys(), sampler.budget());
+        assert_sound(&sampled, &exact, sampler.budget());
         if frame >= 10 {
             least = least.min(sampled.len() as f64 / exact.len() as f64);
         }
@@ -335,7 +287,7 @@ fn active_pairs_outlast_the_removal_of_an_earlier_body_and_an_exact_frame_seeds_
     for engine in engines() {
         let (mut scene, first) = scene_of(&engine, &[[9.0; 4]; 7]);
         add(&mut scene, &spheres).unwrap();
-        let (query, mut sampler) = (ContactQuery::new().ordered(false), Sampler::new(u64::MAX));
+        let (query, mut sampler) = (ContactQuery::new().ordered(false), by_pairs(u64::MAX));
         let all = scene.sample(&query, &mut sampler).unwrap().len();
         scene.remove(first).unwrap();
         sampler.set_budget(18_000);
@@ -348,7 +300,7 @@ fn active_pairs_outlast_the_removal_of_an_earlier_body_and_an_exact_frame_seeds_
         sampler.set_budget(500);
         assert_sound(
             &other.sample(&query, &mut sampler).unwrap(),
-            other.contacts(&ContactQuery::new()).unwrap().keys(),
+            &other.contacts(&ContactQuery::new()).unwrap(),
             500,
         );
     }
@@ -358,7 +310,7 @@ fn active_pairs_outlast_the_removal_of_an_earlier_body_and_an_exact_frame_seeds_
 fn what_cannot_be_sampled_is_an_error_that_leaves_the_sampler_as_it_was() {
     let centres = centres(&generated(Preset::Uniform, 2000));
     for engine in engines() {
-        let (mut scene, mut sampler, query) = (engine.scene(), Sampler::new(1000), ContactQuery::new());
+        let (mut scene, mut sampler, query) = (engine.scene(), by_pairs(1000), ContactQuery::new());
         scene.add(Particles::new(&centres).radius(0.05)).unwrap();
         let expected = scene.sample(&query, &mut sampler.clone()).unwrap();
         let merged = scene.sample(&query.clone().merged(true), &mut sampler);

@@ -6,8 +6,8 @@
 
 use rayon::prelude::*;
 
-use crate::cpu::random::hash_key;
-use crate::job::sampling::{BID_ROUND_SHIFT, BID_STEP_BITS, FURTHEST, PairSample, Sampling};
+use crate::job::hash::hash_key;
+use crate::job::sampling::pairs::{BID_ROUND_SHIFT, BID_STEP_BITS, FURTHEST, PairSample, Sampling};
 use crate::types::{ContactKey, Result, memory};
 
 /// Pair samples to a task.

@@ -3,7 +3,7 @@
 use super::Context;
 use super::leaf_samples::SampledLeafPairs;
 use crate::cpu::broadphase::queue::LANE_LISTS;
-use crate::job::sampling::{LeafSample, PairSample, Side};
+use crate::job::sampling::pairs::{LeafSample, PairSample, Side};
 use crate::types::ContactKey;
 
 impl Context<'_> {

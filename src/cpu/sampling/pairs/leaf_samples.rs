@@ -6,11 +6,11 @@ use super::Context;
 use super::pick::crowding_at;
 use crate::cpu::bvh::Bvh;
 use crate::cpu::bvh::primitives::Primitives;
-use crate::cpu::random::{mix, random};
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::lattice;
 use crate::job::bvh::leaf_node;
-use crate::job::sampling::{
+use crate::job::hash::{mix, random};
+use crate::job::sampling::pairs::{
     LEAF_SAMPLE_STEPS, LeafSample, MAX_TARGET_LEAVES, NARROW, PILE_LEAVES, PILE_RUN, SAMPLED_LEAF_SIZE, Side,
     THIN,
 };

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::gpu::layout::Bases;
 use crate::job::TableOffsets;
 
-/// Most fields are those of the job's [`Sampling`](crate::job::sampling::Sampling) and of one of its rounds.
+/// Most fields are those of the job's [`Sampling`](crate::job::sampling::pairs::Sampling) and of one of its rounds.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct SampleParams {

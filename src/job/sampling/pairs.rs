@@ -3,8 +3,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Job;
-use super::sets::{MAX_SETS, PrimitiveClass, Traversal};
+use crate::job::Job;
+use crate::job::sets::{MAX_SETS, PrimitiveClass, Traversal};
 use crate::types::ContactKey;
 
 /// The most pair tests that a frame samples. Their records then fit one binding on any GPU.

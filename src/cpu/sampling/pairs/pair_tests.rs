@@ -11,7 +11,7 @@ use crate::geometry::distance::features;
 use crate::geometry::distance::fixed_point::{FixedPointPair, WHOLE};
 use crate::geometry::real::Vector;
 use crate::geometry::static_kind::{Kind, with_static_kind};
-use crate::job::sampling::{
+use crate::job::sampling::pairs::{
     ALL_STEPS, CERTAIN, CORNER_SHIFT, NEAR, POSSIBLE, PairSample, RECENT, STEPS_EACH,
 };
 use crate::job::{MAX_VERTEX_EDGES, NO_FEATURE};

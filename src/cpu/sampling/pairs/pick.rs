@@ -6,12 +6,12 @@ use super::Context;
 use super::leaf_samples::leaf_aabb;
 use crate::cpu::BLOCK;
 use crate::cpu::bvh::Bvh;
-use crate::cpu::random::random;
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::lattice;
 use crate::job::Job;
 use crate::job::bvh::leaf_node;
-use crate::job::sampling::{
+use crate::job::hash::random;
+use crate::job::sampling::pairs::{
     CROWDING_STEPS, EVEN_SHARES, HOT_TRIES, LeafSample, MAX_CROWDING, PICK, Sampling, Side,
 };
 use crate::types::{Result, memory};

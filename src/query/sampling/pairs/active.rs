@@ -1,30 +1,12 @@
-//! The pairs that a sampler carries from one frame to the next.
+//! Chooses the retests and the heat from the last frame's pairs.
 
-use std::sync::Arc;
-
-use crate::bodies::Numbering;
 use crate::job::Tables;
-use crate::job::sampling::{CERTAIN, PairSample, RECENT, Sampling};
-use crate::types::{FeatureKind, Result, Revision, memory};
+use crate::job::sampling::pairs::{CERTAIN, PairSample, RECENT, Sampling};
+use crate::types::{FeatureKind, Result, memory};
 
 /// Of a search's budget, in tenths: the most that retests may take, and the most if they are not all contacts.
 const CONTACT_TENTHS: usize = 8;
 const NEAR_TENTHS: usize = 3;
-
-#[derive(Clone, Default)]
-pub(crate) struct Active {
-    /// Contacts have [`CERTAIN`], and the others were near.
-    pub pair_samples: Arc<Vec<PairSample>>,
-    /// What their keys mean, and the tables whose filters they passed.
-    pub numbering: Numbering,
-    pub tables: Revision,
-}
-
-impl std::fmt::Debug for Active {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} pairs", self.pair_samples.len())
-    }
-}
 
 impl Sampling {
     /// Fits the frame to a scene, and takes the retests and the heat from the last frame's pairs.

@@ -7,7 +7,7 @@
 //! | Face | Across each side (3) | |
 
 use super::Context;
-use crate::job::sampling::{CORNER_SHIFT, PairSample, STEPS_EACH};
+use crate::job::sampling::pairs::{CORNER_SHIFT, PairSample, STEPS_EACH};
 use crate::job::{MAX_VERTEX_EDGES, NO_FEATURE};
 use crate::types::{ContactKey, ContactKind, FeatureKind};
 

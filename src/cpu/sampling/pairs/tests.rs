@@ -30,7 +30,7 @@ fn pairs_left(preset: Preset, margin_in_edges: f32) -> [u32; 4] {
     scene.add(generator.frame(0).unwrap().body(0.0)).unwrap();
     let query = ContactQuery::new().margin(margin_in_edges * generator.edge_length().unwrap_or(0.0));
     let (job, mut bvhs) = (
-        crate::query::sampling::job(&mut scene.context, &query, &Sampler::new(0)).unwrap(),
+        crate::query::sampling::job(&mut scene.context, &query, &Sampler::new(0).bias(true)).unwrap(),
         SceneBvhs::default(),
     );
     bvhs.update(Level::new(), &job, |set| job.needs_bvh(set), &mut Stats::default()).unwrap();
