@@ -33,7 +33,11 @@ def scenes(binary: Path, count: int, folder: Path) -> Iterator[tuple[str, Path, 
     yield f"{5 * count:,} uniform spheres", folder / "uniform", 0.0
     if data := os.environ.get("TANGENCY_DATA"):
         for title, files, margin in (
-            ("cloth-ball, frames 92 and 93 in turn", ("cloth-ball/92.ply", "cloth-ball/93.ply"), 0.05),
+            (
+                "cloth-ball, frames 92 and 93 in turn",
+                ("cloth-ball/92.ply", "cloth-ball/93.ply"),
+                0.05,
+            ),
             ("dress, at rest", ("dress/drape.obj",), 0.002),
         ):
             frames = Path(tempfile.mkdtemp(dir=folder))
@@ -47,7 +51,16 @@ def plot(args: argparse.Namespace, axes: Axes, frames: Path, margin: float) -> s
     """Returns the device's name."""
 
     def run(*flags: object) -> list[dict[str, Any]]:
-        batch = ["batch", frames, "--margin", margin, "--backend", args.backend, "--update", "refit"]
+        batch = [
+            "batch",
+            frames,
+            "--margin",
+            margin,
+            "--backend",
+            args.backend,
+            "--update",
+            "refit",
+        ]
         return command.frames(args.binary, *batch, *flags)[-MEASURED:]
 
     def median_time(results: list[dict[str, Any]]) -> float:
@@ -62,7 +75,9 @@ def plot(args: argparse.Namespace, axes: Axes, frames: Path, margin: float) -> s
             # The machine's speed drifts, so each point gets an exact run of its own.
             times.append(median_time(sampled) / median_time(run()))
             recalls.append(100 * sum(frame["contacts"] for frame in sampled) / contacts)
-            print(f"  {label:12} {share:4.0%} of the tests: {recalls[-1]:5.1f}% in {times[-1]:.2f} of the time")
+            print(
+                f"  {label:12} {share:4.0%} of the tests: {recalls[-1]:5.1f}% in {times[-1]:.2f} of the time"
+            )
         axes.plot(times, recalls, marker="o", label=label)
     axes.plot([1], [100], "k*", markersize=14, label="exact, with refit")
     axes.set(xlabel="time ÷ the exact mode's", xlim=(0, 2), ylim=(0, 105))

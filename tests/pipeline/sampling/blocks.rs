@@ -117,19 +117,6 @@ fn frames_depend_on_no_other_query_and_on_neither_the_threads_nor_the_devices_li
 }
 
 #[test]
-fn exact_and_sampled_queries_take_turns_without_a_rebuild() {
-    for engine in engines() {
-        let (mut scene, query) =
-            (scene_of(&engine, &generated(Preset::Uniform, 2000)).0, ContactQuery::new());
-        let mut rebuilt = || {
-            [scene.contacts(&query), scene.sample(&query, &mut Sampler::new(500))]
-                .map(|found| found.unwrap().stats().features_rebuilt())
-        };
-        assert_eq!([rebuilt(), rebuilt()], [[2000; 2], [0; 2]]);
-    }
-}
-
-#[test]
 fn a_frame_traverses_about_its_share_of_the_bvhs() {
     for engine in engines() {
         let (mut scene, query) =

@@ -8,7 +8,7 @@ mod pairs;
 use tangency::generate::{Generator, Preset};
 use tangency::{ContactQuery, Contacts, Engine, Sampler, Scene};
 
-use crate::recall::{Still, assert_sound};
+use crate::recall::{Still, assert_sound, by_pairs};
 use crate::support::*;
 
 fn fold(count: usize, margin_in_edges: f32) -> (Generator, f32) {
@@ -58,4 +58,21 @@ fn pile_in_a_gas() -> Vec<[f32; 3]> {
     let mut centres = centres(&generated(Preset::Uniform, 19_200));
     centres[..200].iter_mut().for_each(|centre| *centre = centre.map(|x| 0.4 + 0.002 * x));
     centres
+}
+
+#[test]
+fn exact_and_sampled_queries_take_turns_without_a_rebuild() {
+    for engine in engines() {
+        let (mut scene, query) =
+            (scene_of(&engine, &generated(Preset::Uniform, 2000)).0, ContactQuery::new());
+        let mut rebuilt = || {
+            [
+                scene.contacts(&query),
+                scene.sample(&query, &mut Sampler::new(500)),
+                scene.sample(&query, &mut by_pairs(500)),
+            ]
+            .map(|found| found.unwrap().stats().features_rebuilt())
+        };
+        assert_eq!([rebuilt(), rebuilt()], [[2000; 3], [0; 3]]);
+    }
 }

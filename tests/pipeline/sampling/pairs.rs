@@ -187,19 +187,6 @@ fn strays_do_not_coarsen_the_rest_whatever_their_numbers() {
 }
 
 #[test]
-fn exact_and_sampled_queries_take_turns_without_a_rebuild() {
-    for engine in engines() {
-        let (mut scene, query) =
-            (scene_of(&engine, &generated(Preset::Uniform, 2000)).0, ContactQuery::new());
-        let mut rebuilt = || {
-            [scene.contacts(&query), scene.sample(&query, &mut by_pairs(500))]
-                .map(|found| found.unwrap().stats().features_rebuilt())
-        };
-        assert_eq!([rebuilt(), rebuilt()], [[2000; 2], [0; 2]]);
-    }
-}
-
-#[test]
 #[ignore = "heavy: run by scripts/test --full"]
 fn the_interval_holds_in_large_scenes() {
     assert_intervals_hold(60_000, [2000, 400_000]);

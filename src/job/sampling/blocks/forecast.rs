@@ -1,7 +1,8 @@
 //! What each block is likely to cost and to yield. A poor forecast costs recall and precision, and causes no bias.
 
+use super::crowding::Block;
 use super::history::Record;
-use super::partition::{Block, Blocks};
+use super::partition::Blocks;
 
 /// For each unit of a block's mass, until a search has shown better.
 const GUESSED_TESTS: f32 = 4.0;

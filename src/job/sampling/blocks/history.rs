@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::crowding::Block;
 use super::forecast::Totals;
-use super::partition::{Block, Blocks};
+use super::partition::Blocks;
 use super::retests::PairRuns;
 use super::round_robin::RoundRobin;
 use crate::job::Input;

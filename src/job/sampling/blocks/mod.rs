@@ -3,9 +3,13 @@
 //! Every choice is made here, on the host, from the input and from counts that all devices agree on.
 
 mod anchor;
+mod batch;
+mod crowding;
 mod estimate;
 mod forecast;
+mod growth;
 mod history;
+mod neighbours;
 mod partition;
 mod retests;
 mod round_robin;
@@ -15,10 +19,11 @@ mod subsample;
 use std::sync::Arc;
 
 pub(crate) use anchor::Anchor;
+pub(crate) use batch::Batch;
 pub(crate) use history::History;
 pub(crate) use partition::{BuiltBvh, Partition};
 pub(crate) use retests::PairRuns;
-pub(crate) use selection::{Batch, Selection};
+pub(crate) use selection::Selection;
 pub(crate) use subsample::{Draw, Stride};
 
 /// One frame.

@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::anchor::{Anchor, AnchorId};
-use crate::geometry::aabb::{self, Aabb};
+use super::crowding::{Block, measure, with_masses};
+use super::growth::Watched;
+use super::neighbours::neighbours;
 use crate::job::bvh::{MAX_LEAF_SIZE, Node, leaf_node};
 use crate::job::{FIXED_SETS, Input, Job, MAX_SETS};
-use crate::types::{ContactKey, FeatureKind, Result, memory};
+use crate::types::{ContactKey, Result, memory};
 
 /// Blocks are sized to give at least so many. More follow a patch more closely and narrow the estimate. They slow the
 /// traversal, most of all below the usual size, so only a scene that would have too few gets those.
@@ -24,21 +25,6 @@ pub(super) type BlockNumber = u16;
 const NO_BLOCK: BlockNumber = BlockNumber::MAX;
 /// Any two blocks in a row are too large for one, so there are fewer than twice this many, and one for each set.
 const MAX_FULL_BLOCKS: u32 = 32_000;
-
-/// Crowding is measured on runs of so many features, and counts from this many times that of the median block.
-const CROWDING_RUN: usize = 16;
-const USUAL_CROWDING: f32 = 2.0;
-/// In a sparser scene, a run is not called crowded for one stray contact.
-const MIN_CROWDING: f32 = 0.01;
-
-/// A pile would otherwise make the lists quadratic.
-const MAX_NEIGHBOURS: usize = 64;
-
-/// The growth of each BVH is measured on so many runs of so many features.
-const WATCHED_RUNS: usize = 48;
-const WATCHED_RUN: usize = 6;
-/// No single run speaks for a whole BVH.
-const MAX_WATCHED_RATIO: f32 = 3.0;
 
 /// A BVH as a backend built it from an [`Anchor`].
 #[derive(Clone, Copy)]
@@ -65,19 +51,6 @@ pub(crate) struct Blocks {
     of_feature: [Vec<BlockNumber>; 4],
     watched: Vec<Watched>,
     neighbours: OnceLock<Vec<Vec<u32>>>,
-}
-
-pub(crate) struct Block {
-    pub count: u32,
-    /// Its count, or more if it is far more crowded than most: what its pair tests are taken to go by.
-    pub mass: f32,
-    bounds: Aabb,
-}
-
-/// Runs of one BVH's features, each with its size when the BVH was built.
-struct Watched {
-    kind: FeatureKind,
-    runs: Vec<(Vec<u32>, f32)>,
 }
 
 impl Partition {
@@ -152,63 +125,6 @@ fn subtrees(bvh: BuiltBvh<'_>, size: u32) -> Vec<Range<u32>> {
     runs
 }
 
-/// A block whose mass is its crowding: about how many features each one's AABB meets within its run.
-fn measure(job: &Job, kind: FeatureKind, ids: &[u32]) -> Block {
-    let cube = |sides: Vec3A| [f64::from(sides.max_element()); 3].iter().product::<f64>();
-    let (mut whole, mut meetings) = ([Vec3A::INFINITY, Vec3A::NEG_INFINITY], 0.0);
-    // A loop that does nothing but fetch keeps many cache misses in flight.
-    let cores: Vec<_> = ids.iter().map(|&id| job.input.core_bounds(kind, id)).collect();
-    for run in cores.chunks(CROWDING_RUN) {
-        let (mut lower, mut upper, mut volume) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, 0.0);
-        for &([lo, hi], radius) in run {
-            let [lo, hi] = [lo - (radius + job.margin / 2.0), hi + (radius + job.margin / 2.0)];
-            (lower, upper, volume) = (lower.min(lo), upper.max(hi), volume + cube(hi - lo));
-        }
-        let filled = if cube(upper - lower) > 0.0 { volume / cube(upper - lower) } else { run.len() as f64 };
-        meetings += 8.0 * filled * (run.len() - 1) as f64;
-        whole = [whole[0].min(lower), whole[1].max(upper)];
-    }
-    Block { count: ids.len() as u32, mass: meetings as f32 / ids.len() as f32, bounds: whole.map(Into::into) }
-}
-
-fn with_masses(mut blocks: Vec<Block>) -> Vec<Block> {
-    let mut crowdings: Vec<_> = blocks.iter().map(|block| block.mass).collect();
-    let median = *crowdings.select_nth_unstable_by(blocks.len() / 2, f32::total_cmp).1;
-    let usual = USUAL_CROWDING * median.max(MIN_CROWDING);
-    blocks.iter_mut().for_each(|block| block.mass = block.count as f32 * (block.mass / usual).max(1.0));
-    blocks
-}
-
-impl Watched {
-    fn new(job: &Job, kind: FeatureKind, ids: &[u32]) -> Self {
-        let runs = ids.chunks_exact(WATCHED_RUN);
-        let step = runs.len().div_ceil(WATCHED_RUNS).max(1);
-        Self {
-            kind,
-            runs: runs.step_by(step).map(|run| (run.to_vec(), size_of_run(&job.input, kind, run))).collect(),
-        }
-    }
-
-    fn growth(&self, input: &Input) -> f32 {
-        let growth = |(run, size): &(Vec<u32>, f32)| {
-            let ratio = (size_of_run(input, self.kind, run) / size).min(MAX_WATCHED_RATIO);
-            ratio * ratio * ratio
-        };
-        self.runs.iter().map(growth).sum::<f32>() / self.runs.len().max(1) as f32
-    }
-}
-
-fn size_of_run(input: &Input, kind: FeatureKind, ids: &[u32]) -> f32 {
-    let bounds = ids.iter().map(|&id| {
-        let (mut core, radius) = input.core_bounds(kind, id);
-        if kind == FeatureKind::Vertex && input.needs_wrapping() {
-            core = [Vec3A::from_slice(&input.wrapped(id as usize, input.vertices[id as usize])); 2];
-        }
-        [(core[0] - radius).into(), (core[1] + radius).into()]
-    });
-    bounds.reduce(aabb::union).map_or(0.0, aabb::size)
-}
-
 impl Blocks {
     /// For each of a backend's sorted keys, the block whose search finds it.
     pub fn owners(&self, input: &Input, keys: &[ContactKey]) -> Vec<BlockNumber> {
@@ -235,42 +151,13 @@ impl Blocks {
         both.filter(|&(&own, _)| own != NO_BLOCK).map(|(&own, &other)| (own as usize, other as usize))
     }
 
-    /// That of the BVH which has [grown](crate::job::update) most. A backend's own measure is not the same on every device.
+    /// That of the BVH which has grown most.
     pub fn growth(&self, input: &Input) -> f32 {
         self.watched.iter().map(|watched| watched.growth(input)).fold(0.0, f32::max)
     }
 
     /// For each block, some of those that it touched when they were formed.
     pub fn neighbours(&self) -> &[Vec<u32>] {
-        self.neighbours.get_or_init(|| {
-            // Blocks are in Morton order, so runs of them make a hierarchy.
-            let mut levels = vec![self.list.iter().map(|block| block.bounds).collect::<Vec<_>>()];
-            while let Some(level) = levels.last().filter(|level| level.len() > FAN_OUT) {
-                levels.push(
-                    level.chunks(FAN_OUT).filter_map(|run| run.iter().copied().reduce(aabb::union)).collect(),
-                );
-            }
-            let touching = |block: &Block| {
-                let mut found = Vec::new();
-                collect_touching(&levels, 0, block.bounds, &mut found);
-                found
-            };
-            self.list.par_iter().with_min_len(256).map(touching).collect()
-        })
-    }
-}
-
-const FAN_OUT: usize = 8;
-
-/// `first` is that of a run in the last of `levels`.
-fn collect_touching(levels: &[Vec<Aabb>], first: usize, bounds: Aabb, found: &mut Vec<u32>) {
-    let Some((level, below)) = levels.split_last() else { return };
-    for (place, &other) in level.iter().enumerate().skip(first).take(FAN_OUT) {
-        if found.len() < MAX_NEIGHBOURS && aabb::overlap(bounds, other) {
-            match below {
-                [] => found.push(place as u32),
-                _ => collect_touching(below, place * FAN_OUT, bounds, found),
-            }
-        }
+        self.neighbours.get_or_init(|| neighbours(&self.list))
     }
 }

@@ -7,17 +7,17 @@
 //! A cost is known only after a block's traversal, so a backend is handed the blocks in batches, and holds a batch's
 //! candidates until it is told which to test. The batches decide only the time that a frame takes, never its result.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::BlockSampling;
+use super::batch::{Batch, Pace};
 use super::forecast::{Forecast, forecast};
 use super::history::Record;
 use super::partition::Blocks;
 use super::retests::{PairRuns, Retests};
 use super::round_robin::RoundRobin;
-use super::subsample::{Draw, MAX_BLOCK_TESTS, Quota, Subsample};
+use super::subsample::{MAX_BLOCK_TESTS, Quota, Subsample};
 use crate::job::Job;
 use crate::job::hash::random;
 use crate::types::{Error, Result};
@@ -36,46 +36,25 @@ const MIN_WEIGHT: f32 = 1.0 / 32.0;
 /// What a feature's traversal costs, in pair tests.
 const TRAVERSAL_COST: f32 = 0.25;
 
-/// With no history, a first batch of so many blocks shows what they cost, and each next is at most so much larger.
-const FIRST_BATCH: usize = 16;
-const BATCH_GROWTH: usize = 6;
-
 /// The streams of random numbers.
 const KEY: u32 = 0;
-const OFFSET: u32 = 1;
-const SALT: u32 = 2;
-
-pub(crate) struct Batch {
-    /// In the order of their blocks.
-    pub draws: Vec<Draw>,
-    /// For the hashes of pairs.
-    pub salt: u32,
-    /// The backend may give up beyond so many candidates.
-    pub limit: u64,
-}
-
-impl Batch {
-    /// The numbers of the draws that are of these blocks.
-    pub fn among(&self, blocks: &Range<u32>) -> Range<usize> {
-        let before = |block: u32| self.draws.partition_point(|draw| draw.block < block);
-        before(blocks.start)..before(blocks.end)
-    }
-}
+pub(super) const OFFSET: u32 = 1;
+pub(super) const SALT: u32 = 2;
 
 pub(super) struct Entry {
     pub forecast: Forecast,
     pub weight: f32,
     retests: u32,
-    quota: Quota,
+    pub quota: Quota,
     pub subsample: Subsample,
     /// A lower bound on the whole block's pair tests.
-    min_tests: u32,
+    pub min_tests: u32,
     pub is_taken: bool,
 }
 
 impl Entry {
     /// What a search of so many tests adds to the retests that it replaces.
-    fn cost(&self, tests: u32) -> u64 {
+    pub fn cost(&self, tests: u32) -> u64 {
         tests.saturating_sub(self.retests).into()
     }
 }
@@ -95,12 +74,7 @@ pub(crate) struct Selection<'a> {
     pub(super) cut: Option<usize>,
     /// Whether the exact answer is known not to fit. Until then no block is subsampled.
     pub(super) is_over_budget: bool,
-    /// The pair tests that this frame's blocks were forecast and were seen to have, and how many blocks those are.
-    calibration: ([f32; 2], usize),
-    /// Lowered when a backend gives a batch up.
-    max_draws: usize,
-    /// Doubles with each batch, so that a forecast which is too high costs few of them.
-    min_draws: usize,
+    pub(super) pace: Pace,
     pub(super) start: Instant,
 }
 
@@ -172,9 +146,7 @@ impl<'a> Selection<'a> {
             forced: forced.len(),
             cut: None,
             is_over_budget: false,
-            calibration: Default::default(),
-            max_draws: usize::MAX,
-            min_draws: 1,
+            pace: Pace::default(),
             start,
         })
     }
@@ -182,87 +154,6 @@ impl<'a> Selection<'a> {
     /// What the retests leave of the budget.
     pub(super) fn room(&self) -> u64 {
         self.frame.budget - self.retests.count
-    }
-
-    /// The next blocks to search: about as many as the budget still holds. `None` once the choice is made.
-    /// The backend can hold about `max_tests` candidates.
-    pub fn next_batch(&self, max_tests: u32) -> Option<Batch> {
-        let max_held = max_tests as f32;
-        let end = self.cut.unwrap_or(self.order.len());
-        let entry = |block: u32| &self.entries[block as usize];
-        let mut waiting: Vec<_> = self.order[..end]
-            .iter()
-            .map(|&(_, block)| block)
-            .filter(|&block| !entry(block).is_taken)
-            .collect();
-        // A block that has been counted may have to be subsampled, so it waits until that is known.
-        let is_uncounted = |block: &u32| entry(*block).subsample.tests().is_none();
-        let spent: u64 = if self.is_over_budget {
-            self.entries
-                .iter()
-                .filter(|entry| entry.is_taken)
-                .map(|entry| entry.cost(entry.subsample.tests().unwrap_or(0)))
-                .sum()
-        } else {
-            if waiting.iter().any(is_uncounted) {
-                waiting.retain(is_uncounted);
-            }
-            self.entries.iter().map(|entry| entry.cost(entry.min_tests)).sum()
-        };
-        let left = self.room().saturating_sub(spent) as f32;
-
-        let ([forecast, seen], counted) = self.calibration;
-        // A little weight on the forecast keeps a few empty blocks from making all seem free.
-        let prior =
-            64.0 + if self.frame.history.is_some() { self.room().min(1 << 30) as f32 / 32.0 } else { 0.0 };
-        let scale = (seen + prior) / (forecast + prior);
-        let traversed = |entry: &Entry| match entry.subsample.max_tests() {
-            Some(_) => entry.subsample.seen() as f32,
-            None => (scale * entry.forecast.tests)
-                .max(entry.subsample.seen() as f32)
-                .min(self.limit_of(entry) as f32),
-        };
-        let cost = |entry: &Entry| match entry.subsample.tests() {
-            Some(tests) if self.is_over_budget => entry.cost(tests) as f32,
-            Some(_) => 0.0,
-            None if self.is_over_budget
-                && (!entry.subsample.is_whole() || traversed(entry) > entry.quota.whole as f32) =>
-            {
-                entry.quota.thinned as f32
-            }
-            None => (traversed(entry) - entry.min_tests as f32).max(0.0),
-        };
-        // Blocks beyond the cut are traversed for nothing, so only a small batch aims past it.
-        let all: f32 = waiting.iter().map(|&block| cost(entry(block))).sum();
-        let is_last = left < self.room() as f32 / 5.0;
-        let aim = left * if all < 1.1 * left || is_last { 1.2 } else { 0.9 };
-        let is_blind = self.frame.history.is_none() && 4.0 * all > left;
-        let max_draws =
-            self.max_draws.min(if is_blind { FIRST_BATCH.max(BATCH_GROWTH * counted) } else { usize::MAX });
-
-        let (mut draws, mut costs, mut held) = (Vec::new(), 0.0, 0.0);
-        for &block in waiting.iter().take(max_draws) {
-            if costs > aim && draws.len() >= self.min_draws && self.cut.is_none() || held > max_held {
-                break;
-            }
-            let entry = entry(block);
-            (costs, held) = (costs + cost(entry), held + traversed(entry));
-            draws.push(entry.subsample.draw(
-                block,
-                self.limit_of(entry),
-                random(self.frame.seed, OFFSET, block),
-            ));
-        }
-        draws.sort_unstable_by_key(|draw| draw.block);
-        let limit = (3.0 * held + 2.0 * left.min(max_held)) as u64 + (1 << 16);
-        let limit = if draws.len() > 1 { limit } else { u64::MAX };
-        (!draws.is_empty()).then_some(Batch { draws, salt: random(self.frame.seed, SALT, 0), limit })
-    }
-
-    fn limit_of(&self, entry: &Entry) -> u32 {
-        let to_fit =
-            if self.is_over_budget { 0 } else { self.frame.budget.min(MAX_BLOCK_TESTS.into()) as u32 };
-        entry.quota.traversed.max(to_fit)
     }
 
     /// Takes each draw's count of pair tests, and returns for each whether its candidates are to be tested. The counts of a
@@ -273,7 +164,7 @@ impl<'a> Selection<'a> {
             let (entry, is_exact) = (&mut self.entries[draw.block as usize], finished && count <= draw.limit);
             if entry.subsample.is_whole() && entry.subsample.tests().is_none() {
                 entry.min_tests = entry.min_tests.max(count);
-                let ([forecast, seen], counted) = &mut self.calibration;
+                let ([forecast, seen], counted) = &mut self.pace.calibration;
                 if finished {
                     (*forecast, *counted) = (*forecast + entry.forecast.tests, *counted + 1);
                 }
@@ -289,15 +180,15 @@ impl<'a> Selection<'a> {
             let (needed, limit) = (u64::from(counts[0]) + 1, counts[0].into());
             return Err(Error::TooLarge { what: "pair tests in one sampled block", needed, limit });
         }
-        self.max_draws =
-            if finished { self.max_draws.saturating_mul(2) } else { batch.draws.len().div_ceil(4) };
+        self.pace.max_draws =
+            if finished { self.pace.max_draws.saturating_mul(2) } else { batch.draws.len().div_ceil(4) };
         self.is_over_budget |=
             self.entries.iter().map(|entry| entry.cost(entry.min_tests)).sum::<u64>() > self.room();
-        self.min_draws = self.min_draws.saturating_mul(2);
+        self.pace.min_draws = self.pace.min_draws.saturating_mul(2);
         if self.is_over_budget {
             for (entry, is_held) in self.entries.iter_mut().zip(&mut is_held) {
                 if let Some(reduced) = entry.subsample.reduced(entry.quota) {
-                    (entry.subsample, *is_held, self.min_draws) = (reduced, false, 1);
+                    (entry.subsample, *is_held, self.pace.min_draws) = (reduced, false, 1);
                 }
             }
         }
