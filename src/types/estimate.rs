@@ -49,16 +49,13 @@ impl Estimate {
 
     /// Of a scene with at most `all_pairs` contacts. `missed` is `None` if nothing is known of them.
     pub(crate) fn new(found: usize, missed: Option<Missed>, all_pairs: u64) -> Self {
-        let in_all = |missed: f64| (found as u64).saturating_add(missed as u64).min(all_pairs);
-        let high = in_all(missed.map_or(f64::INFINITY, |missed| missed.high().ceil())).max(found as u64 + 1);
+        let in_all = |missed: f64| (found as u64).saturating_add(missed as u64);
+        let high = in_all(missed.map_or(f64::INFINITY, |missed| missed.high().ceil())).min(all_pairs);
         let missed = missed.unwrap_or_default();
-        Self {
-            contacts: in_all(missed.total.round()),
-            low: in_all(missed.low()),
-            high,
-            is_exact: false,
-            max_wait: None,
-        }
+        // In a pile it may exceed all pairs. Cutting it to those would bias it.
+        let contacts = in_all(missed.total.round());
+        let (low, high) = (in_all(missed.low()).min(all_pairs), high.max(contacts).max(found as u64 + 1));
+        Self { contacts, low, high, is_exact: false, max_wait: None }
     }
 
     /// Those found, and an unbiased estimate of those missed.
@@ -84,7 +81,8 @@ impl Estimate {
     /// A contact that begins after this frame, and lasts so many frames, is found in at least one of them.
     ///
     /// That holds while the budget and the exact query's pair tests stay about the same, and the scene is
-    /// neither edited nor thoroughly mixed. It is `None` where the sampler can promise no such number.
+    /// neither edited nor thoroughly mixed. It is `None` until every block has been searched once, and wherever else
+    /// the sampler can promise no such number.
     pub fn found_within_frames(&self) -> Option<u64> {
         self.max_wait
     }

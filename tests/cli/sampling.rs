@@ -18,7 +18,10 @@ fn a_budget_holds_and_the_estimate_says_what_was_missed() {
     assert!(number(&detect("--budget 6000 --without hierarchy,descent")["contacts"]) < counts[0] / 10);
 
     let frames = json_lines(&folder, "batch frames --budget 6000 --backend gpu --verify --json");
-    assert!(frames[0]["estimate"] == *estimate && number(&frames[3]["contacts"]) > counts[0]);
+    assert_eq!(frames[0]["estimate"], *estimate);
+    let frames =
+        json_lines(&folder, "batch frames --budget 6000 --sampling pairs --backend gpu --verify --json");
+    assert!(number(&frames[3]["contacts"]) > number(&frames[0]["contacts"]));
     assert!(
         json_lines(&folder, "batch frames --budget-ms 5 --backend cpu --json")[3]["estimate"].is_object()
     );
@@ -42,14 +45,16 @@ fn blocks_are_the_default_and_work_in_a_periodic_cell_and_any_part_selects_pairs
     let folder = folder();
     succeed(&folder, "generate uniform --count 5000 --out gas.npy");
     let line = |flags: &str| format!("detect gas.npy --budget 6000 --backend cpu --json {flags}");
-    let estimate = |flags: &str| json(&folder, &line(flags))["estimate"].clone();
+    let estimate = |flags: &str| json(&folder, line(flags).trim())["estimate"].clone();
     assert_eq!(estimate(""), estimate("--sampling blocks"));
-    assert!(estimate("--periodic 1 --shifts --verify")["found_within_frames"].is_u64());
-    assert!(
-        ["--sampling pairs", "--without bias"]
-            .iter()
-            .all(|flags| estimate(flags)["found_within_frames"].is_null())
-    );
+    assert_ne!(estimate("--periodic 1 --shifts --verify"), estimate(""));
+    assert_ne!(estimate("--sampling pairs"), estimate(""));
+    succeed(&folder, "generate uniform --count 5000 --frames 8 --out frames");
+    let stated = |flags: &str| {
+        let frames = json_lines(&folder, &format!("batch frames --budget 14000 --backend cpu{flags} --json"));
+        frames.iter().any(|frame| frame["estimate"]["found_within_frames"].is_u64())
+    };
+    assert_eq!(["", " --sampling pairs", " --without bias"].map(stated), [true, false, false]);
     assert_exit(&run(&folder, &line("--sampling blocks --without bias")), 2, "only for --sampling pairs");
     assert_exit(&run(&folder, &line("--sampling pairs --periodic 1")), 2, "pair by pair in a periodic box");
 }

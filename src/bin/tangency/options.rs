@@ -215,7 +215,7 @@ impl ContactArgs {
 
 fn milliseconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|ms: f64| Duration::try_from_secs_f64(ms / 1e3).ok());
-    time.filter(|time| !time.is_zero()).ok_or("must be a number above 0")
+    time.filter(|time| !time.is_zero()).ok_or("must be a number above 0, and below 1e22")
 }
 
 pub fn length(text: &str) -> Result<f32, String> {

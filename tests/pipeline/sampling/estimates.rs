@@ -66,6 +66,12 @@ fn one_huge_sphere_and_a_coincident_pile_are_estimated() {
 }
 
 #[test]
+fn the_estimate_has_no_bias_where_every_pair_is_a_contact() {
+    let mut still = Still::of(scene_of(&Engine::cpu(), &[[0.0, 0.0, 0.0, 1.0]; 200]).0, 0.0);
+    [1, 2].into_iter().for_each(|frames| still.assert_honest(1990, frames));
+}
+
+#[test]
 fn a_small_periodic_cell_is_estimated() {
     let vectors = [[1.5, 0.0, 0.0], [0.4, 6.0, 0.0], [0.0, 1.0, 7.0]];
     let mut system = System { origin: [0.0; 3], vectors, axes: [true; 3], spheres: Vec::new() };

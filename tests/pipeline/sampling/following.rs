@@ -1,9 +1,9 @@
 //! What sampling by blocks finds over many frames.
 
 use tangency::generate::{Generator, Preset};
-use tangency::{ContactQuery, Engine, Sampler, SamplingMethod};
+use tangency::{ContactQuery, Engine, Sampler, SamplingMethod, Strands};
 
-use super::{fold, still};
+use super::{fold, sample_twins, still};
 use crate::recall::assert_sound;
 use crate::support::*;
 
@@ -74,8 +74,8 @@ fn a_new_contact_anywhere_is_found_within_the_stated_number_of_frames() {
             scene.sample(&query, &mut sampler).unwrap()
         };
         for round in 0..4 {
-            let stated = (0..=round * 7).map(|_| frame(&centres)).last().unwrap().estimate().unwrap();
-            let frames = stated.found_within_frames().unwrap();
+            let stated = (0..50).map(|_| frame(&centres).estimate().unwrap().found_within_frames());
+            let frames = stated.skip(round * 3).flatten().next().unwrap();
             assert!(frames as f64 <= 15.0 / share, "{frames}");
             // So far apart that finding one leads to no other.
             let mut missing: Vec<_> = (round..2000).step_by(131).map(|pair| first_pair + 2 * pair).collect();
@@ -87,4 +87,38 @@ fn a_new_contact_anywhere_is_found_within_the_stated_number_of_frames() {
             assert_eq!(missing, [0; 0]);
         }
     }
+}
+
+#[test]
+fn no_number_of_frames_is_stated_while_one_block_is_too_large_even_before_it_is_seen() {
+    let mut spheres = generated(Preset::Uniform, 6000);
+    spheres[0] = [0.1, 0.1, 0.1, 0.4];
+    let mut scene = scene_of(&Engine::cpu(), &spheres).0;
+    for seed in 0..10 {
+        let mut sampler = Sampler::new(500).seed(seed);
+        let mut stated =
+            (0..30).map(|_| scene.sample(&ContactQuery::new(), &mut sampler).unwrap().estimate());
+        assert!(stated.all(|estimate| estimate.unwrap().found_within_frames().is_none()));
+    }
+}
+
+#[test]
+fn contacts_are_kept_in_blocks_that_are_subsampled() {
+    // All AABBs meet, and few strands do.
+    let mut random = fastrand::Rng::with_seed(1);
+    let ends: Vec<_> = (0..300).map(|end| [0; 3].map(|_| (end % 2) as f32 + 0.4 * random.f32())).collect();
+    let segments: Vec<_> = (0..150).map(|strand| [2 * strand, 2 * strand + 1]).collect();
+    let [mut cpu, mut gpu] = engines().map(|engine| {
+        let mut scene = engine.scene();
+        scene.add(Strands::new(&ends, &segments).radius(0.002)).unwrap();
+        scene
+    });
+    let ([mut first, mut second], query) = ([4000; 2].map(Sampler::new), ContactQuery::new());
+    let frames =
+        [(); 30].map(|()| sample_twins([(&mut cpu, &mut first), (&mut gpu, &mut second)], &query).len());
+    let exact = cpu.contacts(&query).unwrap().len();
+    assert!(
+        exact > 100 && frames.is_sorted() && frames[0] < exact / 2 && frames[29] == exact,
+        "{frames:?} {exact}"
+    );
 }

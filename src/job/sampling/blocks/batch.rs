@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::selection::{Entry, OFFSET, SALT, Selection};
+use super::selection::{Entry, OFFSET, Selection};
 use super::subsample::{Draw, MAX_BLOCK_TESTS};
 use crate::job::hash::random;
 
@@ -58,16 +58,12 @@ impl Selection<'_> {
         // A block that has been counted may have to be subsampled, so it waits until that is known.
         let is_uncounted = |block: &u32| entry(*block).subsample.tests().is_none();
         let spent: u64 = if self.is_over_budget {
-            self.entries
-                .iter()
-                .filter(|entry| entry.is_taken)
-                .map(|entry| entry.cost(entry.subsample.tests().unwrap_or(0)))
-                .sum()
+            self.entries.iter().filter(|entry| entry.is_taken).filter_map(Entry::cost).sum()
         } else {
             if waiting.iter().any(is_uncounted) {
                 waiting.retain(is_uncounted);
             }
-            self.entries.iter().map(|entry| entry.cost(entry.min_tests)).sum()
+            self.entries.iter().map(Entry::min_cost).sum()
         };
         let left = self.room().saturating_sub(spent) as f32;
 
@@ -82,8 +78,8 @@ impl Selection<'_> {
                 .max(entry.subsample.seen() as f32)
                 .min(self.limit_of(entry) as f32),
         };
-        let cost = |entry: &Entry| match entry.subsample.tests() {
-            Some(tests) if self.is_over_budget => entry.cost(tests) as f32,
+        let cost = |entry: &Entry| match entry.cost() {
+            Some(cost) if self.is_over_budget => cost as f32,
             Some(_) => 0.0,
             None if self.is_over_budget
                 && (!entry.subsample.is_whole() || traversed(entry) > entry.quota.whole as f32) =>
@@ -119,7 +115,7 @@ impl Selection<'_> {
         draws.sort_unstable_by_key(|draw| draw.block);
         let limit = (3.0 * held + 2.0 * left.min(max_held)) as u64 + (1 << 16);
         let limit = if draws.len() > 1 { limit } else { u64::MAX };
-        (!draws.is_empty()).then_some(Batch { draws, salt: random(self.frame.seed, SALT, 0), limit })
+        (!draws.is_empty()).then_some(Batch { draws, salt: self.salt(), limit })
     }
 
     fn limit_of(&self, entry: &Entry) -> u32 {

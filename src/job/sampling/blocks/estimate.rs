@@ -10,6 +10,7 @@ use super::history::{History, Record};
 use super::retests::{PairRuns, max_retests};
 use super::round_robin::RoundRobin;
 use super::selection::{Entry, MAX_BLOCK_SHARE, Selection};
+use super::subsample::MAX_BLOCK_TESTS;
 use crate::job::Found;
 use crate::types::{ContactKey, Estimate, Missed, Result, Stage, memory};
 
@@ -26,6 +27,8 @@ struct Chance {
     /// That the block is searched, and that a pair then is.
     block: f64,
     pair: f64,
+    /// That an earlier contact is then tested, by the search or by itself.
+    earlier: f64,
 }
 
 /// For a block's new contacts, and for those that would otherwise have been retested.
@@ -46,7 +49,8 @@ impl Selection<'_> {
         let mut taken = 0;
         for ((entry, record), block) in self.entries.iter().zip(&mut self.records).zip(0..) {
             if entry.is_taken {
-                let all = f64::from(contacts[block][0] + contacts[block][1]) / chances[block].pair;
+                let [new, earlier] = contacts[block].map(f64::from);
+                let all = new / chances[block].pair + earlier / chances[block].earlier;
                 *record = Record {
                     frame: Some(self.frame.frame),
                     contacts: all as f32,
@@ -66,7 +70,9 @@ impl Selection<'_> {
             let all_searches = (totals.tests - self.retests.count as f64).max(self.room() as f64 + 1.0);
             round_robin =
                 self.round_robin.advanced(self.forced as u32, count, self.room() as f64 / all_searches);
-            let is_searched_whole = |record: &Record| record.tests <= MAX_BLOCK_SHARE * self.room() as f32;
+            // A block that has never been searched may be too large for that.
+            let max_whole = (MAX_BLOCK_SHARE * self.room() as f32).min(MAX_BLOCK_TESTS as f32);
+            let is_searched_whole = |record: &Record| record.frame.is_some() && record.tests <= max_whole;
             let max_wait = round_robin
                 .max_wait(count)
                 .filter(|_| taken > 0 && self.records.iter().all(is_searched_whole));
@@ -95,6 +101,7 @@ impl Selection<'_> {
         let of_entry = |entry: &Entry| Chance {
             block: (f64::from(entry.weight) * threshold).min(1.0),
             pair: entry.subsample.probability(),
+            earlier: if entry.subsample.is_strided() { entry.subsample.probability() } else { 1.0 },
         };
         let mut chances: Vec<_> = self.entries.iter().map(of_entry).collect();
         self.order[..self.forced].iter().for_each(|&(_, block)| chances[block as usize].block = 1.0);
@@ -117,7 +124,7 @@ impl Selection<'_> {
     fn weigh(&self, chances: &[Chance], keys: &[ContactKey], weights: &mut [f32]) -> Vec<ByAge<u32>> {
         // An earlier contact is tested whether or not its block is drawn.
         let of_block = |(entry, chance): (&Entry, &Chance)| match entry.is_taken {
-            true => [chance.block * chance.pair, chance.pair].map(|chance| chance.recip() as f32),
+            true => [chance.block * chance.pair, chance.earlier].map(|chance| chance.recip() as f32),
             false => [1.0; 2],
         };
         let by_block: Vec<ByAge<f32>> = self.entries.iter().zip(chances).map(of_block).collect();
@@ -155,14 +162,15 @@ impl Selection<'_> {
         // The new contacts in all, as the searches estimate them and as their forecasts do.
         let (mut estimated, mut forecast) = (0.0, 0.0);
         let blocks = || self.entries.iter().zip(chances);
-        for ((entry, &Chance { block, pair }), counts) in
+        for ((entry, &Chance { block, pair, earlier: retested }), counts) in
             blocks().zip(contacts).filter(|((entry, _), _)| entry.is_taken)
         {
             let [new, earlier] = counts.map(f64::from);
-            let (of_new, all) = (new / (block * pair), new / (block * pair) + earlier / pair);
+            let (of_new, all) = (new / (block * pair), new / (block * pair) + earlier / retested);
             missed.total += all - new - earlier;
-            missed.variance +=
-                of_new * of_new * (1.0 - block) + (of_new / block + earlier / pair) * (1.0 - pair) / pair;
+            missed.variance += of_new * of_new * (1.0 - block)
+                + of_new / block * (1.0 - pair) / pair
+                + earlier * (1.0 - retested) / (retested * retested);
             if entry.subsample.is_strided() {
                 missed.variance += all * all / STRIDED_TARGETS;
             }

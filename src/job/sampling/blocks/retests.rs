@@ -88,19 +88,21 @@ impl Retests {
         Ok(Self { count: pairs.count() as u64, pairs, owners })
     }
 
-    pub fn counts(&self, blocks: usize) -> Vec<u32> {
-        let mut counts = vec![0; blocks];
-        self.owners.iter().flatten().for_each(|&owner| counts[usize::from(owner)] += 1);
-        counts
+    /// For each block, how many of its pairs `counts` takes.
+    pub fn counts(&self, blocks: usize, counts: impl Fn(usize, ContactKey) -> bool) -> Vec<u32> {
+        let mut totals = vec![0; blocks];
+        for (run, owners) in self.pairs.0.iter().zip(&self.owners) {
+            for (&key, block) in run.iter().zip(owners.iter().copied().map(usize::from)) {
+                totals[block] += u32::from(counts(block, key));
+            }
+        }
+        totals
     }
 
-    /// `is_searched` is for each block.
-    pub fn outside(&self, is_searched: &[bool]) -> Result<PairRuns> {
-        let runs = self.pairs.0.par_iter().zip(&self.owners);
-        PairRuns::of(
-            runs.map(|(run, owners)| {
-                filtered(run, owners.iter().map(|&owner| !is_searched[usize::from(owner)]))
-            }),
-        )
+    /// `drops` is given each pair with its block.
+    pub fn without(&self, drops: impl Fn(usize, ContactKey) -> bool + Sync) -> Result<PairRuns> {
+        PairRuns::of(self.pairs.0.par_iter().zip(&self.owners).map(|(run, owners)| {
+            filtered(run, run.iter().zip(owners).map(|(&key, &owner)| !drops(owner.into(), key)))
+        }))
     }
 }

@@ -39,12 +39,14 @@ const TRAVERSAL_COST: f32 = 0.25;
 /// The streams of random numbers.
 const KEY: u32 = 0;
 pub(super) const OFFSET: u32 = 1;
-pub(super) const SALT: u32 = 2;
+const SALT: u32 = 2;
 
 pub(super) struct Entry {
     pub forecast: Forecast,
     pub weight: f32,
+    /// Its earlier contacts, and those of them that its search [replaces](Subsample::replaces).
     retests: u32,
+    replaced: u32,
     pub quota: Quota,
     pub subsample: Subsample,
     /// A lower bound on the whole block's pair tests.
@@ -53,9 +55,19 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// What a search of so many tests adds to the retests that it replaces.
-    pub fn cost(&self, tests: u32) -> u64 {
-        tests.saturating_sub(self.retests).into()
+    /// What its search adds to the retests, if that is known.
+    pub fn cost(&self) -> Option<u64> {
+        Some(self.subsample.tests()?.saturating_sub(self.replaced).into())
+    }
+
+    /// No further subsampling costs more.
+    fn max_cost(&self) -> Option<u64> {
+        self.cost().or(self.subsample.max_tests().map(|tests| tests.saturating_sub(self.retests).into()))
+    }
+
+    /// Of a search of the whole block.
+    pub fn min_cost(&self) -> u64 {
+        (self.min_tests - self.retests).into()
     }
 }
 
@@ -87,7 +99,7 @@ impl<'a> Selection<'a> {
         };
         let start = Instant::now();
         let retests = Retests::new(job, frame, blocks)?;
-        let retest_counts = retests.counts(count);
+        let retest_counts = retests.counts(count, |_, _| true);
         if retests.count > 0
             && frame.history.as_ref().is_some_and(|history| history.blocks.anchor != blocks.anchor)
         {
@@ -106,9 +118,10 @@ impl<'a> Selection<'a> {
         let all_tests = forecasts.iter().map(|forecast| forecast.tests).sum::<f32>().max(1.0);
         let entry = |block: usize| {
             let (forecast, retests) = (forecasts[block], retest_counts[block]);
-            let share = if is_forced[block] { 1.0 } else { forecast.tests / all_tests };
-            let thinned = (room * share.clamp(THINNED_SHARE, MAX_BLOCK_SHARE)).max(1.0);
-            let whole = thinned.max(room * WHOLE_SHARE) + retests as f32;
+            let thinned =
+                (room * (forecast.tests / all_tests).clamp(THINNED_SHARE, MAX_BLOCK_SHARE)).max(1.0);
+            let whole_share = if is_forced[block] { MAX_BLOCK_SHARE } else { WHOLE_SHARE };
+            let whole = thinned.max(room * whole_share) + retests as f32;
             let traversed = ((4.0 * whole) as u32).clamp(TRAVERSED_EACH * blocks.size, MAX_BLOCK_TESTS);
             let cost = (forecast.tests - retests as f32).min(thinned)
                 + TRAVERSAL_COST * blocks.list[block].count as f32;
@@ -117,6 +130,7 @@ impl<'a> Selection<'a> {
                 // This gives the least variance for the cost.
                 weight: forecast.new_contacts / cost.sqrt(),
                 retests,
+                replaced: retests,
                 quota: Quota { whole: whole as u32, thinned: thinned as u32, traversed },
                 subsample: Subsample::WHOLE,
                 min_tests: retests,
@@ -156,6 +170,11 @@ impl<'a> Selection<'a> {
         self.frame.budget - self.retests.count
     }
 
+    /// For the hashes of pairs.
+    pub(super) fn salt(&self) -> u32 {
+        random(self.frame.seed, SALT, 0)
+    }
+
     /// Takes each draw's count of pair tests, and returns for each whether its candidates are to be tested. The counts of a
     /// batch that was not `finished` are lower bounds.
     pub fn charge(&mut self, batch: &Batch, counts: &[u32], finished: bool) -> Result<Vec<bool>> {
@@ -182,18 +201,30 @@ impl<'a> Selection<'a> {
         }
         self.pace.max_draws =
             if finished { self.pace.max_draws.saturating_mul(2) } else { batch.draws.len().div_ceil(4) };
-        self.is_over_budget |=
-            self.entries.iter().map(|entry| entry.cost(entry.min_tests)).sum::<u64>() > self.room();
+        self.is_over_budget |= self.entries.iter().map(Entry::min_cost).sum::<u64>() > self.room();
         self.pace.min_draws = self.pace.min_draws.saturating_mul(2);
         if self.is_over_budget {
-            for (entry, is_held) in self.entries.iter_mut().zip(&mut is_held) {
-                if let Some(reduced) = entry.subsample.reduced(entry.quota) {
-                    (entry.subsample, *is_held, self.pace.min_draws) = (reduced, false, 1);
-                }
-            }
+            self.subsample(&mut is_held);
         }
         self.take(&is_held);
         Ok(batch.draws.iter().map(|draw| self.entries[draw.block as usize].is_taken).collect())
+    }
+
+    /// Has each block that has turned out too large searched again, in part.
+    fn subsample(&mut self, is_held: &mut [bool]) {
+        let mut has_retests = false;
+        for (entry, is_held) in self.entries.iter_mut().zip(is_held) {
+            if let Some(reduced) = entry.subsample.reduced(entry.quota) {
+                (entry.subsample, *is_held, self.pace.min_draws) = (reduced, false, 1);
+                has_retests |= entry.retests > 0;
+            }
+        }
+        if has_retests {
+            let (entries, salt) = (&self.entries, self.salt());
+            let counts =
+                self.retests.counts(entries.len(), |block, key| entries[block].subsample.replaces(key, salt));
+            self.entries.iter_mut().zip(counts).for_each(|(entry, count)| entry.replaced = count);
+        }
     }
 
     /// Takes each block whose candidates are held and that is sure to fit, and finds the cut if it can be told.
@@ -205,14 +236,13 @@ impl<'a> Selection<'a> {
         let (mut spent, mut is_certain) = (0, true);
         while let Some(&(_, block)) = self.order.get(place) {
             let entry = &mut self.entries[block as usize];
-            let Some(max_tests) = entry.subsample.max_tests() else { return };
+            let Some(cost) = entry.max_cost() else { return };
             let is_final = fits_whole
                 || entry.subsample.tests().is_some() && entry.subsample.reduced(entry.quota).is_none();
             let allowed =
                 if place < self.forced && !fits_whole { (FORCED_SHARE * room as f32) as u64 } else { room };
-            if spent + entry.cost(max_tests) <= allowed {
-                (spent, is_certain, place) =
-                    (spent + entry.cost(max_tests), is_certain && is_final, place + 1);
+            if spent + cost <= allowed {
+                (spent, is_certain, place) = (spent + cost, is_certain && is_final, place + 1);
                 entry.is_taken |= is_final && is_held[block as usize];
             } else if !(is_certain && is_final) {
                 return;
@@ -228,6 +258,9 @@ impl<'a> Selection<'a> {
 
     /// The earlier contacts that no search has tested.
     pub fn retests(&self) -> Result<PairRuns> {
-        self.retests.outside(&self.entries.iter().map(|entry| entry.is_taken).collect::<Vec<_>>())
+        let salt = self.salt();
+        self.retests.without(|block, key| {
+            self.entries[block].is_taken && self.entries[block].subsample.replaces(key, salt)
+        })
     }
 }

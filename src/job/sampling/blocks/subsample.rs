@@ -87,6 +87,12 @@ impl Subsample {
         (f64::from(self.max_hash) + 1.0) / (1u64 << (u32::BITS + self.stride_bits)) as f64
     }
 
+    /// Whether an earlier contact is left to the search. With a stride all are, since the host cannot tell which it takes.
+    #[inline]
+    pub fn replaces(&self, key: ContactKey, salt: u32) -> bool {
+        self.is_strided() || hash_key(key, salt) <= self.max_hash
+    }
+
     pub fn seen(&self) -> u32 {
         self.seen
     }
