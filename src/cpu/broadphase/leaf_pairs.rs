@@ -32,7 +32,8 @@ pub(crate) struct Search<'a, const Q: usize, const T: usize> {
     pub total: &'a Total,
 }
 
-pub(crate) struct LeafPairs<'a, 'm, const Q: usize, const T: usize, P> {
+/// `DRAWN` is whether it has a meter. Without it the code for drawn blocks drops out, which would cost spheres a sixth more.
+pub(crate) struct LeafPairs<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P> {
     search: &'a Search<'a, Q, T>,
     pairing: P,
     /// For each leaf of the packet. Empty if the scene has no filters.
@@ -51,7 +52,9 @@ pub(crate) struct LeafPairs<'a, 'm, const Q: usize, const T: usize, P> {
     pub searching: u32,
 }
 
-impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm, Q, T, P> {
+impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>>
+    LeafPairs<'a, 'm, Q, T, DRAWN, P>
+{
     pub fn new(
         search: &'a Search<'a, Q, T>,
         pairing: P,
@@ -104,7 +107,7 @@ impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm,
     pub fn meet<V: Simd>(&mut self, simd: V, packet: &Packet, mut lanes: u32, target: usize) -> Result<()> {
         let aabbs = P::Target::aabbs(load(simd, &self.search.targets.leaves[target].columns));
         let mut occupied = self.search.targets.occupied_lanes(target);
-        if self.stride.mask != 0 {
+        if DRAWN && self.stride.mask != 0 {
             occupied &=
                 1u32.unbounded_shl(self.stride.distance(self.search.targets.nodes[leaf_node(target)].link));
         }
@@ -127,6 +130,7 @@ impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm,
             search, pairing, filters, vertices, reaching, hits, keys, counts, meter, searching, ..
         } = self;
         let (&Search { job, traversal, .. }, pairing) = (*search, *pairing);
+        let mut meter = meter.as_mut().filter(|_| DRAWN);
         let (queries, targets) = (&search.queries.leaves[packet.first..], &search.targets.leaves[..]);
         let (tables, target_kind, mut pair_tests) = (&*job.input.tables, traversal.kind.features()[1], 0);
         let (image, image_keys) =
@@ -155,7 +159,7 @@ impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm,
 
             let primitive = splat(simd, target_leaf.primitive(lane));
             let (own, image) = (load(simd, &query_leaf.columns), image.map(|image| (image, query)));
-            if let Some(meter) = meter {
+            if let Some(meter) = &mut meter {
                 let near = pairing.nearness(own, primitive, image, meter.sizes[query]);
                 wanted &= near.possible.to_bitmask() as u32;
                 let doubtful = wanted & !(near.certain.to_bitmask() as u32);
@@ -181,7 +185,7 @@ impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm,
             }
             hits.push(simd, query, contacts, id);
             if hits.is_full() {
-                store(search, queries, image_keys, hits, keys, counts, meter)?;
+                store(search, queries, image_keys, hits, keys, counts, meter.as_deref_mut())?;
             }
         }
         if let Some(meter) = meter {
@@ -201,7 +205,8 @@ impl<'a, 'm, const Q: usize, const T: usize, P: Pairing<Q, T>> LeafPairs<'a, 'm,
         }
         let (queries, image_keys) =
             (&self.search.queries.leaves[packet.first..], Self::keys(self.search, packet));
-        store(self.search, queries, image_keys, &mut self.hits, self.keys, &mut self.counts, &mut self.meter)
+        let meter = self.meter.as_mut().filter(|_| DRAWN);
+        store(self.search, queries, image_keys, &mut self.hits, self.keys, &mut self.counts, meter)
     }
 
     #[inline(always)]
@@ -235,7 +240,7 @@ fn store<const Q: usize, const T: usize>(
     hits: &mut Queue,
     keys: &mut Vec<ContactKey>,
     counts: &mut Counts,
-    meter: &mut Option<Meter<'_>>,
+    meter: Option<&mut Meter<'_>>,
 ) -> Result<()> {
     if let Some(meter) = meter {
         return hold(search, queries, image_keys, hits, keys, meter);

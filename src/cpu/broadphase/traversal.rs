@@ -126,16 +126,6 @@ fn find<const Q: usize, const T: usize>(
     pairing: impl Pairing<Q, T>,
     output: Output<'_>,
 ) -> Result<Counts> {
-    let run = |runs: &[Range<usize>], part: &mut Vec<ContactKey>, meter: Option<Meter<'_>>| {
-        search.total.add(0)?;
-        // Moved out meanwhile: neighbouring vectors' lengths share a cache line.
-        let mut keys = std::mem::take(part);
-        keys.clear();
-        let counts =
-            dispatch!(search.level, simd => traverse_task(simd, search, pairing, runs, &mut keys, meter));
-        *part = keys;
-        counts
-    };
     let add = |a, b| Ok(a + b);
     match output {
         Output::All(parts) => {
@@ -146,7 +136,7 @@ fn find<const Q: usize, const T: usize>(
             let parts = parts.take(leaf_count.div_ceil(task_leaves));
             let tasks = parts.par_iter_mut().with_max_len(1).enumerate().map(|(task, part)| {
                 let leaves = task * task_leaves..leaf_count.min((task + 1) * task_leaves);
-                run(&[leaves], part, None)
+                run_task::<Q, T, false>(search, pairing, &[leaves], part, None)
             });
             tasks.try_reduce(Counts::default, add)
         }
@@ -156,7 +146,8 @@ fn find<const Q: usize, const T: usize>(
             let tasks = held.par_iter_mut().zip(tasks).with_max_len(1).map(|(held, draws)| {
                 let mut owners = std::mem::take(&mut held.draws);
                 let meter = Meter::new(search.job, search.traversal, drawn, draws.start, &mut owners);
-                let counts = run(&drawn.runs(draws), &mut held.keys, Some(meter));
+                let counts =
+                    run_task::<Q, T, true>(search, pairing, &drawn.runs(draws), &mut held.keys, Some(meter));
                 held.draws = owners;
                 counts
             });
@@ -165,8 +156,24 @@ fn find<const Q: usize, const T: usize>(
     }
 }
 
+fn run_task<const Q: usize, const T: usize, const DRAWN: bool>(
+    search: &Search<'_, Q, T>,
+    pairing: impl Pairing<Q, T>,
+    runs: &[Range<usize>],
+    part: &mut Vec<ContactKey>,
+    meter: Option<Meter<'_>>,
+) -> Result<Counts> {
+    search.total.add(0)?;
+    // Moved out meanwhile: neighbouring vectors' lengths share a cache line.
+    let mut keys = std::mem::take(part);
+    keys.clear();
+    let counts = dispatch!(search.level, simd => traverse_task::<Q, T, DRAWN, _>(simd, search, pairing, runs, &mut keys, meter));
+    *part = keys;
+    counts
+}
+
 #[inline(always)]
-fn traverse_task<const Q: usize, const T: usize, V: Simd>(
+fn traverse_task<const Q: usize, const T: usize, const DRAWN: bool, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,
     pairing: impl Pairing<Q, T>,
@@ -174,7 +181,7 @@ fn traverse_task<const Q: usize, const T: usize, V: Simd>(
     keys: &mut Vec<ContactKey>,
     meter: Option<Meter<'_>>,
 ) -> Result<Counts> {
-    let mut leaf_pairs = LeafPairs::new(search, pairing, keys, meter);
+    let mut leaf_pairs = LeafPairs::<Q, T, DRAWN, _>::new(search, pairing, keys, meter);
     for mut leaves in runs.iter().cloned() {
         while !leaves.is_empty() {
             let (world_end, targets) = world_at(search, leaves.start);
@@ -209,12 +216,12 @@ fn world_at<const Q: usize, const T: usize>(search: &Search<'_, Q, T>, leaf: usi
 }
 
 #[inline(always)]
-fn traverse_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
+fn traverse_packet<const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,
     leaves: Range<usize>,
     targets: Range<usize>,
-    leaf_pairs: &mut LeafPairs<'_, '_, Q, T, P>,
+    leaf_pairs: &mut LeafPairs<'_, '_, Q, T, DRAWN, P>,
 ) -> Result<()> {
     let Search { job, traversal, queries, .. } = *search;
     let stencil =
@@ -240,13 +247,13 @@ fn traverse_packet<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
 }
 
 #[inline(always)]
-fn visit_targets<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
+fn visit_targets<const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,
     packet: &Packet,
     filters: Option<&LeafFilters>,
     targets: Range<usize>,
-    leaf_pairs: &mut LeafPairs<'_, '_, Q, T, P>,
+    leaf_pairs: &mut LeafPairs<'_, '_, Q, T, DRAWN, P>,
 ) -> Result<()> {
     let (nodes, labels) = (&search.targets.nodes[..], &search.targets.filters.labels[..]);
     let within_one_set = std::ptr::addr_eq(search.queries, search.targets);
@@ -266,11 +273,13 @@ fn visit_targets<const Q: usize, const T: usize, P: Pairing<Q, T>, V: Simd>(
         if let Some(filters) = filters {
             lanes &= filters.allow(simd, labels[at]);
         }
-        if stride.mask != 0 {
+        if DRAWN && stride.mask != 0 {
             let [first, end] = [next, node.escape as usize / 2].map(|leaf| nodes[leaf_node(leaf)].link);
             lanes *= u32::from(stride.distance(first) < end - first);
         }
-        lanes &= leaf_pairs.searching;
+        if DRAWN {
+            lanes &= leaf_pairs.searching;
+        }
         if lanes != 0 {
             if at % 2 == 0 {
                 at = node.link as usize;
