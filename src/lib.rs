@@ -58,7 +58,7 @@ pub use query::broadphase::{Broadphase, Pairs};
 pub use query::cast::{Cast, Hit, HitIter, HitQuery, Hits, Probe};
 pub use query::ccd::{SafeStep, SpeculativeQuery, SweepQuery};
 pub use query::contacts::{
-    Contact, ContactId, ContactIter, ContactQuery, Contacts, CrossingQuery, PairQuery,
+    Contact, ContactId, ContactIter, ContactQuery, Contacts, CrossingQuery, PairQuery, VertexContacts,
 };
 pub use query::events::{BodyEvents, Events, Tracker};
 pub use query::resident::{CONTACTS_WGSL, PositionBuffer, ResidentContacts, ResidentStatus};

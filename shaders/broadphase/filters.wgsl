@@ -16,9 +16,9 @@ fn load_filters(places: vec4<u32>) -> QuadFilters {
     var filters: QuadFilters;
     if FILTERED {
         for (var i = 0u; i < 4u; i++) {
-            let body = body_of(params.query_feature, query_id(places[i]));
-            let label = label_of(body);
-            filters.bodies[i] = body;
+            let label = label_of(params.query_feature, query_id(places[i]));
+            // A body that meets itself gets a number that no label excludes.
+            filters.bodies[i] = min(label.excluded_body, NO_BODY - 1u);
             filters.layers[i] = label.layer;
             filters.masks[i] = label.mask;
         }

@@ -78,7 +78,7 @@ fn test_leaf(own: OwnLeaf, leaf: u32, image: Image) -> LeafPair {
             wanted = 0u;
         }
         if FILTERED {
-            let label = label_of(body_of(params.target_feature, target_id(span.x + j)));
+            let label = label_of(params.target_feature, target_id(span.x + j));
             wanted &= lane_bits(allows(own.low_filters, label), allows(own.high_filters, label));
         }
         let possible = lane_bits(low.possible, high.possible) & wanted;

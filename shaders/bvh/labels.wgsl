@@ -17,7 +17,7 @@ fn leaf_label(leaf: u32) -> NodeLabel {
     let span = leaf_span(bvh.base, leaf);
     var joined = NodeLabel(0u);
     for (var place = span.x; place < span.y; place++) {
-        let label = label_of(body_of(bvh.feature, atomicLoad(&ids[bvh.base.ids + place])));
+        let label = label_of(bvh.feature, atomicLoad(&ids[bvh.base.ids + place]));
         joined |= NodeLabel(label.layer, label.mask, label.excluded_body, ~label.excluded_body);
     }
     return joined;

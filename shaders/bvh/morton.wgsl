@@ -59,7 +59,7 @@ fn morton_key(grid: Grid, id: u32) -> U64 {
     let fine = interleave(cell & vec3(1023u));
     var key = U64(fine << 4u, (coarse << 2u) | (fine >> 28u));
     if grid.world_bits > 0u {
-        let above = U64(key.y, label_of(body_of(bvh.feature, id)).world);
+        let above = U64(key.y, label_of(bvh.feature, id).world);
         key = (key >> U64(grid.world_bits)) | (above << U64(32u - grid.world_bits));
     }
     let kept = U64(max(grid.key_bits, 32u) - 32u, min(grid.key_bits, 32u));

@@ -73,11 +73,7 @@ fn append(hit: PackedHit) {
 }
 
 fn test_primitive(feature: u32, id: u32) {
-    var layer = params.at.layer;
-    if layer == 0u {
-        layer = label_of(body_of(feature, id)).layer;
-    }
-    if (layer & query_shape.mask) == 0u || (feature == EDGE && !is_segment(id)) {
+    if !is_in_layers(feature, id, query_shape.mask) || (feature == EDGE && !is_segment(id)) {
         return;
     }
     pair_tests++;

@@ -15,7 +15,7 @@ struct Steps {
 fn stencil_of(particle: u32) -> u32 {
     var world = 0u;
     if params.at.world_bits > 0u {
-        world = label_of(body_of(VERTEX, particle)).world;
+        world = label_of(VERTEX, particle).world;
     }
     return params.at.stencils + STENCIL_WORDS * world;
 }

@@ -1,5 +1,5 @@
-// Culls pairs of neighbours in a mesh: those that share a vertex or lie within a body's rings.
-// The importing kernel declares `RINGS`, which is false if the scene has none.
+// Culls pairs by their vertices: those that share one, lie within a body's rings or are excluded otherwise.
+// The importing kernel declares `EXCLUSIONS`, which is false if the scene has none.
 
 #import shared/contact_key
 #import shared/kinds
@@ -8,7 +8,7 @@
 #import shared/types
 
 fn are_close(a: u32, b: u32) -> bool {
-    let list = params.at.ring_starts + min(a, b);
+    let list = params.at.exclusion_starts + min(a, b);
     var begin = tables[list];
     var end = tables[list + 1u];
     var is_listed = false;
@@ -22,7 +22,7 @@ fn are_close(a: u32, b: u32) -> bool {
     return is_listed;
 }
 
-fn within_rings(corners: Corners) -> bool {
+fn are_listed(corners: Corners) -> bool {
     let a = corners.a;
     let b = corners.b;
     if are_close(a.x, b.x) || are_close(a.x, b.y) || (b.z != b.y && are_close(a.x, b.z)) {
@@ -31,12 +31,16 @@ fn within_rings(corners: Corners) -> bool {
     return a.y != a.x && (are_close(a.y, b.x) || are_close(a.y, b.y) || (b.z != b.y && are_close(a.y, b.z)));
 }
 
-// Whether the topology lets a candidate be tested.
-fn admits(kind: u32, key: U64, corners: Corners) -> bool {
+fn is_excluded(corners: Corners) -> bool {
+    return EXCLUSIONS && (((params.at.has_exclusions & BY_LISTS) != 0u && are_listed(corners)) || !layers_meet(corners.a, corners.b));
+}
+
+// Whether the topology lets a candidate be tested. A particle may meet its own periodic image.
+fn admits(kind: u32, key: U64, corners: Corners, is_periodic: bool) -> bool {
+    var is_pair = all((corners.b != corners.a.xxx) & (corners.b != corners.a.yyy)) || (is_periodic && is_kind(kind, VERTEX_VERTEX));
     // A particle meets a triangle's edges through its face.
     if is_kind(kind, VERTEX_EDGE) {
-        return is_segment(key_b(key));
+        is_pair = is_segment(key_b(key));
     }
-    let apart = all((corners.b != corners.a.xxx) & (corners.b != corners.a.yyy));
-    return apart && !(RINGS && params.at.has_rings == 1u && within_rings(corners));
+    return is_pair && !is_excluded(corners);
 }

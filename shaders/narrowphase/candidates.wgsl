@@ -74,9 +74,7 @@ fn hold(candidate: U64) -> bool {
     }
     held_ids = vec2(key_a(key), key_b(key));
     held_start.radii = held_radii.x + held_radii.y;
-    // A particle may meet its own image.
-    let is_particles = PERIODIC && is_kind(params.kind, VERTEX_VERTEX);
-    return held_placement.is_allowed && (is_particles || admits(params.kind, key, held_corners));
+    return held_placement.is_allowed && admits(params.kind, key, held_corners, PERIODIC);
 }
 
 // `kept` and `borderline` have a bit for each candidate. Every invocation must call this.

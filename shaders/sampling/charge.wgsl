@@ -12,7 +12,7 @@
 #import shared/types
 
 const KINDS = 0xffu;
-const RINGS = !PERIODIC;
+const EXCLUSIONS = true;
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
 @group(0) @binding(1) var<uniform> plan: Plan;
@@ -22,11 +22,11 @@ const RINGS = !PERIODIC;
 @group(0) @binding(5) var<storage, read_write> ledger: array<atomic<u32>>;
 
 fn is_admitted(key: U64) -> bool {
-    if params.kind == VERTEX_VERTEX {
+    if params.kind == VERTEX_VERTEX && params.at.has_exclusions == 0u {
         return true;
     }
     let placement = placement_of(key);
-    return placement.is_allowed && admits(params.kind, placement.key, corners_of(params.kind, placement.key));
+    return placement.is_allowed && admits(params.kind, placement.key, corners_of(params.kind, placement.key), PERIODIC);
 }
 
 fn list_doubtful(key: U64, draw: u32) {

@@ -8,7 +8,7 @@
 #import shared/dispatch
 
 const KINDS = SIMPLEX_PAIRS;
-const RINGS = true;
+const EXCLUSIONS = true;
 
 @group(0) @binding(0) var<uniform> params: SampleParams;
 @group(0) @binding(1) var<uniform> progress: Progress;

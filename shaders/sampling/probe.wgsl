@@ -12,7 +12,7 @@
 #import shared/types
 
 const KINDS = SIMPLEX_PAIRS;
-const RINGS = true;
+const EXCLUSIONS = true;
 
 @group(0) @binding(0) var<uniform> params: SampleParams;
 @group(0) @binding(1) var<uniform> sides: Sides;

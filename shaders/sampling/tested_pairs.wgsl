@@ -10,15 +10,10 @@
 
 fn passes_filters(key: U64) -> bool {
     let corners = corners_of(key_kind(key), key);
-    if params.at.filtered + params.at.world_bits > 0u {
-        let body = body_of(VERTEX, corners.a.x);
-        let a = label_of(body);
-        let b = label_of(body_of(VERTEX, corners.b.x));
-        if a.world != b.world || body == b.excluded_body || (a.layer & b.mask) == 0u || (b.layer & a.mask) == 0u {
-            return false;
-        }
+    if params.at.filtered + params.at.world_bits > 0u && !labels_meet(label_of(VERTEX, corners.a.x), label_of(VERTEX, corners.b.x)) {
+        return false;
     }
-    return admits(key_kind(key), key, corners);
+    return admits(key_kind(key), key, corners, false);
 }
 
 // The hash set is at most half full, so linear probing is short.

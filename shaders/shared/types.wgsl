@@ -35,10 +35,10 @@ alias BvhSet = array<BvhHeader, MAX_SETS>;
 struct TableOffsets {
     faces: u32,
     segments: u32,
-    bodies: u32,
+    labels: u32,
     owners: u32,
-    ring_starts: u32,
-    has_rings: u32,
+    exclusion_starts: u32,
+    has_exclusions: u32,
     world_bits: u32,
     filtered: u32,
     vertex_edges: u32,
@@ -49,6 +49,9 @@ struct TableOffsets {
     layer: u32,
     repeats: u32,
     stencils: u32,
+    label_bodies: u32,
+    incident_faces: u32,
+    @size(8) incident_edges: u32,
 }
 
 struct BodyLabel {

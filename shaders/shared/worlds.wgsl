@@ -9,7 +9,7 @@
 fn world_leaves(queries: Bases, feature: u32, query: u32, targets: Bases, world_starts: u32) -> vec2<u32> {
     var world = 0u;
     if params.at.world_bits > 0u {
-        world = label_of(body_of(feature, ids[queries.ids + leaf_span(queries, query).x])).world;
+        world = label_of(feature, ids[queries.ids + leaf_span(queries, query).x]).world;
     }
     return leaves_in_world(targets, world_starts, world);
 }

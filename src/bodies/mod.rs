@@ -9,6 +9,7 @@ mod data;
 mod disabled;
 mod edits;
 mod enabled_part;
+mod exclusions;
 mod export;
 mod extent;
 mod filter;

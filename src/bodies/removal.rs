@@ -49,6 +49,7 @@ impl BodyStore {
         self.states.retain(|state| !state.is_removed);
         self.states[first..].iter_mut().for_each(|state| state.moved = now);
         (self.numbering, self.removals) = (renumbered, Removals::default());
+        self.excluded.keep_bodies_of(&self.numbering);
         (self.moved, self.obbs_moved) = (now, now);
         self.outdate_layout(LayoutChange::Bodies);
     }

@@ -121,9 +121,10 @@ impl SetSummary {
     fn new(runs: &[Run], numbering: &Numbering, states: &[BodyState]) -> Result<Self> {
         runs.iter().try_fold(Self::default(), |all, run| {
             let (filter, topology) = (states[run.body].filter, &numbering.bodies()[run.body].topology);
+            let [layers, masks] = states[run.body].layer_unions(topology.vertex_count);
             Ok(Self {
-                layers: all.layers | filter.layer,
-                masks: all.masks | filter.mask,
+                layers: all.layers | layers,
+                masks: all.masks | masks,
                 has_segments: all.has_segments || !states[run.body].enabled_segments(topology)?.is_empty(),
                 has_self_collision: all.has_self_collision || filter.self_collision,
             })
@@ -136,7 +137,7 @@ impl SetLayout {
     pub fn new(
         numbering: &Numbering,
         states: &[BodyState],
-        optional: OptionalTables,
+        optional: OptionalTables<'_>,
         earlier: &Self,
         change: LayoutChange,
     ) -> Result<Self> {
@@ -146,7 +147,7 @@ impl SetLayout {
         let rank = |state: &BodyState| worlds.partition_point(|&world| world < state.filter.world) as u32;
         let body_worlds: Vec<_> = states.iter().map(rank).collect();
 
-        let mut writer = TableWriter::new(numbering, states, &body_worlds, worlds.len(), optional.owners)?;
+        let mut writer = TableWriter::new(numbering, states, &body_worlds, worlds.len(), optional)?;
         let mut runs: [Vec<Run>; MAX_SETS] = Default::default();
         for (body, (numbered, state)) in numbering.bodies().iter().zip(states).enumerate() {
             for (class, ids) in classes_of(numbered).filter(|_| !state.is_left_out) {
@@ -227,7 +228,7 @@ impl SetLayout {
                 if self.may_meet(queries, targets)
                     && (kind != ContactKind::VertexEdge || self.summaries[targets].has_segments)
                 {
-                    traversals.push(Traversal::new(queries, targets, kind));
+                    traversals.push(Traversal::among(&self.tables, queries, targets, kind));
                 }
             }
         }

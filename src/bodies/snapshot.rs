@@ -25,8 +25,11 @@ impl BodyStore {
         if let Some(change) = self.layout_change {
             let has_walls =
                 self.numbering.bodies().iter().any(|body| body.topology.kind != BodyKind::Particles);
-            let optional =
-                OptionalTables { neighbours: self.lists_neighbours, owners: self.is_periodic() && has_walls };
+            let optional = OptionalTables {
+                neighbours: self.lists_neighbours,
+                owners: self.is_periodic() && has_walls,
+                excluded_pairs: &self.excluded.numbered(&self.numbering)?,
+            };
             self.layout = SetLayout::new(&self.numbering, &self.states, optional, &self.layout, change)?;
             self.layout_change = None;
         }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::body::{Body, Radii};
 use super::cells::{self, Cells};
 use super::disabled::Disabled;
+use super::exclusions::ExcludedPairs;
 use super::filter::Filter;
 use super::images::ImageCache;
 use super::motion::Ends;
@@ -41,6 +42,7 @@ pub(crate) struct BodyStore {
     pub(super) numbering: Numbering,
     /// In the order of the numbering's bodies.
     pub(super) states: Vec<BodyState>,
+    pub(super) excluded: ExcludedPairs,
     pub(super) removals: Removals,
     next_id: BodyId,
     pub(super) layout: SetLayout,
@@ -56,6 +58,8 @@ pub(crate) struct BodyStore {
 pub(crate) struct BodyState {
     pub filter: Filter,
     pub(super) rings: Arc<Rings>,
+    /// The layers and the masks of single vertices, which take the place of the filter's.
+    pub(super) vertex_layers: [Option<Arc<Vec<u32>>>; 2],
     /// The last that the whole body was given, for the vertices that a mesh or strands gain.
     pub(super) radius: f32,
     pub disabled: Disabled,
@@ -79,6 +83,7 @@ impl BodyState {
         Self {
             filter,
             rings,
+            vertex_layers: Default::default(),
             radius: 0.0,
             disabled: Disabled::default(),
             is_left_out: false,
@@ -106,6 +111,7 @@ impl BodyStore {
             altered: Revision::next(),
             numbering: Numbering::default(),
             states: Vec::new(),
+            excluded: ExcludedPairs::default(),
             removals: Removals::default(),
             next_id: BodyId(0),
             layout: SetLayout::default(),
@@ -116,16 +122,18 @@ impl BodyStore {
         }
     }
 
-    /// The same vertices and topology at rest, with other filters that keep each body's rings. Boxes are only meshes in it.
+    /// The same vertices and topology at rest, with other filters that keep the exclusions. Boxes are only meshes in it.
     pub fn refiltered(&self, filter: impl Fn(&BodyState) -> Filter) -> Self {
         let state = |state: &BodyState| BodyState {
             disabled: state.disabled.clone(),
+            vertex_layers: state.vertex_layers.clone(),
             ..BodyState::new(filter(state), Arc::clone(&state.rings))
         };
         Self {
             vertices: Arc::clone(&self.vertices),
             numbering: self.numbering.clone(),
             states: self.states.iter().map(state).collect(),
+            excluded: self.excluded.clone(),
             ..Self::new(self.limits)
         }
     }

@@ -1,5 +1,6 @@
 //! Writes a scene's [`Tables`].
 
+use std::collections::HashMap;
 use std::iter::repeat_n;
 use std::ops::Range;
 
@@ -8,15 +9,19 @@ use super::boxes::CORNERS;
 use super::numbering::{NumberedBody, Numbering};
 use super::sets::Run;
 use super::store::BodyState;
-use crate::job::{BodyLabel, NO_FEATURE, PrimitiveClass, PrimitiveSet, TableOffsets, Tables};
-use crate::types::{Error, FeatureKind, Result, Revision, memory};
+use crate::job::{
+    BY_LAYERS, BY_LISTS, BodyLabel, NO_FEATURE, PrimitiveClass, PrimitiveSet, TableOffsets, Tables,
+};
+use crate::types::{BodyKind, Error, FeatureKind, Result, Revision, memory};
 
-/// The tables that only some queries need.
-#[derive(Clone, Copy)]
-pub(crate) struct OptionalTables {
+/// The tables that only some scenes and queries need.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct OptionalTables<'a> {
     pub neighbours: bool,
     /// Each vertex's body, even if no filter calls for it.
     pub owners: bool,
+    /// In order, each with its lower vertex first.
+    pub excluded_pairs: &'a [[u32; 2]],
 }
 
 pub(crate) struct TableWriter {
@@ -31,15 +36,21 @@ impl TableWriter {
         states: &[BodyState],
         body_worlds: &[u32],
         worlds: usize,
-        lists_owners: bool,
+        optional: OptionalTables<'_>,
     ) -> Result<Self> {
-        let shared_bits =
-            states.iter().fold(u32::MAX, |bits, state| bits & state.filter.layer & state.filter.mask);
+        let bodies = || numbering.bodies().iter().zip(states);
+        let layers = || bodies().flat_map(|(body, state)| state.all_layers(body.topology.vertex_count));
+        let shared_bits = layers().fold(u32::MAX, |bits, [layer, mask]| bits & layer & mask);
         let excludes_itself = |state: &BodyState| !state.filter.self_collision && !state.filter.fixed;
-        let layer = states.first().map_or(0, |state| state.filter.layer);
+        let layer = layers().next().map_or(0, |[layer, _]| layer);
+        let has_lists = !optional.excluded_pairs.is_empty()
+            || states.iter().any(|state| !state.rings.neighbours.is_empty());
+        // A label is that of a feature's first vertex, which says all of a particle.
+        let has_mixed_features =
+            bodies().any(|(body, state)| state.has_vertex_layers() && !body.topology.edges.is_empty());
         let at = TableOffsets {
-            layer: if states.iter().all(|state| state.filter.layer == layer) { layer } else { 0 },
-            has_rings: states.iter().any(|state| !state.rings.neighbours.is_empty()).into(),
+            layer: if layers().all(|[own, _]| own == layer) { layer } else { 0 },
+            has_exclusions: u32::from(has_lists) * BY_LISTS + u32::from(has_mixed_features) * BY_LAYERS,
             world_bits: worlds.next_power_of_two().ilog2(),
             filtered: (shared_bits == 0 || states.iter().any(excludes_itself)).into(),
             ..TableOffsets::default()
@@ -48,12 +59,18 @@ impl TableWriter {
         let mut writer =
             Self { tables: Tables { at, counts, made: Revision::next(), ..Tables::default() }, worlds };
         writer.add_topology(numbering.bodies(), states)?;
-        if lists_owners || at.filtered == 1 || at.world_bits > 0 || at.layer == 0 {
+        if optional.owners || has_mixed_features || at.filtered == 1 || at.world_bits > 0 || at.layer == 0 {
             writer.add_labels(numbering.bodies(), states, body_worlds)?;
         }
-        if at.has_rings == 1 {
-            writer.add_rings(numbering.bodies(), states)?;
+        if has_lists {
+            writer.add_exclusion_lists(numbering.bodies(), states, optional.excluded_pairs)?;
         }
+        let is_particle = |&vertex: &u32| {
+            numbering.bodies()[numbering.owner(FeatureKind::Vertex, vertex)].topology.kind
+                == BodyKind::Particles
+        };
+        writer.tables.excludes_particles =
+            optional.excluded_pairs.iter().any(|pair| pair.iter().all(is_particle));
         if states.iter().any(|state| !state.disabled.is_empty()) {
             for (body, state) in numbering.bodies().iter().zip(states) {
                 let flags = (0..body.topology.vertex_count).map(|vertex| state.disabled.has(vertex));
@@ -161,34 +178,57 @@ impl TableWriter {
         self.add(bits.into_iter())
     }
 
+    /// A body has a label for each pair of a layer and a mask among its vertices.
     fn add_labels(&mut self, bodies: &[NumberedBody], states: &[BodyState], worlds: &[u32]) -> Result<()> {
-        self.tables.at.bodies = self.end();
-        for (body, (BodyState { filter, .. }, &world)) in (0..).zip(states.iter().zip(worlds)) {
-            let excluded_body = if filter.self_collision { BodyLabel::NO_BODY } else { body };
-            let label = BodyLabel { layer: filter.layer, mask: filter.mask, excluded_body, world };
-            self.add(bytemuck::cast::<_, [u32; 4]>(label).into_iter())?;
-        }
+        let (mut labels, mut label_bodies) = (Vec::new(), Vec::new());
         self.tables.at.owners = self.end();
-        (0..)
-            .zip(bodies)
-            .try_for_each(|(number, body)| self.add(repeat_n(number, body.topology.vertex_count)))
+        for ((number, body), (state, &world)) in (0..).zip(bodies).zip(states.iter().zip(worlds)) {
+            let excluded_body = if state.filter.self_collision { BodyLabel::NO_BODY } else { number };
+            let mut new_label = |[layer, mask]: [u32; 2]| {
+                labels.push(BodyLabel { layer, mask, excluded_body, world });
+                label_bodies.push(number);
+                labels.len() as u32 - 1
+            };
+            if state.has_vertex_layers() {
+                let mut known = HashMap::new();
+                let layers = (0..body.topology.vertex_count).map(|vertex| state.layers_of(vertex));
+                self.add(layers.map(|layers| *known.entry(layers).or_insert_with(|| new_label(layers))))?;
+            } else {
+                self.add(repeat_n(new_label(state.layers_of(0)), body.topology.vertex_count))?;
+            }
+        }
+        self.tables.at.labels = self.end();
+        self.add(bytemuck::cast_slice(&labels).iter().copied())?;
+        self.tables.at.label_bodies = self.end();
+        self.add(label_bodies.into_iter())
     }
 
-    fn add_rings(&mut self, bodies: &[NumberedBody], states: &[BodyState]) -> Result<()> {
-        let mut start = self.end();
-        bodies.iter().zip(states).try_for_each(|(body, state)| {
-            self.add_vertices(body, &state.enabled_rings(&body.topology)?.neighbours)
-        })?;
-        self.tables.at.ring_starts = self.end();
-        self.add([start].into_iter())?;
+    /// A vertex's list has the higher vertices within its rings, and those that it is excluded with.
+    fn add_exclusion_lists(
+        &mut self,
+        bodies: &[NumberedBody],
+        states: &[BodyState],
+        mut pairs: &[[u32; 2]],
+    ) -> Result<()> {
+        let mut starts = Vec::new();
+        memory::reserve(&mut starts, self.tables.counts[FeatureKind::Vertex as usize] as usize + 1)?;
         for (body, state) in bodies.iter().zip(states) {
             let rings = state.enabled_rings(&body.topology)?;
-            self.add((0..body.topology.vertex_count).map(|vertex| {
-                start += rings.counts.get(vertex).unwrap_or(&0);
-                start
-            }))?;
+            let mut neighbours = &rings.neighbours[..];
+            for (own, vertex) in body.numbers(FeatureKind::Vertex).enumerate() {
+                let (start, count) = (self.end(), *rings.counts.get(own).unwrap_or(&0));
+                starts.push(start);
+                self.add_vertices(body, neighbours.split_off(..count as usize).expect("they were counted"))?;
+                let count = pairs.iter().take_while(|pair| pair[0] as usize == vertex).count();
+                if let Some(own) = pairs.split_off(..count).filter(|own| !own.is_empty()) {
+                    self.add(own.iter().map(|pair| pair[1]))?;
+                    self.tables.words[start as usize..].sort_unstable();
+                }
+            }
         }
-        Ok(())
+        starts.push(self.end());
+        self.tables.at.exclusion_starts = self.end();
+        self.add(starts.into_iter())
     }
 
     /// Adds a body's vertex numbers as scene-wide ones.

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use super::filter::Filter;
 use super::rings::Rings;
-use super::sets::LayoutChange;
 use super::store::BodyStore;
 use super::{COPY_BLOCK, cells, validate};
 use crate::geometry::distance::sphere::Sphere;
@@ -44,8 +43,7 @@ impl BodyStore {
             state.disabled.forget_part();
         }
         if std::mem::replace(&mut state.filter, filter) != filter {
-            self.altered = Revision::next();
-            self.outdate_layout(LayoutChange::Bodies);
+            self.note_new_filters();
         }
         Ok(())
     }

@@ -115,7 +115,7 @@ impl Input {
     pub fn stencil(&self, particle: u32) -> Option<&Stencil> {
         let stencils = &self.periodic.as_ref()?.stencils;
         let world =
-            if stencils.len() > 1 { self.tables.body(FeatureKind::Vertex, particle).1.world } else { 0 };
+            if stencils.len() > 1 { self.tables.label(FeatureKind::Vertex, particle).world } else { 0 };
         Some(&stencils[world as usize])
     }
 
@@ -182,12 +182,17 @@ impl Input {
     /// Whether a candidate in a periodic scene may be tested. A wall has images only along the vectors that it repeats along.
     pub fn admits_image(&self, key: ContactKey) -> bool {
         let (kind, (key, image)) = (key.kind(), self.split_image(key));
+        if self.tables.at.has_exclusions != 0
+            && self.tables.excludes(self.tables.corners(kind, key.a(), key.b()))
+        {
+            return false;
+        }
         let Some((periodic, image)) =
             self.periodic.as_ref().zip(image).filter(|_| kind != ContactKind::VertexVertex)
         else {
             return true;
         };
-        let repeats = periodic.repeats[self.tables.body(kind.features()[1], key.b()).0 as usize];
+        let repeats = periodic.repeats[self.tables.body(kind.features()[1], key.b()) as usize];
         image.cmpne(IVec3::ZERO).bitmask() & !repeats == 0
             && (kind != ContactKind::VertexEdge || self.tables.is_segment(key.b()))
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::tables::Tables;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::lattice::Lattice;
@@ -148,6 +149,12 @@ pub(crate) struct Traversal {
 impl Traversal {
     pub fn new(queries: usize, targets: usize, kind: ContactKind) -> Self {
         Self { queries, targets, kind, finds_candidates: kind != ContactKind::VertexVertex }
+    }
+
+    /// In a scene with these tables. Only the narrowphase looks up excluded pairs, so it may have to see those of particles too.
+    pub fn among(tables: &Tables, queries: usize, targets: usize, kind: ContactKind) -> Self {
+        let plain = Self::new(queries, targets, kind);
+        Self { finds_candidates: plain.finds_candidates || tables.excludes_particles, ..plain }
     }
 
     pub fn joins(&self, set: usize) -> bool {

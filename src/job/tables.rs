@@ -11,6 +11,10 @@ pub(crate) const NO_FEATURE: u32 = u32::MAX;
 /// The most edges at one vertex that those tables list.
 pub(crate) const MAX_VERTEX_EDGES: u32 = 6;
 
+/// Some candidates are excluded by the lists of their vertices, or by the layers of vertices that are not a feature's first.
+pub(crate) const BY_LISTS: u32 = 1;
+pub(crate) const BY_LAYERS: u32 = 2;
+
 /// Where each table starts. The first, at 0, has the two vertices of each edge.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -19,12 +23,13 @@ pub(crate) struct TableOffsets {
     pub faces: u32,
     /// A bit for each edge, set if it is a segment: an edge of no triangle.
     pub segments: u32,
-    /// A [`BodyLabel`] for each body, and the body of each vertex. Only with filters, worlds or several layers.
-    pub bodies: u32,
+    /// The [`BodyLabel`]s, and the number of each vertex's. Only with filters, worlds or several layers.
+    pub labels: u32,
     pub owners: u32,
-    /// For each vertex and one more, where its list starts: the higher vertices within its rings, in order.
-    pub ring_starts: u32,
-    pub has_rings: u32,
+    /// For each vertex and one more, where its list starts: the higher vertices that it never meets, in order.
+    pub exclusion_starts: u32,
+    /// [`BY_LISTS`] and [`BY_LAYERS`].
+    pub has_exclusions: u32,
     /// How many bits number the worlds.
     pub world_bits: u32,
     /// Whether layers or self-collision rule out any pair.
@@ -42,9 +47,15 @@ pub(crate) struct TableOffsets {
     /// On a GPU, what follows the other tables in a [periodic](super::Periodic) scene.
     pub repeats: u32,
     pub stencils: u32,
+    /// The body of each label.
+    pub label_bodies: u32,
+    /// Only for surface contacts: for each vertex and one more, where its list of faces starts, and that of edges.
+    pub incident_faces: u32,
+    pub incident_edges: u32,
+    pub unused: u32,
 }
 
-/// A body's filter. Bodies and worlds are numbered without gaps.
+/// A body's filter, with a vertex's layer and mask. Bodies and worlds are numbered without gaps.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct BodyLabel {
@@ -59,6 +70,14 @@ impl BodyLabel {
     /// The `excluded_body` of a body that collides with itself.
     pub const NO_BODY: u32 = u32::MAX;
 
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        self.world == other.world
+            && self.excluded_body.min(Self::NO_BODY - 1) != other.excluded_body
+            && self.layer & other.mask != 0
+            && other.layer & self.mask != 0
+    }
+
     /// A label that allows whatever either of the two does.
     pub fn union(self, other: Self) -> Self {
         let excluded_body =
@@ -67,7 +86,7 @@ impl BodyLabel {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tables {
     pub words: Vec<u32>,
     pub at: TableOffsets,
@@ -78,6 +97,8 @@ pub(crate) struct Tables {
     pub disabled: Vec<bool>,
     /// Then also, for each edge, whether it has gone with its triangles.
     pub disabled_edges: Vec<bool>,
+    /// Whether a pair of particles is listed as excluded.
+    pub excludes_particles: bool,
 }
 
 impl Tables {
@@ -129,11 +150,37 @@ impl Tables {
     #[inline(always)]
     pub fn admits(&self, kind: ContactKind, b: u32, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
         // A particle meets a triangle's edges through its face.
-        if kind == ContactKind::VertexEdge {
-            return self.is_segment(b);
+        let is_pair = if kind == ContactKind::VertexEdge {
+            self.is_segment(b)
+        } else {
+            (a0 != b0) & (a0 != b1) & (a0 != b2) & (a1 != b0) & (a1 != b1) & (a1 != b2)
+        };
+        is_pair & !(self.at.has_exclusions != 0 && is_pair && self.excludes([a0, a1, b0, b1, b2]))
+    }
+
+    /// Whether rings, excluded pairs or the layers of single vertices rule out a pair with these corners.
+    pub fn excludes(&self, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
+        self.at.has_exclusions & BY_LISTS != 0 && self.are_listed([a0, a1], [b0, b1, b2])
+            || !self.layers_meet([a0, a1], [b0, b1, b2])
+    }
+
+    /// Whether every vertex of one feature may meet every vertex of another, given that their first ones may.
+    #[inline(always)]
+    pub fn layers_meet(&self, a: [u32; 2], b: [u32; 3]) -> bool {
+        let label = |vertex| self.label(FeatureKind::Vertex, vertex);
+        self.at.has_exclusions & BY_LAYERS == 0
+            || a.iter().all(|&a| b.iter().all(|&b| label(a).meets(label(b))))
+    }
+
+    /// Whether a cast or probe with this mask may find a feature.
+    #[inline(always)]
+    pub fn is_in_layers(&self, kind: FeatureKind, id: u32, mask: u32) -> bool {
+        if self.at.layer != 0 {
+            return self.at.layer & mask != 0;
         }
-        let apart = (a0 != b0) & (a0 != b1) & (a0 != b2) & (a1 != b0) & (a1 != b1) & (a1 != b2);
-        apart & !(self.at.has_rings == 1 && apart && self.within_rings([a0, a1], [b0, b1, b2]))
+        self.vertices(kind, id)
+            .iter()
+            .all(|&vertex| self.label(FeatureKind::Vertex, vertex).layer & mask != 0)
     }
 
     #[inline(always)]
@@ -145,13 +192,9 @@ impl Tables {
     #[inline(always)]
     pub fn allows(&self, key: ContactKey) -> bool {
         let corners = self.corners(key.kind(), key.a(), key.b());
-        let labels_agree = || {
-            let [(body, a), (_, b)] =
-                [corners[0], corners[2]].map(|vertex| self.body(FeatureKind::Vertex, vertex));
-            a.world == b.world && body != b.excluded_body && a.layer & b.mask != 0 && b.layer & a.mask != 0
-        };
+        let label = |corner: usize| self.label(FeatureKind::Vertex, corners[corner]);
         self.admits(key.kind(), key.b(), corners)
-            && (self.at.filtered + self.at.world_bits == 0 || labels_agree())
+            && (self.at.filtered + self.at.world_bits == 0 || label(0).meets(label(2)))
     }
 
     #[inline(always)]
@@ -178,20 +221,25 @@ impl Tables {
         self.counts[..kind as usize].iter().sum()
     }
 
-    fn within_rings(&self, [a0, a1]: [u32; 2], [b0, b1, b2]: [u32; 3]) -> bool {
+    fn are_listed(&self, [a0, a1]: [u32; 2], [b0, b1, b2]: [u32; 3]) -> bool {
         let are_close = |a: u32, b: u32| {
-            let [start, end] = self.read(self.at.ring_starts + a.min(b), 0);
+            let [start, end] = self.read(self.at.exclusion_starts + a.min(b), 0);
             self.words[start as usize..end as usize].binary_search(&a.max(b)).is_ok()
         };
         let reaches = |a| are_close(a, b0) || are_close(a, b1) || b2 != b1 && are_close(a, b2);
         reaches(a0) || a1 != a0 && reaches(a1)
     }
 
-    /// The number of a feature's body, and its label.
+    /// That of a feature's first vertex.
     #[inline(always)]
-    pub fn body(&self, kind: FeatureKind, id: u32) -> (u32, BodyLabel) {
-        let body = self.word(self.at.owners, self.vertices(kind, id)[0]);
-        (body, bytemuck::cast(self.read::<4>(self.at.bodies, body)))
+    pub fn label(&self, kind: FeatureKind, id: u32) -> BodyLabel {
+        bytemuck::cast(self.read::<4>(self.at.labels, self.word(self.at.owners, self.vertices(kind, id)[0])))
+    }
+
+    /// The number of a feature's body, in a scene that has labels.
+    #[inline(always)]
+    pub fn body(&self, kind: FeatureKind, id: u32) -> u32 {
+        self.word(self.at.label_bodies, self.word(self.at.owners, self.vertices(kind, id)[0]))
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The public entry point for bodies and queries. The work is done in `bodies/` and `query/`.
 
 mod edits;
+mod filters;
 mod inspect;
 mod queries;
 mod update;

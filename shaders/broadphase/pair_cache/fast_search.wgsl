@@ -78,10 +78,7 @@ fn passes_filters(own: u32, other: u32) -> bool {
     if params.at.filtered == 0u && params.at.world_bits == 0u {
         return true;
     }
-    let body = body_of(params.query_feature, own);
-    let a = label_of(body);
-    let b = label_of(body_of(params.target_feature, other));
-    return a.world == b.world && body != b.excluded_body && (a.layer & b.mask) != 0u && (b.layer & a.mask) != 0u;
+    return labels_meet(label_of(params.query_feature, own), label_of(params.target_feature, other));
 }
 
 fn offer(own: u32, other: u32) {
@@ -98,7 +95,7 @@ fn offer(own: u32, other: u32) {
 fn search_slow(own: u32, now: Probe, corners: vec3<u32>, slice: u32, slices: u32) {
     var world = 0u;
     if params.at.world_bits > 0u {
-        world = label_of(body_of(params.query_feature, own)).world;
+        world = label_of(params.query_feature, own).world;
     }
     let in_world = leaves_in_world(params.targets, params.world_starts, world);
     let width = (in_world.y - in_world.x + slices - 1u) / slices;

@@ -6,5 +6,5 @@
 #import shared/types
 
 fn classify_candidate(key: U64) -> Verdict {
-    return classify_spheres(placed(held_placement, held_start), params.margin);
+    return classify_spheres(placed(held_placement, held_start), params.margin + plan.skin);
 }

@@ -96,7 +96,7 @@ impl<'a> Meter<'a> {
         first: usize,
         owners: &'a mut Vec<u32>,
     ) -> Self {
-        let may_be_excluded = job.input.tables.at.has_rings == 1 || job.input.periodic.is_some();
+        let may_be_excluded = job.input.tables.at.has_exclusions != 0 || job.input.periodic.is_some();
         let checks_topology =
             traversal.finds_candidates && may_be_excluded || traversal.kind == ContactKind::VertexEdge;
         let (draws, counts, sizes) = Default::default();

@@ -15,17 +15,11 @@ pub(crate) struct LeafFilters {
 
 impl LeafFilters {
     pub fn new(tables: &Tables, kind: FeatureKind, ids: &[u32; LANES]) -> Self {
-        let mut filters = Self::default();
-        for (lane, &id) in ids.iter().enumerate() {
-            let (body, label) = tables.body(kind, id);
-            (filters.bodies[lane], filters.layers[lane], filters.masks[lane]) =
-                (body, label.layer, label.mask);
-        }
-        filters
+        Self::of_labels(ids.iter().map(|&id| tables.label(kind, id)))
     }
 
-    /// A lane for each of these unions of labels.
-    pub fn of_unions(labels: impl Iterator<Item = BodyLabel>) -> Self {
+    /// A lane for each of these labels, or unions of labels.
+    pub fn of_labels(labels: impl Iterator<Item = BodyLabel>) -> Self {
         let mut filters = Self::default();
         for (lane, BodyLabel { layer, mask, excluded_body, .. }) in labels.enumerate() {
             // Unless it is all one body without self-collision, it gets a number that no label excludes.

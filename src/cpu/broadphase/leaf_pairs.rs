@@ -151,7 +151,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
                 wanted &= !u32x16::load_array_ref(simd, &query_leaf.ids).simd_eq(id).to_bitmask() as u32;
             }
             if let Some(filters) = filters.get(query) {
-                wanted &= filters.allow(simd, tables.body(target_kind, id).1);
+                wanted &= filters.allow(simd, tables.label(target_kind, id));
             }
             if let Some(vertices) = vertices.get(query) {
                 wanted &= vertices.apart_from(simd, tables.vertices(target_kind, id));

@@ -230,7 +230,7 @@ fn traverse_packet<const Q: usize, const T: usize, const DRAWN: bool, P: Pairing
     let mut images = stencil.map(|stencil| Images::new(stencil, traversal.kind, &packet));
     let (own_labels, labels) = (&search.queries.filters.labels, &search.targets.filters.labels[..]);
     let filters = (!labels.is_empty())
-        .then(|| LeafFilters::of_unions(leaves.clone().map(|leaf| own_labels[leaf_node(leaf)])));
+        .then(|| LeafFilters::of_labels(leaves.clone().map(|leaf| own_labels[leaf_node(leaf)])));
     leaf_pairs.start_packet(&packet, leaves);
 
     loop {

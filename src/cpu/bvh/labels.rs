@@ -47,7 +47,7 @@ fn subtree(
 ) -> BodyLabel {
     let (leaves, link) = (labels.len() / 2, nodes[root].link as usize);
     let label = if leaves == 1 {
-        let label = |&id: &u32| primitives.tables.body(primitives.set.class.feature(), id).1;
+        let label = |&id: &u32| primitives.tables.label(primitives.set.class.feature(), id);
         ids[link..nodes[root + 2].link as usize].iter().map(label).fold(label(&ids[link]), BodyLabel::union)
     } else {
         let split = link / 2 + 1 - first;

@@ -56,7 +56,7 @@ impl<'a> Primitives<'a> {
     /// Only for a scene with several worlds.
     #[inline(always)]
     pub fn world(&self, id: u32) -> u32 {
-        self.tables.body(self.set.class.feature(), id).1.world
+        self.tables.label(self.set.class.feature(), id).world
     }
 
     /// The AABB around a primitive without its radius, and that radius.

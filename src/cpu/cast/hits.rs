@@ -37,9 +37,8 @@ impl<'a> HitCollector<'a> {
     /// `corners` are those of a triangle of no thickness, if they are at hand.
     pub fn test(&mut self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>) -> Result<()> {
         let tables = &self.input.tables;
-        let layer = if tables.at.layer == 0 { tables.body(kind, id).1.layer } else { tables.at.layer };
         if self.limit < 0.0
-            || layer & self.query_shape.mask == 0
+            || !tables.is_in_layers(kind, id, self.query_shape.mask)
             || kind == FeatureKind::Edge && !tables.is_segment(id)
         {
             return Ok(());

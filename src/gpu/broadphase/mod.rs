@@ -19,7 +19,7 @@ use super::runtime::buffer::GrowableBuffer;
 use super::runtime::params::Params;
 use super::runtime::recorder::{Part, Pass, Recorder, Size};
 use super::stage::StageInput;
-use crate::job::{Job, PrimitiveClass, Traversal};
+use crate::job::{Job, PrimitiveClass, Shape, Traversal};
 use crate::types::{ContactKey, ContactKind, Stage};
 use capacity::Capacity;
 use estimator::{BufferSizes, OptionalSteps};
@@ -216,9 +216,11 @@ fn fills_queue(job: &Job, traversal: Traversal) -> bool {
 
 fn pairing(job: &Job, traversal: Traversal) -> Pairing {
     match job.sets[traversal.queries].class {
+        _ if job.sets[traversal.targets].shape() == Shape::Sphere && fills_queue(job, traversal) => {
+            Pairing::NearSpheres
+        }
         _ if traversal.finds_candidates => Pairing::Candidates(job.sets[traversal.queries].shape()),
         PrimitiveClass::Aabbs => Pairing::Aabbs,
-        _ if job.draws_blocks() => Pairing::NearSpheres,
         _ => Pairing::Spheres,
     }
 }

@@ -39,7 +39,7 @@ use crate::job::sampling::pairs::{
     HOT_TRIES, LEAF_SAMPLE_STEPS, MAX_CROWDING, MAX_PAIR_WEIGHT, MAX_TARGET_LEAVES, NARROW, NEAR, PICK,
     PILE_LEAVES, PILE_RUN, POSSIBLE, PROBE, RECENT, ROUND, STEPS_EACH, THIN, THINNED_TOGETHER,
 };
-use crate::job::{DEGRADED_GROWTH, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE};
+use crate::job::{BY_LAYERS, BY_LISTS, BodyLabel, DEGRADED_GROWTH, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE};
 use crate::types::{
     BORDERLINE_FLAG, ContactKind, FEATURE_BITS, FLAG_BITS, FeatureKind, ImpactStatus, MAX_FEATURES, UNSETTLED,
 };
@@ -110,6 +110,8 @@ pub(super) fn declarations() -> String {
         ContactKind::ALL.map(|kind| number(&kind.name().to_uppercase().replace('-', "_"), kind as u32)).concat(),
         ImpactStatus::ALL.map(|status| number(&status.name().to_uppercase(), status as u32)).concat(),
         number("SIMPLEX_PAIRS", kind_bits(&ContactKind::SIMPLEX_PAIRS)),
+        number("NO_BODY", BodyLabel::NO_BODY),
+        declare!("u32": BY_LISTS, BY_LAYERS),
         number("ANY_HIT", HitMode::Any as u32),
         number("ALL_HITS", HitMode::All as u32),
         declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_BLOCK, SCAN_BLOCK),

@@ -98,9 +98,9 @@ kernels! {
     CacheCompact => "broadphase/pair_cache/compact";
     CacheMerge => "broadphase/pair_cache/merge";
 
-    Narrowphase { kind: ContactKind, rings: bool, test: Test, space: Space }
+    Narrowphase { kind: ContactKind, exclusions: bool, test: Test, space: Space }
         if (test != Test::Adjacent || kind == ContactKind::EdgeFace)
-            && (space == Space::Open || space.has(kind) && !rings && test == Test::Exact)
+            && (space == Space::Open || space.has(kind) && test == Test::Exact)
         => "narrowphase/narrowphase";
     OrderCount => "narrowphase/order_count";
     OrderRefine => "narrowphase/order_refine";
@@ -114,8 +114,8 @@ kernels! {
     Renumber => "history/renumber";
     Previous => "history/previous";
 
-    Sweep { kind: ContactKind, rings: bool, space: Space }
-        if ContactKind::SIMPLEX_PAIRS.contains(&kind) && space.has(kind) && (space == Space::Open || !rings) => "ccd/sweep";
+    Sweep { kind: ContactKind, exclusions: bool, space: Space }
+        if ContactKind::SIMPLEX_PAIRS.contains(&kind) && space.has(kind) => "ccd/sweep";
     Impacts { space: Space } => "ccd/impacts";
     ImpactGeometry { space: Space } => "ccd/impact_geometry";
 

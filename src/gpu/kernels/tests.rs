@@ -169,7 +169,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Grid { lo, cell, hi, key_bits, breakpoints, world_bits }
         Node { lo, link, hi, escape }
         BvhHeader { grid, leaves_needed, leaf_count }
-        TableOffsets { faces, segments, bodies, owners, ring_starts, has_rings, world_bits, filtered, vertex_edges, edge_faces, face_edges, has_neighbours, obbs, layer, repeats, stencils }
+        TableOffsets { faces, segments, labels, owners, exclusion_starts, has_exclusions, world_bits, filtered, vertex_edges, edge_faces, face_edges, has_neighbours, obbs, layer, repeats, stencils, label_bodies, incident_faces, incident_edges }
         Lattice { scale, limit, padding }
         BodyLabel { layer, mask, excluded_body, world }
         Bases { primitives, ids, nodes, bvh }

@@ -154,7 +154,7 @@ pub(crate) enum Pairing {
     Aabbs,
     /// Queries of this shape against edges or faces.
     Candidates(Shape),
-    /// Spheres, of which it only finds those that are near.
+    /// Spheres, whose pairs go on to the narrowphase.
     NearSpheres,
 }
 
@@ -194,7 +194,7 @@ impl Starts {
             Pairing::Spheres => self == Self::All,
             Pairing::Aabbs => self == Self::All && space == Space::Open,
             Pairing::Candidates(shape) => self == Self::All || shape == Shape::Sphere || space == Space::Open,
-            Pairing::NearSpheres => self == Self::Drawn,
+            Pairing::NearSpheres => true,
         }
     }
 }

@@ -154,17 +154,15 @@ fn output_params(stage: StageInput<'_>, capacity: u32) -> SearchParams {
 
 /// The kernel that tests a job's candidates of one kind, or only counts them.
 pub(crate) fn kernel(job: &Job, kind: ContactKind, counts_only: bool) -> Kernel {
-    // Particles have no rings.
-    let space = Space::of(job);
-    let rings = job.input.tables.at.has_rings == 1 && space == Space::Open;
+    let (space, exclusions) = (Space::of(job), job.input.tables.at.has_exclusions != 0);
     let test = match job.output {
-        _ if job.sweep().is_some() => return Kernel::Sweep { kind, rings, space },
+        _ if job.sweep().is_some() => return Kernel::Sweep { kind, exclusions, space },
         _ if counts_only => Test::Count,
         output if output.bounds_only => Test::Bounds,
         output if output.adjacent => Test::Adjacent,
         _ => Test::Exact,
     };
-    Kernel::Narrowphase { kind, rings, test, space }
+    Kernel::Narrowphase { kind, exclusions, test, space }
 }
 
 /// The most work that one candidate takes.

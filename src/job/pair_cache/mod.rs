@@ -81,7 +81,9 @@ impl Job {
     /// The search that fills a list: the pairs of the cached traversals within `margin`, where the job starts from.
     /// Edges and faces need only be [perhaps that near](crate::geometry::distance::features::may_be_near).
     pub fn cached_part(&self, margin: f32) -> Self {
-        let discrete = |Traversal { queries, targets, kind, .. }| Traversal::new(queries, targets, kind);
+        let discrete = |Traversal { queries, targets, kind, .. }| {
+            Traversal::among(&self.input.tables, queries, targets, kind)
+        };
         Self {
             sets: self.sets.iter().map(|&set| PrimitiveSet { bounding: Bounding::Present, ..set }).collect(),
             margin,

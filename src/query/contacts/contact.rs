@@ -102,4 +102,9 @@ impl Contact {
             .map(|geometry| pair_weights(self.kind, geometry.barycentric))
             .or(self.crossing.map(of_crossing))
     }
+
+    /// Each vertex of `a` with each of `b`.
+    pub(crate) fn vertex_pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.a.vertices().iter().flat_map(|&a| self.b.vertices().iter().map(move |&b| [a, b]))
+    }
 }

@@ -1,6 +1,8 @@
 //! Contacts and crossings at the present positions.
 
+mod by_vertex;
 mod contact;
+mod exclude;
 mod history;
 mod merge;
 mod options;
@@ -8,7 +10,9 @@ mod result;
 
 use std::time::Instant;
 
+pub use by_vertex::VertexContacts;
 pub use contact::{Contact, ContactId};
+pub(crate) use exclude::exclude;
 pub use options::{ContactQuery, CrossingQuery, PairQuery};
 pub(crate) use result::Detail;
 pub use result::{ContactIter, Contacts};
