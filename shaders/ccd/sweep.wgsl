@@ -28,5 +28,5 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         hold(queue[first + i]);
         open ^= u32(held_stays_clear(params.sweep_steps)) << i;
     }
-    append_kept(lane, first, open, 0u);
+    append_kept(lane, first, open, 0u, 0u);
 }

@@ -2,6 +2,7 @@
 // them for the next. Two buffers take turns.
 // One invocation takes one contact.
 
+#import history/sliding
 #import history/types
 #import shared/contact_key
 #import shared/contacts
@@ -17,6 +18,7 @@
 @group(0) @binding(5) var<storage, read_write> even: History;
 @group(0) @binding(6) var<storage, read_write> odd: History;
 @group(0) @binding(7) var<storage, read_write> previous: array<u32>;
+@group(0) @binding(8) var<storage> tables: array<u32>;
 
 const KINDS = ~0u;
 const KEY_WORDS = 2u;
@@ -46,6 +48,15 @@ fn earlier_name(earlier: Earlier, index: u32) -> Name {
     var name = Name(U64(earlier_word(earlier, at), earlier_word(earlier, at + 1u)), vec3(0));
     if earlier.stride > KEY_WORDS {
         name.shift = bitcast<vec3<i32>>(vec3(earlier_word(earlier, at + 2u), earlier_word(earlier, at + 3u), earlier_word(earlier, at + 4u)));
+    }
+    return name;
+}
+
+// A likely duplicate keeps its flag, so that no search for a pair finds it.
+fn present_name(index: u32) -> Name {
+    var name = Name(pairs[index] & ~U64(BORDERLINE_FLAG, 0u), vec3(0));
+    if params.stride > KEY_WORDS {
+        name.shift = tangency_shift(shifts[index]);
     }
     return name;
 }
@@ -123,10 +134,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if index >= published.count {
         return;
     }
-    var name = Name(pairs[index] & ~U64(BORDERLINE_FLAG, 0u), vec3(0));
-    if params.stride > KEY_WORDS {
-        name.shift = tangency_shift(shifts[index]);
+    // Keeps the binding in the layout for plain contacts too.
+    _ = tables[0];
+    let name = present_name(index);
+    var found = previous_index(name, epoch_of(published));
+    if SURFACE && found == TANGENCY_NONE {
+        found = predecessor(name, epoch_of(published));
     }
-    previous[index] = previous_index(name, epoch_of(published));
+    previous[index] = found;
     keep(index, name, epoch_of(published));
 }

@@ -2,6 +2,7 @@
 // belong to: an epoch lasts until a recording is complete. A buffer that was never written has epoch 0, which never comes.
 
 #import shared/contacts
+#import shared/types
 
 // A complete recording's contacts: each one's key, and its shift if `stride` leaves space for that.
 struct History {
@@ -20,7 +21,8 @@ struct Renumbering {
 }
 
 struct HistoryParams {
-    stride: u32,
+    at: TableOffsets,
+    @size(16) stride: u32,
 }
 
 // Of the recording that has just published this status.

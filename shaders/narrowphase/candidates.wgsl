@@ -77,15 +77,15 @@ fn hold(candidate: U64) -> bool {
     return held_placement.is_allowed && admits(params.kind, key, held_corners, PERIODIC);
 }
 
-// `kept` and `borderline` have a bit for each candidate. Every invocation must call this.
-fn append_kept(lane: u32, first: u32, kept: u32, borderline: u32) {
+// `kept`, `borderline` and `duplicates` have a bit for each candidate. Every invocation must call this.
+fn append_kept(lane: u32, first: u32, kept: u32, borderline: u32, duplicates: u32) {
     borderline_pairs = countOneBits(borderline);
     let count = countOneBits(kept);
     let offset = reserve_output(lane, PAIRS, count, false);
     var place = workgroupUniformLoad(&group_reservation).first + offset;
     for (var bits = select(0u, kept, fitting(PAIRS, place, count) == count); bits != 0u; bits &= bits - 1u) {
         let i = firstTrailingBit(bits);
-        pairs[place] = queue[first + i] | U64(((borderline >> i) & 1u) * BORDERLINE_FLAG, 0u);
+        pairs[place] = queue[first + i] | U64(((borderline >> i) & 1u) * BORDERLINE_FLAG + ((duplicates >> i) & 1u) * DUPLICATE_FLAG, 0u);
         place++;
     }
     report_work(lane, 0u);

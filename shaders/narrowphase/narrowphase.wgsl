@@ -4,10 +4,16 @@
 // `shaders/narrowphase/tests/` the test.
 
 #import narrowphase/candidates
+#import narrowphase/surface/{keep}
 #import narrowphase/tests/{test}
 #import shared/pairs
+#import shared/types
 
 const SWEPT = false;
+
+fn key_at(place: u32) -> U64 {
+    return queue[place];
+}
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -26,5 +32,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             borderline |= u32(verdict.possible && !verdict.certain) << i;
         }
     }
-    append_kept(lane, first, possible, borderline);
+    let surface = surface_verdicts(first, possible);
+    append_kept(lane, first, surface.x, surface.x & (borderline | surface.y), surface.z);
 }

@@ -44,8 +44,14 @@ struct TangencyPair {
     // Scene-wide feature numbers.
     a: u32,
     b: u32,
-    // Its gap is so near the margin that f32 cannot tell on which side.
+    // Its gap is so near the margin that f32 cannot tell on which side, or f32 cannot tell whether it is a surface contact.
     is_borderline: bool,
+}
+
+// For surface contacts: whether f32 could not decide the pair, and a neighbouring pair most likely stands for the same
+// contact. Give it no force.
+fn tangency_is_duplicate(key: TangencyKey) -> bool {
+    return (key.x & 2u) == 2u;
 }
 
 // An invocation's contact, in the status's dispatch. Those from `count` on are spare.

@@ -11,7 +11,7 @@
 @group(0) @binding(3) var<storage, read_write> published: TangencyStatus;
 
 const_assert TANGENCY_WORKGROUP == WORKGROUP && DISPATCH_WIDTH == 4096u && FEATURE_BITS == 29u && FLAG_BITS == 3u;
-const_assert TANGENCY_VERTEX_FACE == VERTEX_FACE && TANGENCY_BOX_BOX == BOX_BOX && BORDERLINE_FLAG == 1u;
+const_assert TANGENCY_VERTEX_FACE == VERTEX_FACE && TANGENCY_BOX_BOX == BOX_BOX && BORDERLINE_FLAG == 1u && DUPLICATE_FLAG == 2u;
 
 @compute @workgroup_size(1)
 fn main() {

@@ -149,6 +149,7 @@ struct SearchParams {
     draw_count: u32,
     salt: u32,
     doubtful_capacity: u32,
+    crease_slope: f32,
 }
 
 struct CastTarget {

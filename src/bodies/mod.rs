@@ -14,6 +14,7 @@ mod export;
 mod extent;
 mod filter;
 mod images;
+mod incidence;
 mod motion;
 mod names;
 mod numbering;

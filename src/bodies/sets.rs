@@ -163,6 +163,9 @@ impl SetLayout {
         if optional.neighbours {
             writer.add_neighbours(numbering.bodies())?;
         }
+        if optional.incidence && numbering.counts()[FeatureKind::Edge as usize] > 0 {
+            writer.add_incidence()?;
+        }
         let mut sets = Vec::new();
         for (number, runs) in runs.iter().enumerate() {
             let mut set = writer.add_set(CLASSES[number % CLASSES.len()], runs)?;

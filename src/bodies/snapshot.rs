@@ -27,6 +27,7 @@ impl BodyStore {
                 self.numbering.bodies().iter().any(|body| body.topology.kind != BodyKind::Particles);
             let optional = OptionalTables {
                 neighbours: self.lists_neighbours,
+                incidence: self.lists_incidence,
                 owners: self.is_periodic() && has_walls,
                 excluded_pairs: &self.excluded.numbered(&self.numbering)?,
             };
@@ -52,6 +53,13 @@ impl BodyStore {
     /// Has all later layouts list each feature's neighbours.
     pub fn list_neighbours(&mut self) {
         if !std::mem::replace(&mut self.lists_neighbours, true) {
+            self.outdate_layout(LayoutChange::Bodies);
+        }
+    }
+
+    /// Has all later layouts list the edges and faces at each vertex.
+    pub fn list_incidence(&mut self) {
+        if !std::mem::replace(&mut self.lists_incidence, true) {
             self.outdate_layout(LayoutChange::Bodies);
         }
     }

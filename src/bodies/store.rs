@@ -50,6 +50,8 @@ pub(crate) struct BodyStore {
     pub(super) layout_change: Option<LayoutChange>,
     /// Whether the tables hold each feature's neighbours, which only sampling needs.
     pub(super) lists_neighbours: bool,
+    /// Whether they hold the edges and faces at each vertex, which only surface contacts need.
+    pub(super) lists_incidence: bool,
     pub(super) cells: Cells,
     pub(super) image_cache: ImageCache,
 }
@@ -117,6 +119,7 @@ impl BodyStore {
             layout: SetLayout::default(),
             layout_change: Some(LayoutChange::Bodies),
             lists_neighbours: false,
+            lists_incidence: false,
             cells: Cells::default(),
             image_cache: ImageCache::default(),
         }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::adjacency::Adjacency;
 use super::boxes::CORNERS;
+use super::incidence::Incidence;
 use super::numbering::{NumberedBody, Numbering};
 use super::sets::Run;
 use super::store::BodyState;
@@ -18,6 +19,7 @@ use crate::types::{BodyKind, Error, FeatureKind, Result, Revision, memory};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct OptionalTables<'a> {
     pub neighbours: bool,
+    pub incidence: bool,
     /// Each vertex's body, even if no filter calls for it.
     pub owners: bool,
     /// In order, each with its lower vertex first.
@@ -132,6 +134,18 @@ impl TableWriter {
         let face_edges = add(FeatureKind::Edge, |adjacency| adjacency.face_edges.as_flattened())?;
         self.tables.at =
             TableOffsets { vertex_edges, edge_faces, face_edges, has_neighbours: 1, ..self.tables.at };
+        Ok(())
+    }
+
+    pub fn add_incidence(&mut self) -> Result<()> {
+        let mut add = |kind| {
+            let (Incidence { starts, features }, first) = (Incidence::new(&self.tables, kind)?, self.end());
+            self.add(features.into_iter())?;
+            let at = self.end();
+            self.add(starts.into_iter().map(|start| first + start)).map(|()| at)
+        };
+        (self.tables.at.incident_faces, self.tables.at.incident_edges) =
+            (add(FeatureKind::Face)?, add(FeatureKind::Edge)?);
         Ok(())
     }
 

@@ -181,6 +181,14 @@ pub(crate) fn resting_fraction(value: f32) -> Result<()> {
     })
 }
 
+pub(crate) fn crease_angle(value: f32) -> Result<()> {
+    (1e-6..=1.0).contains(&value).then_some(()).ok_or(Error::InvalidOption {
+        option: "crease angle",
+        value,
+        range: "from 1e-6 to 1 radian",
+    })
+}
+
 pub(crate) fn skin(value: f32) -> Result<()> {
     is_length(value).then_some(()).ok_or(Error::InvalidOption { option: "skin", value, range: LENGTHS })
 }

@@ -155,6 +155,9 @@ pub(crate) struct SearchParams {
     pub draw_count: u32,
     pub salt: u32,
     pub doubtful_capacity: u32,
+    /// For surface contacts, the tangent of half the crease angle.
+    pub crease_slope: f32,
+    pub unused: [u32; 3],
 }
 
 /// Particles, segments, triangles and OBBs, fixed and moving.

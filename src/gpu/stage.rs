@@ -33,6 +33,7 @@ impl StageInput<'_> {
             primitive_margin: job.primitive_margin(),
             round: SPLIT_ROUNDS as u32,
             gap_limit: job.gap_limit(None),
+            crease_slope: job.output.crease_slope().unwrap_or_default(),
             ends: job.input.ends_at(),
             obbs: job.input.obbs_at(),
             sweep_steps: job.sweep().map_or(0, |sweep| sweep.steps),

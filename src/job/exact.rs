@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3A};
 use super::input::Input;
 use super::output::Output;
 use super::periodic::Placement;
+use super::surface::Surroundings;
 use crate::geometry::distance::convex::{CONVEX_TIE, ConvexPair};
 use crate::geometry::distance::exact::{features_touch, spheres_touch};
 use crate::geometry::distance::sphere::{RELATIVE_ERROR_BOUND, Sphere};
@@ -37,6 +38,16 @@ impl<'a> ExactTests<'a> {
     }
 
     pub fn is_contact_at(&self, placement: &Placement) -> bool {
+        self.is_within_margin(placement) && self.is_on_surface(placement)
+    }
+
+    /// Whether a contact is kept: always, unless the query is for surface contacts.
+    #[inline]
+    pub fn is_on_surface(&self, placement: &Placement) -> bool {
+        self.output.crease_slope().is_none_or(|slope| Surroundings::keep(self.input, slope, placement))
+    }
+
+    fn is_within_margin(&self, placement: &Placement) -> bool {
         if self.output.bounds_only {
             return self.bounds_meet(placement);
         }

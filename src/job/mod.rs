@@ -14,6 +14,7 @@ pub(crate) mod pair_cache;
 mod periodic;
 pub(crate) mod sampling;
 mod sets;
+mod surface;
 mod tables;
 mod update;
 

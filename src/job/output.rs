@@ -9,6 +9,8 @@ pub(crate) struct Output {
     pub geometry: bool,
     pub ordered: bool,
     pub merged: bool,
+    /// For surface contacts, the crease angle.
+    pub surface: Option<f32>,
     pub bounds_only: bool,
     /// Whether crossings include an edge and a face that share a vertex.
     pub adjacent: bool,
@@ -31,6 +33,7 @@ impl Default for Output {
             geometry: true,
             ordered: true,
             merged: false,
+            surface: None,
             bounds_only: false,
             adjacent: false,
             shifts: false,
@@ -41,6 +44,12 @@ impl Default for Output {
 }
 
 impl Output {
+    /// For surface contacts, the tangent of half the crease angle. The series is the same on every platform, and good to 0.1%.
+    #[inline]
+    pub fn crease_slope(&self) -> Option<f32> {
+        self.surface.map(|angle| angle * (0.5 + angle * angle * (1.0 / 24.0 + angle * angle / 240.0)))
+    }
+
     /// The region with finite corners, or all of space. Traversals skip the query leaves outside it.
     pub fn finite_region(&self) -> Aabb {
         let region = self.region.unwrap_or([[f32::MIN; 3], [f32::MAX; 3]]);

@@ -197,6 +197,14 @@ impl Tables {
             && (self.at.filtered + self.at.world_bits == 0 || label(0).meets(label(2)))
     }
 
+    /// The enabled edges or faces at a vertex, in rising order.
+    #[inline(always)]
+    pub fn incident(&self, kind: FeatureKind, vertex: u32) -> &[u32] {
+        let starts = if kind == FeatureKind::Face { self.at.incident_faces } else { self.at.incident_edges };
+        let [start, end] = self.read(starts + vertex, 0);
+        &self.words[start as usize..end as usize]
+    }
+
     #[inline(always)]
     pub fn edge_at_vertex(&self, vertex: u32, edge_slot: u32) -> u32 {
         if self.at.has_neighbours == 1 {

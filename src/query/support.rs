@@ -16,6 +16,7 @@ pub(super) enum Aspect {
     Cast,
     BoundsOnly,
     Merging,
+    Surface,
     Region,
     Resident,
     Periodic,
@@ -33,6 +34,8 @@ const RESIDENT_QUERY: &str = "leaving the results of this query on the GPU";
 const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
     (BoundsOnly, Periodic, BOUNDS),
     (BoundsOnly, Merging, BOUNDS),
+    (BoundsOnly, Surface, "stopping at bounds for surface contacts"),
+    (Sampling, Surface, "sampling surface contacts"),
     (RotatingSweep, Periodic, "sweeping a rotating body in a periodic box"),
     (Resident, RotatingSweep, RESIDENT_QUERY),
     (PairSampling, Periodic, "sampling pair by pair in a periodic box"),
@@ -56,6 +59,7 @@ pub(super) fn check(query: &[Aspect], bodies: &BodyStore, output: &Output) -> Re
         Contacts | Crossings | Sweep | Sampling | PairSampling | Cast | Resident => query.contains(&aspect),
         BoundsOnly => output.bounds_only,
         Merging => output.merged,
+        Surface => output.surface.is_some(),
         Region => output.region.is_some(),
         RotatingSweep => {
             query.contains(&Sweep) && bodies.states().iter().any(|state| state.rigid_motion.is_some())
@@ -84,8 +88,9 @@ mod tests {
         ("Periodic box", Periodic),
         ("Results left on the GPU", Resident),
     ];
-    const ROWS: [(&str, &[Aspect]); 9] = [
+    const ROWS: [(&str, &[Aspect]); 10] = [
         ("Contacts", &[Contacts]),
+        ("[Surface contacts", &[Surface]),
         ("Events, merging, regions", &[Merging, Region]),
         ("Bounds only, not merged", &[BoundsOnly]),
         ("Crossings", &[Crossings]),

@@ -100,6 +100,12 @@ impl ContactKind {
         a == b
     }
 
+    /// Whether a contact can move from feature to feature of one surface.
+    #[inline(always)]
+    pub(crate) fn can_slide(self) -> bool {
+        matches!(self, Self::VertexEdge | Self::VertexFace | Self::EdgeEdge)
+    }
+
     #[inline(always)]
     pub(crate) fn has_box(self) -> bool {
         self.features()[1] == FeatureKind::Box

@@ -11,6 +11,8 @@ pub(crate) const MAX_FEATURES: u64 = 1 << FEATURE_BITS;
 pub(crate) const FLAG_BITS: u32 = 3;
 /// Marks a pair that awaits the exact test. No key that is read back keeps it.
 pub(crate) const BORDERLINE_FLAG: u32 = 1;
+/// Marks a borderline pair that is likely not to be a surface contact, for the kernels of a caller who has no host to settle it.
+pub(crate) const DUPLICATE_FLAG: u32 = 2;
 
 /// Which two features are in contact, in 8 bytes. Keys sort by kind, then `a`, then `b`.
 ///
@@ -69,7 +71,7 @@ impl ContactKey {
     }
 
     pub(crate) fn without_flags(self) -> Self {
-        Self(self.0 & !u64::from(BORDERLINE_FLAG))
+        Self(self.0 & !u64::from(BORDERLINE_FLAG | DUPLICATE_FLAG))
     }
 }
 

@@ -51,6 +51,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let index = block * WORKGROUP + lane;
     let mask = masks[index].x;
+    let duplicates = masks[index].y;
     let kept = extractBits(mask, 0u, CANDIDATES_EACH);
     var rank = group_scan(lane, earlier).total;
     rank += group_scan(lane, countOneBits(kept)).before;
@@ -67,7 +68,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let i = firstTrailingBit(bits);
         let key = list[index * CANDIDATES_EACH + i];
         passed = searched_before(key, passed);
-        pairs[rank + passed] = U64((key.x & ~BORDERLINE_FLAG) | ((mask >> (CANDIDATES_EACH + i)) & 1u), key.y);
+        let flags = ((mask >> (CANDIDATES_EACH + i)) & 1u) * BORDERLINE_FLAG + ((duplicates >> i) & 1u) * DUPLICATE_FLAG;
+        pairs[rank + passed] = U64((key.x & ~BORDERLINE_FLAG) | flags, key.y);
         rank++;
     }
 }

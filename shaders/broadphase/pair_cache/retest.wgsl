@@ -5,6 +5,7 @@
 #import broadphase/pair_cache/features
 #import broadphase/pair_cache/retests/{retest}
 #import broadphase/pair_cache/types
+#import narrowphase/surface/{keep}
 #import shared/compact
 #import shared/contact_key
 #import shared/dispatch
@@ -18,14 +19,15 @@
 @group(0) @binding(4) var<storage> tables: array<u32>;
 @group(0) @binding(5) var<storage> fast_bits: array<u32>;
 @group(0) @binding(6) var<storage, read_write> status: Status;
-// For each invocation: a bit for each pair that is kept, and above them one for each that is borderline. Then its rank.
+// For each invocation: a bit for each pair that is kept, and above them one for each that is borderline. Then a bit
+// for each likely duplicate, which `compact.wgsl` replaces by the invocation's rank.
 @group(0) @binding(7) var<storage, read_write> masks: array<vec2<u32>>;
 @group(0) @binding(8) var<storage, read_write> group_counts: array<u32>;
 @group(0) @binding(9) var<storage, read_write> run_counts: array<atomic<u32>>;
 
 const_assert CANDIDATES_EACH == 16u;
 
-fn cached_key(place: u32) -> U64 {
+fn key_at(place: u32) -> U64 {
     return list[place] & ~U64(BORDERLINE_FLAG, 0u);
 }
 
@@ -57,7 +59,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             verdicts.y |= (list[first + i].x & BORDERLINE_FLAG) << i;
         }
     }
-    masks[block * WORKGROUP + lane].x = verdicts.x | (verdicts.y << CANDIDATES_EACH);
+    let surface = surface_verdicts(first, verdicts.x);
+    verdicts = vec2(surface.x, surface.x & (verdicts.y | surface.y));
+    masks[block * WORKGROUP + lane] = vec2(verdicts.x | (verdicts.y << CANDIDATES_EACH), surface.z);
     borderline_pairs = countOneBits(verdicts.y);
     atomicAdd(&group_pairs, countOneBits(verdicts.x));
     report_work(lane, 0u);

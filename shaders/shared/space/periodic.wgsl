@@ -32,7 +32,7 @@ fn placement_of(key: U64) -> Placement {
     let image = place_in_block(key_b(key) % count, sides) - range;
     let b = key_b(key) / count + select(0u, a, is_particles);
     let shift = image + wraps_of(stencil, vertices[a].xyz);
-    var placement = Placement(contact_key(kind, a, b, key.x & BORDERLINE_FLAG), true, stencil, shift);
+    var placement = Placement(contact_key(kind, a, b, key.x & (BORDERLINE_FLAG | DUPLICATE_FLAG)), true, stencil, shift);
     if is_particles {
         placement.shift -= wraps_of(stencil, vertices[b].xyz);
     } else {

@@ -93,6 +93,7 @@ kernels! {
     CacheSnapshot => "broadphase/pair_cache/snapshot";
     CacheRetest { retest: Retest, described: Described, space: Space }
         if (described != Described::Crossings || retest == Retest::Discrete)
+            && (described == Described::Proximity || retest != Retest::Surface)
             && (space == Space::Open || described == Described::Spheres && retest == Retest::Discrete)
         => "broadphase/pair_cache/retest";
     CacheCompact => "broadphase/pair_cache/compact";
@@ -100,7 +101,8 @@ kernels! {
 
     Narrowphase { kind: ContactKind, exclusions: bool, test: Test, space: Space }
         if (test != Test::Adjacent || kind == ContactKind::EdgeFace)
-            && (space == Space::Open || space.has(kind) && test == Test::Exact)
+            && (test != Test::Surface || kind.can_slide())
+            && (space == Space::Open || space.has(kind) && matches!(test, Test::Exact | Test::Surface))
         => "narrowphase/narrowphase";
     OrderCount => "narrowphase/order_count";
     OrderRefine => "narrowphase/order_refine";
@@ -112,7 +114,7 @@ kernels! {
     Shifts => "narrowphase/shifts";
 
     Renumber => "history/renumber";
-    Previous => "history/previous";
+    Previous { surface: bool } => "history/previous";
 
     Sweep { kind: ContactKind, exclusions: bool, space: Space }
         if ContactKind::SIMPLEX_PAIRS.contains(&kind) && space.has(kind) => "ccd/sweep";

@@ -147,7 +147,7 @@ fn no_kernel_binds_more_than_eight_storage_buffers() {
 
 #[test]
 fn wgsl_structs_are_laid_out_as_the_rust_ones() {
-    let modules = [Kernel::SampleProgress, Kernel::CacheFastList, Kernel::Previous]
+    let modules = [Kernel::SampleProgress, Kernel::CacheFastList, Kernel::Previous { surface: false }]
         .map(|kernel| validated(&kernel.name(), &kernel.source()).0);
     let layout = |name: &str| {
         let (_, found) = modules
@@ -183,7 +183,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             primitive_margin, work_capacity, traversal, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
             resting_fraction, prunes, obbs, first, query_labels, target_labels, device_width, unrecorded,
-            draw_count, salt, doubtful_capacity
+            draw_count, salt, doubtful_capacity, crease_slope
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
@@ -222,7 +222,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         PackedHit { query, feature, distance, point, normal }
         LoadParams { valid, first_word, stride, first_vertex, count }
         PublishParams { capacity, traversed }
-        HistoryParams { stride }
+        HistoryParams { at, stride }
         Impact { time, safe_step, state }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, barycentric }

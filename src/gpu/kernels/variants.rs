@@ -212,6 +212,8 @@ impl Variant for Starts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Test {
     Exact,
+    /// The same, and then the test for surface contacts.
+    Surface,
     /// The same for crossings, with the pairs that share one vertex.
     Adjacent,
     /// They are only counted.
@@ -221,32 +223,43 @@ pub(crate) enum Test {
 
 impl Variant for Test {
     #[cfg(test)]
-    const ALL: &[Self] = &[Self::Exact, Self::Adjacent, Self::Count, Self::Bounds];
+    const ALL: &[Self] = &[Self::Exact, Self::Surface, Self::Adjacent, Self::Count, Self::Bounds];
 
     fn specialise(self, _: &str, shader: Shader) -> Shader {
-        let shader = shader.flag("COUNTS_ONLY", self == Self::Count).flag("ADJACENT", self == Self::Adjacent);
+        let shader = shader
+            .flag("COUNTS_ONLY", self == Self::Count)
+            .flag("ADJACENT", self == Self::Adjacent)
+            .import("{keep}", keep_file(self == Self::Surface));
         match self {
             // The contact kind has chosen the test.
-            Self::Exact | Self::Count => shader,
+            Self::Exact | Self::Surface | Self::Count => shader,
             Self::Adjacent => shader.import("{test}", "adjacent"),
             Self::Bounds => shader.import("{test}", "bounds"),
         }
     }
 }
 
+/// In `shaders/narrowphase/surface`. A flag would leave the unused tests for every driver to compile.
+fn keep_file(is_surface: bool) -> &'static str {
+    if is_surface { "keep" } else { "keep_all" }
+}
+
 /// How cached pairs are tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Retest {
     Discrete,
+    Surface,
     Swept,
 }
 
 impl Variant for Retest {
     #[cfg(test)]
-    const ALL: &[Self] = &[Self::Discrete, Self::Swept];
+    const ALL: &[Self] = &[Self::Discrete, Self::Surface, Self::Swept];
 
     fn specialise(self, _: &str, shader: Shader) -> Shader {
-        shader.import("{retest}", if self == Self::Swept { "swept" } else { "discrete" })
+        shader
+            .import("{keep}", keep_file(self == Self::Surface))
+            .import("{retest}", if self == Self::Swept { "swept" } else { "discrete" })
     }
 }
 

@@ -20,6 +20,8 @@ use order::Order;
 /// The work of one distance between features, in the units of
 /// [`SUBMIT_WORK`](super::runtime::recorder::SUBMIT_WORK).
 const DISTANCE_WORK: u64 = 16;
+/// The distances that a surface contact may take to its neighbours, at a vertex of high degree.
+const SURFACE_DISTANCES: u64 = 64;
 
 /// One page of output.
 #[derive(Default)]
@@ -159,6 +161,7 @@ pub(crate) fn kernel(job: &Job, kind: ContactKind, counts_only: bool) -> Kernel 
         _ if job.sweep().is_some() => return Kernel::Sweep { kind, exclusions, space },
         _ if counts_only => Test::Count,
         output if output.bounds_only => Test::Bounds,
+        output if output.surface.is_some() && kind.can_slide() => Test::Surface,
         output if output.adjacent => Test::Adjacent,
         _ => Test::Exact,
     };
@@ -167,7 +170,8 @@ pub(crate) fn kernel(job: &Job, kind: ContactKind, counts_only: bool) -> Kernel 
 
 /// The most work that one candidate takes.
 pub(crate) fn pair_work(job: &Job) -> u64 {
-    DISTANCE_WORK * job.sweep().map_or(2, ccd::max_distances)
+    let discrete = if job.output.surface.is_some() { SURFACE_DISTANCES } else { 2 };
+    DISTANCE_WORK * job.sweep().map_or(discrete, ccd::max_distances)
 }
 
 pub(crate) fn described(job: &Job) -> Described {

@@ -7,6 +7,7 @@ use crate::gpu::narrowphase::PairBuffers;
 use crate::gpu::runtime::buffer::GrowableBuffer;
 use crate::gpu::runtime::limits::binding_limit;
 use crate::gpu::runtime::recorder::{Recorder, Size};
+use crate::job::{Job, TableOffsets};
 use crate::types::{Error, Result, Stage};
 
 /// A `History`'s words before its contacts, and a `Renumbering`'s before its numbers.
@@ -16,8 +17,10 @@ const RENUMBERING_HEADER: usize = 6;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct HistoryParams {
+    pub at: TableOffsets,
     /// The words that are kept of each contact.
     pub stride: u32,
+    pub unused: [u32; 3],
 }
 
 /// For each kind of feature, the number that each had in the last recording, or `u32::MAX`.
@@ -52,6 +55,7 @@ impl History {
     pub fn record(
         &mut self,
         recorder: &mut Recorder<'_>,
+        (job, tables): (&Job, &GrowableBuffer),
         published: &GrowableBuffer,
         (pairs, capacity, has_shifts): (&PairBuffers, u32, bool),
         renumbering: Option<&Renumbering>,
@@ -62,13 +66,17 @@ impl History {
         if let Some(renumbering) = renumbering {
             self.renumber(recorder, published, renumbering);
         }
-        let (Self { previous, sides: [even, odd], renumbering, .. }, params) =
-            (&*self, recorder.params(HistoryParams { stride }));
+        let (Self { previous, sides: [even, odd], renumbering, .. }, params) = (
+            &*self,
+            recorder.params(HistoryParams { at: job.input.tables.at, stride, ..HistoryParams::default() }),
+        );
         let shifts = if has_shifts { &pairs.shifts } else { &pairs.keys };
+        let surface = job.output.surface.is_some() && !job.is_empty();
+        let tables = if surface { tables } else { &pairs.keys };
         recorder.stage(Stage::Order).dispatch(
-            Kernel::Previous,
+            Kernel::Previous { surface },
             Size::Indirect(published, 0),
-            &[&params, published, &pairs.keys, shifts, renumbering, even, odd, previous],
+            &[&params, published, &pairs.keys, shifts, renumbering, even, odd, previous, tables],
         );
     }
 

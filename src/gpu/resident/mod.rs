@@ -218,6 +218,7 @@ impl Resident {
             if let Some(history) = history {
                 history.record(
                     recorder,
+                    (&job, &pipeline.uploaded.tables),
                     published,
                     (&pipeline.pairs, sizes.capacity.pairs, has_shifts),
                     renumbering,

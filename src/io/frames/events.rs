@@ -8,22 +8,28 @@ use super::pair;
 use super::wrapping::Wrapping;
 use crate::bodies::BodyData;
 use crate::query::contacts::Contacts;
+use crate::query::contacts::sliding::EndedContacts;
 use crate::types::{BodyId, ContactKind, Element, Error, Feature, Result};
 
 /// A contact's kind, and each feature's body with its row or its id.
 type PairName = (ContactKind, [(BodyId, u64); 2]);
+/// The same with its shift.
+type Name = (PairName, IVec3);
 
 /// Counts the contacts that began, continued and ended from frame to frame.
 ///
 /// Unlike a [`Tracker`](crate::Tracker), it knows one body's particles by their [ids](BodyData::ids), so they may
 /// change rows, come and go. The bodies must keep their own ids in the scene, or in each new scene.
-/// A contact with a [shift](crate::Contact::shift) continues when one of that body's particles is wrapped into the cell.
+/// A contact with a [shift](crate::Contact::shift) continues when one of that body's particles is wrapped into the cell, and a
+/// [surface contact](crate::ContactQuery::surface) when it slides onto a neighbouring feature.
 #[derive(Clone, Debug, Default)]
 #[doc(alias("contact events", "enter", "stay", "exit"))]
 pub struct EventCounter {
     /// The last frame's contacts, by row.
     contacts: Vec<PairName>,
     shifts: Option<Vec<[i32; 3]>>,
+    /// Their features, if they are surface contacts.
+    features: Option<Vec<[Feature; 2]>>,
     /// That frame and the body that held it, if it has distinct ids or its contacts have shifts.
     frame: Option<(BodyId, BodyData)>,
     /// Whether its ids tell its particles apart.
@@ -60,6 +66,9 @@ impl EventCounter {
                 .map(|contact| (contact.kind(), [contact.a(), contact.b()].map(row)))
                 .collect(),
             shifts: contacts.shifts().map(<[_]>::to_vec),
+            features: contacts
+                .is_surface
+                .then(|| contacts.iter().map(|contact| [contact.a(), contact.b()]).collect()),
             frame: (has_ids || contacts.shifts().is_some()).then(|| (body, frame.clone())),
             has_ids,
         };
@@ -70,15 +79,24 @@ impl EventCounter {
         let by_id = frames.is_some_and(|((_, start), (_, end))| !pair::ignores_ids(start, end));
         let ids_ignored = !by_id && !before.contacts.is_empty() && (before.has_ids || has_ids);
         // Where only one frame has shifts, a pair's images are told apart by their number alone.
-        let mut earlier = HashMap::new();
-        before
-            .names(by_id, wraps.as_ref().map(|_| &[][..]))
-            .for_each(|name| *earlier.entry(name).or_insert(0) += 1);
-        let continues = |name: &(PairName, IVec3)| {
-            earlier.get_mut(name).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-        };
-        let continued = self.names(by_id, wraps.as_deref()).filter(continues).count();
-        let (began, ended) = (self.contacts.len() - continued, before.contacts.len() - continued);
+        let (mut earlier, names_before) =
+            (HashMap::new(), || before.names(by_id, wraps.as_ref().map(|_| &[][..])));
+        names_before().for_each(|name| *earlier.entry(name).or_insert(0) += 1);
+        let mut take =
+            |name: &Name| earlier.get_mut(name).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+        let new: Vec<_> =
+            self.names(by_id, wraps.as_deref()).enumerate().filter(|(_, name)| !take(name)).collect();
+        let (mut began, mut ended) = (new.len(), before.contacts.len() + new.len() - self.contacts.len());
+        if let Some((now, then)) = self.features.as_ref().zip(before.features.as_ref()) {
+            let gone = names_before().zip(then).filter(|(name, _)| take(name));
+            let gone = EndedContacts::new(gone.map(|(name, features)| vertex_pairs(name, features)));
+            let slid: Vec<_> = new
+                .iter()
+                .filter_map(|&(index, name)| gone.predecessor(vertex_pairs(name, &now[index])))
+                .collect();
+            (began, ended) = (began - slid.len(), ended - slid.iter().collect::<HashSet<_>>().len());
+        }
+        let continued = self.contacts.len() - began;
         Ok(EventCounts { began, continued, ended, ids_repeat, ids_ignored })
     }
 
@@ -118,11 +136,7 @@ impl EventCounter {
 
     /// With `by_id`, the frame's particles are named by their ids. Every other feature is named by its row. With `wraps`,
     /// each name has the shift that its contact would have without them.
-    fn names<'a>(
-        &'a self,
-        by_id: bool,
-        wraps: Option<&'a [IVec3]>,
-    ) -> impl Iterator<Item = (PairName, IVec3)> {
+    fn names<'a>(&'a self, by_id: bool, wraps: Option<&'a [IVec3]>) -> impl Iterator<Item = Name> {
         let (ids, moving) = (self.ids().filter(|_| by_id), self.frame.as_ref().map(|&(body, _)| body));
         let name = move |(body, row)| {
             (body, ids.filter(|&(owner, _)| owner == body).map_or(row, |(_, ids)| ids[row as usize]))
@@ -174,6 +188,16 @@ impl EventCounts {
     pub fn ids_ignored(&self) -> bool {
         self.ids_ignored
     }
+}
+
+/// The names of the pairs of vertices of a contact that can slide. A lone vertex keeps the name that it has.
+fn vertex_pairs(((kind, [(a_body, a_name), (b_body, _)]), shift): Name, [a, b]: &[Feature; 2]) -> Vec<Name> {
+    let of_a =
+        a.vertices().iter().map(|&vertex| if a.vertices().len() == 1 { a_name } else { vertex.into() });
+    let name = |of_a, &of_b: &u32| ((kind, [(a_body, of_a), (b_body, of_b.into())]), shift);
+    of_a.filter(|_| kind.can_slide())
+        .flat_map(|of_a| b.vertices().iter().map(move |of_b| name(of_a, of_b)))
+        .collect()
 }
 
 fn are_distinct(ids: &[u64]) -> bool {

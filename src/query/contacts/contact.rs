@@ -25,7 +25,9 @@ pub struct Contact {
 /// Use it as the key of a contact's history, such as its friction.
 ///
 /// It outlasts [appending](crate::Scene::append_particles), [disabling](crate::Scene::set_enabled) and
-/// [remeshing](crate::Scene::set_triangles), as long as both features have the same vertices.
+/// [remeshing](crate::Scene::set_triangles), as long as both features have the same vertices. A
+/// [surface contact](crate::ContactQuery::surface) that slides onto another triangle is another pair: follow it with
+/// [`Contacts::indices_in`](crate::Contacts::indices_in).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContactId {
     kind: ContactKind,

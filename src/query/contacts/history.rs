@@ -12,6 +12,9 @@ impl Contacts {
     /// For each contact, the index of the one with the same [id](crate::Contact::id) in an `earlier` result of the
     /// same scene, or `None` if that lacks it. Carrying a friction history from step to step is then one gather.
     ///
+    /// If both are [surface contacts](crate::ContactQuery::surface), a new one takes the index of one that has ended
+    /// on a neighbouring feature.
+    ///
     /// Bodies may have been added, edited and removed in between, and either result may be unordered.
     ///
     /// ```
@@ -52,6 +55,9 @@ impl Contacts {
                 *found = name_then(index).and_then(|name| cursor.seek(name)).map(index_of);
             }
         });
+        if self.is_surface && earlier.is_surface {
+            self.follow_slides(earlier, &mut indices);
+        }
         indices
     }
 

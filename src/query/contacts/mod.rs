@@ -7,6 +7,7 @@ mod history;
 mod merge;
 mod options;
 mod result;
+pub(crate) mod sliding;
 
 use std::time::Instant;
 
@@ -52,6 +53,10 @@ pub(crate) fn job(
 ) -> Result<Job> {
     output.region.map_or(Ok(()), validate::region)?;
     support::check(&[Aspect::Contacts, Aspect::BoundsOnly], &context.bodies, &output)?;
+    if let Some(angle) = output.surface {
+        validate::crease_angle(angle)?;
+        context.bodies.list_incidence();
+    }
     if !output.bounds_only {
         return context.discrete_job(PROXIMITY, margin, output);
     }

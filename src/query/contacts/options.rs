@@ -2,6 +2,9 @@
 
 use crate::job::Output;
 
+/// Far above what `f32` or six printed digits bend a floor by, and far below what a model means as a crease.
+const CREASE_ANGLE: f32 = 0.01;
+
 /// Options for [`Scene::contacts`](crate::Scene::contacts).
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
@@ -49,6 +52,24 @@ impl ContactQuery {
     /// It is one pass in `f64` on the host, after [`max_contacts`](Self::max_contacts) is checked.
     pub fn merged(mut self, merged: bool) -> Self {
         self.output.merged = merged;
+        self
+    }
+
+    /// Whether to keep a contact only where its vertex or edge is locally nearest to the other surface, and only once.
+    /// Default `false`.
+    ///
+    /// A vertex then has one contact on a plane or a convex edge, and two in a crease, however the surface is triangulated.
+    /// [`Contacts::indices_in`](crate::Contacts::indices_in) and events follow a contact as it slides onto a neighbouring feature.
+    #[doc(alias("internal_edges", "ghost", "smooth", "local_minimum"))]
+    pub fn surface(mut self, surface: bool) -> Self {
+        self.output.surface = surface.then_some(self.output.surface.unwrap_or(CREASE_ANGLE));
+        self
+    }
+
+    /// Asks for [surface contacts](Self::surface), with a crease counting as flat if it bends by less than this many radians.
+    /// From 1e-6 to 1; default 0.01.
+    pub fn crease_angle(mut self, angle: f32) -> Self {
+        self.output.surface = Some(angle);
         self
     }
 

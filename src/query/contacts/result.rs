@@ -22,6 +22,8 @@ pub struct Contacts {
     pub(crate) is_swept: bool,
     /// Whether the query asked for shifts, and tables list them.
     pub(crate) lists_shifts: bool,
+    /// Whether they are surface contacts, which slide from feature to feature.
+    pub(crate) is_surface: bool,
 }
 
 /// What goes with each key.
@@ -42,7 +44,7 @@ impl Contacts {
     ) -> impl FnOnce(Found) -> Self + use<> {
         let (numbering, obbs) = (bodies.numbering().clone(), Arc::clone(bodies.obbs()));
         let detail = if output.geometry && !output.bounds_only { detail } else { Detail::Nothing };
-        move |found| Self::new(found, numbering, obbs, detail, output.shifts)
+        move |found| Self::new(found, numbering, obbs, detail, output)
     }
 
     pub(crate) fn new(
@@ -50,12 +52,13 @@ impl Contacts {
         numbering: Numbering,
         obbs: Arc<Vec<Obb>>,
         detail: Detail,
-        lists_shifts: bool,
+        output: Output,
     ) -> Self {
+        let (lists_shifts, is_surface) = (output.shifts, output.surface.is_some());
         if lists_shifts && found.shifts.is_none() {
             found.shifts = Some(vec![[0; 3]; found.keys.len()]);
         }
-        Self { found, numbering, obbs, detail, is_swept: false, lists_shifts }
+        Self { found, numbering, obbs, detail, is_swept: false, lists_shifts, is_surface }
     }
 
     /// How many contacts there are.

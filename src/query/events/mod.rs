@@ -74,7 +74,9 @@ impl Tracker {
         let earlier = before.as_deref().map_or(Vec::new(), places_in_order);
         let before = before.unwrap_or_else(|| Arc::clone(&now));
         // Keys are quicker, but change when a body is edited or removed.
-        let places = if now.numbering.is(&before.numbering) && now.numbering.orders_ids() {
+        let places = if now.is_surface && before.is_surface && !earlier.is_empty() {
+            Changes::by_indices(places_in_order(&now), earlier, &now.indices_in(&before))
+        } else if now.numbering.is(&before.numbering) && now.numbering.orders_ids() {
             Changes::between(
                 places_in_order(&now),
                 earlier,
@@ -100,6 +102,17 @@ fn places_in_order(contacts: &Contacts) -> Vec<usize> {
 
 fn id(contacts: &Contacts, place: usize) -> Option<ContactId> {
     contacts.get(place).map(|contact| contact.id())
+}
+
+impl Changes<usize> {
+    /// `indices` gives, for each of the present places, the earlier one that it goes on from.
+    fn by_indices(now: Vec<usize>, mut before: Vec<usize>, indices: &[Option<usize>]) -> Self {
+        let mut goes_on = vec![false; before.len()];
+        indices.iter().flatten().for_each(|&place| goes_on[place] = true);
+        before.retain(|&place| !goes_on[place]);
+        let (continued, began) = now.into_iter().partition(|&place| indices[place].is_some());
+        Self { began, continued, ended: before }
+    }
 }
 
 impl<T> Changes<T> {

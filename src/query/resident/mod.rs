@@ -163,10 +163,10 @@ impl ResidentContacts {
     pub fn start_contacts(&self) -> Pending<Contacts> {
         let (numbering, obbs) = (self.numbering.clone(), Arc::clone(&self.obbs));
         let detail = if self.query.output.geometry { Detail::Geometry } else { Detail::Nothing };
-        let lists_shifts = self.query.output.shifts;
+        let output = self.query.output;
         self.resident.start_reading(true).and_then(move |(report, found)| {
             ResidentStatus::new(report, Stats::default(), &numbering).check()?;
-            Ok(Contacts::new(found, numbering, obbs, detail, lists_shifts))
+            Ok(Contacts::new(found, numbering, obbs, detail, output))
         })
     }
 

@@ -14,7 +14,7 @@ fn retest(first: u32, wanted: u32) -> vec2<u32> {
     pair_tests = countOneBits(wanted);
     for (var bits = wanted; bits != 0u; bits &= bits - 1u) {
         let i = firstTrailingBit(bits);
-        let key = cached_key(first + i);
+        let key = key_at(first + i);
         let pair = placed(placement_of(key), pair_of(corners_of(key_kind(key), key)));
         var verdict: Verdict;
         if is_kind(key_kind(key), VERTEX_VERTEX) {

@@ -18,13 +18,13 @@ fn is_candidate(key: U64) -> bool {
 fn retest(first: u32, wanted: u32) -> vec2<u32> {
     var open = 0u;
     for (var bits = wanted; bits != 0u; bits &= bits - 1u) {
-        open |= u32(is_candidate(cached_key(first + firstTrailingBit(bits)))) << firstTrailingBit(bits);
+        open |= u32(is_candidate(key_at(first + firstTrailingBit(bits)))) << firstTrailingBit(bits);
     }
     pair_tests = countOneBits(open);
     // Most are clear after a few steps. The rest start again together, so that few invocations idle.
     for (var round = u32(params.sweep_steps <= FIRST_STEPS); round < 2u; round++) {
         for (var bits = open; bits != 0u; bits &= bits - 1u) {
-            let key = cached_key(first + firstTrailingBit(bits));
+            let key = key_at(first + firstTrailingBit(bits));
             let steps = select(FIRST_STEPS, params.sweep_steps, round == 1u);
             open ^= u32(stays_clear(key_kind(key), path_of(key), steps)) << firstTrailingBit(bits);
         }

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::PairCache;
 use super::layout::CacheState;
 use crate::gpu::kernels::constants::{CANDIDATES_EACH, WORKGROUP};
-use crate::gpu::kernels::{Kernel, Retest, Space};
+use crate::gpu::kernels::{Described, Kernel, Retest, Space};
 use crate::gpu::layout::{Plan, SearchParams};
 use crate::gpu::narrowphase::{self, PairBuffers};
 use crate::gpu::runtime::buffer::GrowableBuffer;
@@ -52,9 +52,19 @@ impl PairCache {
             recorder.parts(each_run, groups * WORKGROUP, u64::from(CANDIDATES_EACH) * work, |first| {
                 SearchParams { first, ..values }
             });
-        let retest = if job.sweep().is_some() { Retest::Swept } else { Retest::Discrete };
+        let described = narrowphase::described(job);
+        let retest = match job.sweep() {
+            Some(_) => Retest::Swept,
+            None if job.output.surface.is_some()
+                && described == Described::Proximity
+                && job.input.periodic.is_none() =>
+            {
+                Retest::Surface
+            }
+            None => Retest::Discrete,
+        };
         recorder.stage(Stage::Traversal).dispatch_parts(
-            Kernel::CacheRetest { retest, described: narrowphase::described(job), space: Space::of(job) },
+            Kernel::CacheRetest { retest, described, space: Space::of(job) },
             &parts,
             &[
                 state,
