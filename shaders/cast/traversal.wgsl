@@ -4,6 +4,7 @@
 // budget is spent, each subtree on its stack becomes an item.
 // What `f32` cannot decide is appended with no normal, and the host tests it in `f64`.
 
+#import cast/nearest
 #import geometry/aabb
 #import geometry/cast
 #import geometry/convex
@@ -31,7 +32,8 @@ const KINDS = 0u;
 // Each level pushes one subtree, and a BVH has at most 96 levels.
 const STACK = 98u;
 // Iterations of all loops. With those of one more leaf, eight invocations stay within what lavapipe 22 allows.
-const ITERATION_BUDGET = 1024u;
+// A search for the nearest few has no bound until it has met that many. It has only points, which take few for a leaf.
+const ITERATION_BUDGET = select(1024u, 4096u, NEAREST);
 
 var<private> query_shape: QueryShape;
 var<private> core: Convex;
@@ -72,6 +74,11 @@ fn append(hit: PackedHit) {
     }
 }
 
+fn leave_to_host(name: u32) {
+    borderline_pairs++;
+    append(PackedHit(number, name, 0.0, array(0.0, 0.0, 0.0), array(0.0, 0.0, 0.0), array(0.0, 0.0)));
+}
+
 fn test_primitive(feature: u32, id: u32) {
     if !is_in_layers(feature, id, query_shape.mask) || (feature == EDGE && !is_segment(id)) {
         return;
@@ -90,14 +97,18 @@ fn test_primitive(feature: u32, id: u32) {
         return;
     }
     let name = (feature << FEATURE_BITS) | id;
+    if NEAREST {
+        add_candidate(name, met);
+        return;
+    }
     let is_proven = met.furthest <= query_shape.reach;
     if is_proven && met.is_accurate {
         let point = array(met.point.x, met.point.y, met.point.z);
-        keep(PackedHit(query_shape.query, name, met.distance, point, array(met.normal.x, met.normal.y, met.normal.z)));
+        let normal = array(met.normal.x, met.normal.y, met.normal.z);
+        keep(PackedHit(query_shape.query, name, met.distance, point, normal, array(met.barycentric.x, met.barycentric.y)));
         return;
     }
-    borderline_pairs++;
-    append(PackedHit(number, name, 0.0, array(0.0, 0.0, 0.0), array(0.0, 0.0, 0.0)));
+    leave_to_host(name);
     if is_proven && params.mode != ALL_HITS {
         look_up_to(met.furthest);
     }
@@ -198,6 +209,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
         for (var place = item.place; place < select(params.sets, item.place + 1u, params.resumes == 1u); place++) {
             steps += traverse(place, item.node);
+        }
+        if NEAREST {
+            release_all();
         }
         if has_best {
             append(best);

@@ -1,6 +1,7 @@
 // Ray casts, shape casts and closest points against one feature, as `src/geometry/cast/` explains them.
 // Rounding grows with the distance, and may exceed the feature, so each test also says what it has proven.
 
+#import geometry/closest
 #import geometry/convex
 #import geometry/features
 #import geometry/real
@@ -15,6 +16,7 @@ struct CastHit {
     distance: f32,
     point: vec3<f32>,
     normal: vec3<f32>,
+    barycentric: vec2<f32>,
 }
 
 const UNREACHED = 3e38;
@@ -27,7 +29,7 @@ const SMALLEST_FEATURE = 128.0 * CLOSE_ENOUGH;
 const PROOF_SLACK = 4.0 * RAY_SLACK;
 
 fn undecided() -> CastHit {
-    return CastHit(true, false, UNREACHED, 0.0, vec3(0.0), vec3(0.0));
+    return CastHit(true, false, UNREACHED, 0.0, vec3(0.0), vec3(0.0), vec2(0.0));
 }
 
 // Ray against triangle, by 2D edge functions in a frame along the ray.
@@ -65,6 +67,7 @@ fn intersect_triangle(origin: vec3<f32>, direction: vec3<f32>, face: Convex, rea
         distance,
         origin + direction * distance,
         faceForward(normal, direction, normal),
+        areas.yz / area,
     );
 }
 
@@ -92,6 +95,15 @@ fn distance_to_proof(pair: ConvexPair, found: Separation, direction: vec3<f32>, 
     return distance_moved;
 }
 
+// The weights of a simplex's second and third vertex in one of its points.
+fn barycentric_of(shape: Convex, point: vec3<f32>) -> vec2<f32> {
+    let first = shape.centre - point;
+    if shape.kind == FACE {
+        return vertex_face(first, first + shape.spans[1], first + shape.spans[2]).barycentric;
+    }
+    return select(vec2(0.0), vertex_edge(first, first + shape.spans[1]).barycentric, shape.kind == EDGE);
+}
+
 // A shape cast by conservative advancement or, with no `direction`, the closest point. `radii` are the query
 // shape's and the feature's.
 fn meet(query_shape: Convex, direction: vec3<f32>, feature: Convex, radii: vec2<f32>, reach: f32) -> CastHit {
@@ -112,6 +124,7 @@ fn meet(query_shape: Convex, direction: vec3<f32>, feature: Convex, radii: vec2<
             let is_reversed = thickness == 0.0 && feature.kind != BOX && rate < 0.0;
             met.normal = select(-found.normal, found.normal, is_reversed);
             met.point = feature.centre + (found.point - pair.b.centre) * pair.unit + met.normal * radii.y;
+            met.barycentric = barycentric_of(pair.b, found.point);
             // One more step takes out what was close enough, unless it grazes.
             let travelled = clamp(distance_moved + select(0.0, gap / max(rate, 0.1), rate > 0.1), 0.0, limit);
             met.distance = select(travelled, min(gap, select(limit, 0.0, IS_CAST)), step == 0u) * pair.unit;

@@ -169,7 +169,8 @@ struct CastParams {
     first: u32,
     count: u32,
     resumes: u32,
-    @size(8) work_capacity: u32,
+    work_capacity: u32,
+    wanted: u32,
 }
 
 struct Subtree {
@@ -197,6 +198,7 @@ struct PackedHit {
     distance: f32,
     point: array<f32, 3>,
     normal: array<f32, 3>,
+    barycentric: array<f32, 2>,
 }
 
 struct LoadParams {

@@ -39,6 +39,7 @@ pub struct Filter {
     pub(crate) mask: u32,
     pub(crate) self_collision: bool,
     pub(crate) fixed: bool,
+    pub(crate) solid: bool,
     pub(crate) rings: u32,
     pub(crate) world: u32,
     pub(crate) detection: Detection,
@@ -52,6 +53,7 @@ impl Filter {
             mask: u32::MAX,
             self_collision: true,
             fixed: false,
+            solid: false,
             rings: 0,
             world: 0,
             detection: Detection::Swept,
@@ -78,6 +80,16 @@ impl Filter {
     /// bodies leave alone. It can still be given new positions.
     pub const fn fixed(self, fixed: bool) -> Self {
         Self { fixed, ..self }
+    }
+
+    /// Whether a mesh has an inside. It means nothing for other bodies.
+    ///
+    /// Another body's vertex that is inside, at any depth, then has one contact with it, which leads out.
+    /// [`crossings`](crate::Scene::crossings) reports the bodies that lie inside it, and
+    /// [`signed_distances`](crate::Scene::signed_distances) are negative there. It may face either way, and have holes.
+    #[doc(alias("closed", "watertight", "inside", "volume"))]
+    pub const fn solid(self, solid: bool) -> Self {
+        Self { solid, ..self }
     }
 
     /// Leaves out two of the body's features if a path of at most this many edges joins them. With 0,

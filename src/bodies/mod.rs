@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod body;
+mod boundary;
 pub(crate) mod boxes;
 mod cells;
 mod components;
@@ -25,6 +26,7 @@ mod rigid;
 mod rings;
 pub(crate) mod sets;
 mod snapshot;
+pub(crate) mod solids;
 mod source;
 mod store;
 mod tables;

@@ -55,7 +55,7 @@ pub(crate) const CROSSINGS: &Rules = &[&[
     (PrimitiveClass::BoxEdges, PrimitiveClass::BoxFaces, ContactKind::EdgeFace),
 ]];
 
-fn set_number(class: PrimitiveClass, fixed: bool) -> usize {
+pub(super) fn set_number(class: PrimitiveClass, fixed: bool) -> usize {
     class as usize + if fixed { 0 } else { FIXED_SETS }
 }
 
@@ -103,6 +103,8 @@ pub(crate) struct SetLayout {
     pub revisions: SceneLayout,
     /// The numbers that the bodies have, in order.
     pub worlds: Vec<u32>,
+    /// Whether any body is marked as solid.
+    pub has_solids: bool,
     sets: Vec<PrimitiveSet>,
     runs: [Vec<Run>; MAX_SETS],
     summaries: [SetSummary; MAX_SETS],
@@ -185,7 +187,15 @@ impl SetLayout {
             LayoutChange::Features => SceneLayout { features: Revision::next(), ..earlier.revisions },
             LayoutChange::Bodies => SceneLayout::next(),
         };
-        Ok(Self { tables: Arc::new(writer.finish(states.len())), revisions, worlds, sets, runs, summaries })
+        Ok(Self {
+            tables: Arc::new(writer.finish(states.len())),
+            revisions,
+            worlds,
+            has_solids: states.iter().any(|state| state.filter.solid),
+            sets,
+            runs,
+            summaries,
+        })
     }
 
     pub fn forget_bvhs(&mut self) {

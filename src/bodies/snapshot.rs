@@ -67,6 +67,7 @@ impl BodyStore {
     /// Makes the backends build every BVH anew.
     pub fn forget_bvhs(&mut self) {
         self.layout.forget_bvhs();
+        self.forget_solid_bvhs();
     }
 
     /// For a query that gives every feature an AABB. `what` names them in the error.

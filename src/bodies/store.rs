@@ -18,6 +18,7 @@ use super::rigid::RestShape;
 use super::rings::Rings;
 use super::sets::{LayoutChange, SetLayout};
 use super::snapshot::Movements;
+use super::solids::SolidLayout;
 use super::topology::Topology;
 use super::{COPY_BLOCK, boxes, validate};
 use crate::geometry::distance::sphere::Sphere;
@@ -52,6 +53,7 @@ pub(crate) struct BodyStore {
     pub(super) lists_neighbours: bool,
     /// Whether they hold the edges and faces at each vertex, which only surface contacts need.
     pub(super) lists_incidence: bool,
+    pub(super) solids: SolidLayout,
     pub(super) cells: Cells,
     pub(super) image_cache: ImageCache,
 }
@@ -81,7 +83,7 @@ pub(crate) struct BodyState {
 }
 
 impl BodyState {
-    fn new(filter: Filter, rings: Arc<Rings>) -> Self {
+    pub(super) fn new(filter: Filter, rings: Arc<Rings>) -> Self {
         Self {
             filter,
             rings,
@@ -120,6 +122,7 @@ impl BodyStore {
             layout_change: Some(LayoutChange::Bodies),
             lists_neighbours: false,
             lists_incidence: false,
+            solids: SolidLayout::default(),
             cells: Cells::default(),
             image_cache: ImageCache::default(),
         }

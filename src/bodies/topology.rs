@@ -7,8 +7,10 @@ use rayon::prelude::*;
 
 use super::adjacency::Adjacency;
 use super::body::Body;
+use super::boundary::boundary_of;
 use super::components::Components;
 use super::names::Names;
+use crate::job::winding::Boundary;
 use crate::types::{BodyKind, FeatureKind, Result, Revision, memory};
 
 /// A body's features, in its own vertex numbers.
@@ -30,6 +32,7 @@ pub(crate) struct Topology {
     pub(super) names: Option<Arc<Names>>,
     adjacency: OnceLock<Adjacency>,
     components: OnceLock<Components>,
+    boundary: OnceLock<Arc<Boundary>>,
 }
 
 impl Topology {
@@ -65,6 +68,7 @@ impl Topology {
             names: None,
             adjacency: OnceLock::new(),
             components: OnceLock::new(),
+            boundary: OnceLock::new(),
         })
     }
 
@@ -85,6 +89,7 @@ impl Topology {
             names: self.names.clone(),
             adjacency: OnceLock::new(),
             components: OnceLock::new(),
+            boundary: self.boundary.clone(),
             ..*self
         })
     }
@@ -106,6 +111,15 @@ impl Topology {
         match self.components.get() {
             Some(components) => Ok(components),
             None => Components::new(self).map(|components| self.components.get_or_init(|| components)),
+        }
+    }
+
+    /// Found on first use.
+    pub(super) fn boundary(&self) -> Result<Arc<Boundary>> {
+        match self.boundary.get() {
+            Some(boundary) => Ok(Arc::clone(boundary)),
+            None => boundary_of(self.faces.iter().copied())
+                .map(|boundary| Arc::clone(self.boundary.get_or_init(|| boundary.into()))),
         }
     }
 

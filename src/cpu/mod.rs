@@ -11,6 +11,7 @@ mod simd;
 mod sort;
 #[cfg(test)]
 pub(crate) mod tests;
+mod winding;
 
 use fearless_simd::Level;
 
@@ -26,10 +27,11 @@ pub(crate) use narrowphase::closest_features::{ClosestFeatures, NO_VERTEX, find_
 use narrowphase::{geometry, order};
 pub(crate) use sort::sort_into;
 
-use crate::job::cast::{CastBatch, PackedHit};
+use crate::job::cast::{CastBatch, PackedHit, QueryShape};
 use crate::job::pair_cache::PAIR_LISTS;
+use crate::job::winding::{Location, WindingBatch};
 use crate::job::{self, Found, Job, Work};
-use crate::types::{Baseline, Error, Result, Stage};
+use crate::types::{Baseline, Error, FeatureKind, Result, Stage};
 
 /// Items to a task in the simple parallel loops. A smaller scene stays on the calling thread.
 const BLOCK: usize = 1 << 13;
@@ -70,7 +72,7 @@ fn run_at(level: Level, workspace: &mut Workspace, job: &Job, mut found: Found) 
         pair_tests: stats.pair_tests,
         borderline_pairs: stats.borderline_pairs,
     } = counts;
-    if matches!(job.work, Work::Cast(_)) {
+    if !job.finds_pairs() {
         return Ok(found);
     }
     if let Some(sweep) = job.sweep().filter(|_| job.has_impacts()) {
@@ -98,7 +100,7 @@ impl Workspace {
             self.search_bvhs(level, job, found)
                 .inspect(|&counts| self.pair_caches[list].searched(job, counts))?
         };
-        if !matches!(job.work, Work::Cast(_)) {
+        if job.finds_pairs() {
             found.stats.timed(Stage::Order, || order::collect(self.parts.filled(), job, &mut found.keys))?;
         }
         Ok(counts)
@@ -106,13 +108,16 @@ impl Workspace {
 
     /// Leaves hits in `found`, and pairs in the workspace's parts.
     fn search_bvhs(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
-        let Found { hits, t_max, stats, sampled, .. } = found;
+        let Found { hits, locations, t_max, stats, sampled, .. } = found;
         self.bvhs.update(level, job, |set| job.needs_bvh(set), stats)?;
         let mut search = |total: &Total| {
             stats.timed(Stage::Traversal, || traversal::all(level, job, &self.bvhs, total, &mut self.parts))
         };
         let over_budget = match &job.work {
             Work::Cast(batch) => return stats.timed(Stage::Traversal, || self.cast(level, job, batch, hits)),
+            Work::Winding(batch) => {
+                return stats.timed(Stage::Traversal, || self.locate(job, batch, locations));
+            }
             Work::Discrete(_) | Work::SampledBlocks(..) | Work::Swept(..) => None,
             Work::Sampled(_, frame) => match search(&Total::new(frame.budget, true)) {
                 Err(Error::TooManyContacts { .. }) => Some(frame),
@@ -134,6 +139,14 @@ impl Workspace {
         })
     }
 
+    fn locate(&mut self, job: &Job, batch: &WindingBatch, locations: &mut Vec<Location>) -> Result<Counts> {
+        let bvhs = &mut self.bvhs.aabbs[job.bounding().bvh_set()];
+        for (set, bvh) in bvhs.iter_mut().enumerate().filter(|&(set, _)| batch.has_holes_in(set)) {
+            bvh.clusters.fill(&Primitives::new(&job.input, &job.sets[set]), &bvh.ids)?;
+        }
+        winding::locate(job, batch, bvhs, locations)
+    }
+
     fn cast(
         &mut self,
         level: Level,
@@ -143,7 +156,14 @@ impl Workspace {
     ) -> Result<Counts> {
         let (spheres, aabbs) = (&mut self.bvhs.spheres, &mut self.bvhs.aabbs[job.bounding().bvh_set()]);
         let is_spheres = |set: usize| job.sets[set].shape() == job::Shape::Sphere;
-        let casts = if batch.is_cast { batch.query_shapes.len() } else { 0 };
+        let is_point =
+            |query_shape: &&QueryShape| batch.is_cast || query_shape.kind == FeatureKind::Vertex as u32;
+        let casts = batch
+            .query_shapes
+            .iter()
+            .filter(is_point)
+            .take(job.input.tables.counts[FeatureKind::Face as usize] as usize)
+            .count();
         for &set in &batch.sets {
             let primitives = &Primitives::new(&job.input, &job.sets[set]);
             if is_spheres(set) {

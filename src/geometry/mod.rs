@@ -11,3 +11,4 @@ pub(crate) mod periodic;
 pub(crate) mod real;
 pub(crate) mod shared_motion;
 pub(crate) mod static_kind;
+pub(crate) mod winding;

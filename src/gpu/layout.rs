@@ -189,7 +189,8 @@ pub(crate) struct CastParams {
     pub count: u32,
     pub resumes: u32,
     pub work_capacity: u32,
-    pub unused: u32,
+    /// How many nearest features.
+    pub wanted: u32,
 }
 
 /// What a query shape has yet to look in, and how far.

@@ -1,6 +1,6 @@
 //! The GPU backend: each stage of the pipeline as WGSL kernels.
 //!
-//! The six stage folders, and `pipeline`, which strings them together, only record into an encoder: they
+//! The stage folders, and `pipeline`, which strings them together, only record into an encoder: they
 //! never wait, and never see the host's positions. `resident` records into the caller's encoder.
 //! `readback` adds uploads, submits, retries with larger buffers, paging and the copy to the host.
 
@@ -19,6 +19,7 @@ mod sampling;
 mod stage;
 #[cfg(test)]
 pub(crate) mod tests;
+mod winding;
 
 pub(crate) use readback::{Workspace, run};
 pub(crate) use runtime::adapter;

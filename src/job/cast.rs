@@ -4,14 +4,19 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3A, Vec4};
+use rayon::prelude::*;
 
 use super::input::Input;
+use super::{Job, Work};
 use crate::geometry::cast::ray::{Ray, RayTriangle};
 use crate::geometry::cast::shape::{self, CastHit};
 use crate::geometry::distance::convex::Convex;
 use crate::geometry::obb::axes;
 use crate::geometry::real::widen;
-use crate::types::{FEATURE_BITS, FeatureKind, MAX_FEATURES};
+use crate::types::{FEATURE_BITS, FeatureKind, MAX_FEATURES, Result, memory};
+
+/// The most nearest features of one probe. A kernel meets that many within its budget, and so bounds its search.
+pub(crate) const MAX_NEAREST: u32 = 128;
 
 /// A ray or shape that is cast along a direction, or a probe at rest.
 #[repr(C)]
@@ -78,6 +83,8 @@ pub(crate) struct PackedHit {
     pub distance: f32,
     pub point: [f32; 3],
     pub normal: [f32; 3],
+    /// The weights of the feature's second and third vertex.
+    pub barycentric: [f32; 2],
 }
 
 impl PackedHit {
@@ -120,13 +127,14 @@ impl HitTest<'_> {
         corners: Option<[Vec3A; 3]>,
         reach: f32,
     ) -> Option<PackedHit> {
-        let CastHit { distance, point, normal } = self.meet(kind, id, corners, reach)?;
+        let CastHit { distance, point, normal, barycentric } = self.meet(kind, id, corners, reach)?;
         Some(PackedHit {
             query: self.query_shape.query,
             feature: PackedHit::name(kind, id),
             distance: distance as f32,
             point: point.as_vec3().into(),
             normal: normal.as_vec3().into(),
+            barycentric,
         })
     }
 
@@ -169,6 +177,8 @@ pub(crate) enum HitMode {
     First,
     Any,
     All,
+    /// So many of a point or sphere's nearest, as the host ranks them.
+    Nearest,
 }
 
 /// A backend gives each query shape at least the hits that are wanted, in any order.
@@ -179,5 +189,29 @@ pub(crate) struct CastBatch {
     /// Those that they look in. None is empty.
     pub sets: Vec<usize>,
     pub mode: HitMode,
+    /// How many hits each query shape keeps, unless it keeps all.
+    pub wanted: u32,
     pub is_cast: bool,
+}
+
+impl Job {
+    /// A job of casts or probes, less those whose place among the given ones passes `is_left_out`.
+    pub fn without_query_shapes(mut self, is_left_out: impl Fn(u32) -> bool) -> Result<Self> {
+        if let Work::Cast(batch) = &mut self.work {
+            memory::unshare(&mut batch.query_shapes)?.retain(|query_shape| !is_left_out(query_shape.query));
+        }
+        Ok(if self.work.is_empty() { Self::empty() } else { self })
+    }
+}
+
+/// Sorts the hits, and keeps the first so many of each query shape.
+pub(crate) fn rank_hits(hits: &mut Vec<PackedHit>, wanted: u32) {
+    if !hits.is_sorted_by_key(PackedHit::rank) {
+        hits.par_sort_unstable_by_key(PackedHit::rank);
+    }
+    let (mut query, mut kept) = (0, 0);
+    hits.retain(|hit| {
+        kept = if std::mem::replace(&mut query, hit.query) == hit.query { kept + 1 } else { 1 };
+        kept <= wanted
+    });
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::cast::PackedHit;
 use super::sampling::blocks::History;
 use super::sampling::pairs::Sampled;
+use super::winding::Location;
 use crate::types::{ContactGeometry, ContactKey, Estimate, Impact, Result, Stats, memory};
 
 /// A job's packed results. One handed to a backend only lends its memory.
@@ -20,6 +21,8 @@ pub(crate) struct Found {
     /// Set once a periodic job's keys are [unpacked](super::Input::unpack_images).
     pub shifts: Option<Vec<[i32; 3]>>,
     pub hits: Vec<PackedHit>,
+    /// One for each point of an inside test.
+    pub locations: Vec<Location>,
     /// The time up to which the pairs that a sweep dropped are proven clear.
     pub t_max: Option<f32>,
     pub stats: Stats,

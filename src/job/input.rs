@@ -92,6 +92,12 @@ impl Input {
         (self.vertices.len() + OBB_ROWS * self.obbs.len()) as u32
     }
 
+    #[inline(always)]
+    pub fn position(&self, vertex: u32) -> [f32; 3] {
+        let [x, y, z, _] = self.vertices[vertex as usize];
+        [x, y, z]
+    }
+
     /// The vertices of a pair of features, laid out as by [`Tables::corners`].
     pub fn corners(&self, key: ContactKey) -> [Sphere; 5] {
         self.tables.corners(key.kind(), key.a(), key.b()).map(|vertex| self.vertices[vertex as usize])

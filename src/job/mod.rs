@@ -17,6 +17,7 @@ mod sets;
 mod surface;
 mod tables;
 mod update;
+pub(crate) mod winding;
 
 pub(crate) use cancellation::Cancellation;
 pub(crate) use exact::ExactTests;
@@ -38,6 +39,7 @@ use cast::CastBatch;
 use ccd::{Sweep, gap_limit};
 use sampling::blocks::BlockSampling;
 use sampling::pairs::Sampling;
+use winding::WindingBatch;
 
 /// What is done with a job's BVHs. No traversal is over an empty set.
 pub(crate) enum Work {
@@ -51,6 +53,8 @@ pub(crate) enum Work {
     Swept(Vec<Traversal>, Sweep),
     /// A nearest-first traversal for each ray or shape.
     Cast(CastBatch),
+    /// An inside test for each point.
+    Winding(WindingBatch),
 }
 
 impl Work {
@@ -61,6 +65,7 @@ impl Work {
             | Self::SampledBlocks(traversals, _)
             | Self::Swept(traversals, _) => traversals.is_empty(),
             Self::Cast(batch) => batch.sets.is_empty() || batch.query_shapes.is_empty(),
+            Self::Winding(batch) => batch.points.is_empty(),
         }
     }
 }
@@ -120,7 +125,7 @@ impl Job {
             | Work::Sampled(traversals, _)
             | Work::SampledBlocks(traversals, _)
             | Work::Swept(traversals, _) => traversals,
-            Work::Cast(_) => &[],
+            Work::Cast(_) | Work::Winding(_) => &[],
         }
     }
 
@@ -132,6 +137,11 @@ impl Job {
     /// Whether only some blocks of the queries are searched. Every pair is then a candidate on a GPU.
     pub fn draws_blocks(&self) -> bool {
         matches!(self.work, Work::SampledBlocks(..))
+    }
+
+    /// Whether its result is contact keys, and not hits or locations.
+    pub fn finds_pairs(&self) -> bool {
+        !matches!(self.work, Work::Cast(_) | Work::Winding(_))
     }
 
     pub fn has_impacts(&self) -> bool {
@@ -155,6 +165,7 @@ impl Job {
     pub fn needs_bvh(&self, set: usize) -> bool {
         match &self.work {
             Work::Cast(batch) => batch.sets.contains(&set),
+            Work::Winding(batch) => batch.uses(set),
             _ => self.traversals().iter().any(|traversal| traversal.joins(set)),
         }
     }

@@ -1,5 +1,6 @@
 //! What a query of a scene works with.
 
+use super::solids::SolidCache;
 use crate::bodies::sets::Rules;
 use crate::bodies::{BodyStore, Reach, validate};
 use crate::job::{Job, Output, Settings, Traversal, Work};
@@ -10,12 +11,17 @@ pub(crate) struct QueryContext {
     pub bodies: BodyStore,
     pub runner: Runner,
     pub settings: Settings,
+    pub solids: SolidCache,
 }
 
 impl QueryContext {
     /// With no bodies.
     pub fn new(runner: Runner) -> Self {
-        Self { bodies: BodyStore::new(runner.limits()), runner, settings: Settings::default() }
+        Self::of(BodyStore::new(runner.limits()), runner)
+    }
+
+    pub fn of(bodies: BodyStore, runner: Runner) -> Self {
+        Self { bodies, runner, settings: Settings::default(), solids: SolidCache::default() }
     }
 
     /// Without the bodies that have been removed, as every query needs it.

@@ -8,6 +8,7 @@ mod context;
 pub(crate) mod events;
 pub(crate) mod resident;
 pub(crate) mod sampling;
+pub(crate) mod solids;
 mod support;
 
 pub(crate) use context::QueryContext;

@@ -20,6 +20,7 @@ pub(super) enum Aspect {
     Region,
     Resident,
     Periodic,
+    Solid,
     Body(BodyKind),
 }
 
@@ -36,6 +37,10 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
     (BoundsOnly, Merging, BOUNDS),
     (BoundsOnly, Surface, "stopping at bounds for surface contacts"),
     (Sampling, Surface, "sampling surface contacts"),
+    (Solid, Periodic, "a solid mesh in a periodic box"),
+    (BoundsOnly, Solid, "stopping at bounds with a solid mesh"),
+    (Sampling, Solid, "sampling a scene with a solid mesh"),
+    (Resident, Solid, "leaving contacts with a solid mesh on the GPU"),
     (RotatingSweep, Periodic, "sweeping a rotating body in a periodic box"),
     (Resident, RotatingSweep, RESIDENT_QUERY),
     (PairSampling, Periodic, "sampling pair by pair in a periodic box"),
@@ -64,6 +69,7 @@ pub(super) fn check(query: &[Aspect], bodies: &BodyStore, output: &Output) -> Re
         RotatingSweep => {
             query.contains(&Sweep) && bodies.states().iter().any(|state| state.rigid_motion.is_some())
         }
+        Solid => bodies.has_solids(),
         Periodic => bodies.is_periodic(),
         Body(kind) => bodies.has(kind),
     };
@@ -88,9 +94,10 @@ mod tests {
         ("Periodic box", Periodic),
         ("Results left on the GPU", Resident),
     ];
-    const ROWS: [(&str, &[Aspect]); 10] = [
+    const ROWS: [(&str, &[Aspect]); 11] = [
         ("Contacts", &[Contacts]),
         ("[Surface contacts", &[Surface]),
+        ("[Solid meshes", &[Solid]),
         ("Events, merging, regions", &[Merging, Region]),
         ("Bounds only, not merged", &[BoundsOnly]),
         ("Crossings", &[Crossings]),

@@ -10,7 +10,7 @@ use worker::Worker;
 
 use crate::cpu;
 use crate::gpu;
-use crate::job::{Found, Job, Limits, Work};
+use crate::job::{Found, Job, Limits};
 use crate::types::{Baseline, MAX_FEATURES, Pending, Pool, Result};
 
 /// Where the CPU backend runs a job. A GPU is started at once either way.
@@ -78,9 +78,8 @@ impl Runner {
             Ok(job) if !job.is_empty() => job,
             settled => return Pending::ready(settled.map(|_| Found::default())),
         };
-        // Casts have no use for the memory of contacts.
-        let recycled =
-            if let Work::Cast(_) = job.work { Found::default() } else { std::mem::take(&mut self.recycled) };
+        // Casts and inside tests have no use for the memory of contacts.
+        let recycled = if job.finds_pairs() { std::mem::take(&mut self.recycled) } else { Found::default() };
         let baseline = self.baseline;
         match &self.workspaces {
             Workspaces::Cpu(_, pool) if launch == Launch::Blocking => {

@@ -3,6 +3,7 @@
 mod edits;
 mod filters;
 mod inspect;
+mod probes;
 mod queries;
 mod update;
 mod warm_up;

@@ -1,7 +1,6 @@
-//! What can be asked of a scene. Each query's work is in its folder under `query/`.
+//! What can be asked of a scene's pairs of features. Each query's work is in its folder under `query/`.
 
 use super::Scene;
-use crate::query::cast::{Cast, HitQuery, Hits, Probe};
 use crate::query::ccd::{self, SafeStep, SpeculativeQuery, SweepQuery};
 use crate::query::contacts::{self, ContactQuery, Contacts, CrossingQuery};
 use crate::query::events::{Events, Tracker};
@@ -121,50 +120,6 @@ impl Scene {
     /// Starts [`sample`](Self::sample) without waiting for it. The result holds the sampler for the next frame.
     pub fn start_sample(&mut self, query: &ContactQuery, sampler: &Sampler) -> Pending<(Contacts, Sampler)> {
         sampling::sample(self.context.compacted(), Launch::Background, query, sampler)
-    }
-
-    /// Finds what each ray, sphere or capsule meets on its way. A mesh is met from either side, and no ray
-    /// slips between triangles that share an edge. A cast that starts within a feature hits it at distance 0.
-    ///
-    /// # Errors
-    /// If a cast has no direction or an invalid number, there are more hits than the query's limit, the
-    /// scene is periodic, or the device fails.
-    #[doc(alias("raycast", "ray_cast", "cast_ray", "shapecast", "shape_cast", "sphere_cast"))]
-    pub fn cast(&mut self, casts: &[Cast], query: &HitQuery) -> Result<Hits> {
-        self.caster.cast(self.context.compacted(), Launch::Blocking, casts, query).wait()
-    }
-
-    /// Starts [`cast`](Self::cast) without waiting for it.
-    pub fn start_cast(&mut self, casts: &[Cast], query: &HitQuery) -> Pending<Hits> {
-        self.caster.cast(self.context.compacted(), Launch::Background, casts, query)
-    }
-
-    /// Finds the nearest point of the scene to each probe or, if it overlaps any, that of the deepest feature.
-    ///
-    /// # Errors
-    /// As for [`cast`](Self::cast).
-    #[doc(alias("nearest", "distance", "project_point"))]
-    pub fn closest_points(&mut self, probes: &[Probe]) -> Result<Hits> {
-        self.caster.closest_points(self.context.compacted(), Launch::Blocking, probes).wait()
-    }
-
-    /// Starts [`closest_points`](Self::closest_points) without waiting for it.
-    pub fn start_closest_points(&mut self, probes: &[Probe]) -> Pending<Hits> {
-        self.caster.closest_points(self.context.compacted(), Launch::Background, probes)
-    }
-
-    /// Finds the features that touch or overlap each probe, or come within its reach.
-    ///
-    /// # Errors
-    /// As for [`cast`](Self::cast).
-    #[doc(alias("overlap_sphere", "overlap_box"))]
-    pub fn overlaps(&mut self, probes: &[Probe], query: &HitQuery) -> Result<Hits> {
-        self.caster.overlaps(self.context.compacted(), Launch::Blocking, probes, query).wait()
-    }
-
-    /// Starts [`overlaps`](Self::overlaps) without waiting for it.
-    pub fn start_overlaps(&mut self, probes: &[Probe], query: &HitQuery) -> Pending<Hits> {
-        self.caster.overlaps(self.context.compacted(), Launch::Background, probes, query)
     }
 
     /// Makes buffers for `capacity` contacts.

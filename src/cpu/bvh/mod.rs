@@ -17,6 +17,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::cast::wide::WideBvh;
+use super::winding::clusters::Clusters;
 use super::{BLOCK, sort};
 use crate::job::bvh::{Grid, MAX_LEAF_SIZE, Node, leaf_node, node_count};
 use crate::job::sampling::pairs::SAMPLED_LEAF_SIZE;
@@ -41,6 +42,8 @@ pub(crate) struct Bvh<const W: usize> {
     pub ids: Vec<u32>,
     /// Made when a query shape needs it, and cleared by any update.
     pub wide: WideBvh,
+    /// Likewise, for the winding number.
+    pub clusters: Clusters,
     pub filters: NodeLabels,
     /// Of the internal nodes, when they were built.
     sizes: Vec<f32>,
@@ -88,6 +91,7 @@ impl<const W: usize> Bvh<W> {
         let update = self.history.next_update(&primitives.set, updates);
         if update != Update::Keep {
             self.wide.clear();
+            self.clusters.clear();
         }
         match update {
             Update::Keep => return Ok(()),
@@ -173,7 +177,7 @@ impl<const W: usize> Bvh<W> {
         fit::load_leaves::<W, S>(level, primitives, &self.ids, &mut self.leaves, &mut self.nodes, aabbs)
     }
 
-    /// Collapses it into a wide BVH, for a batch with this many casts.
+    /// Collapses it into a wide BVH, for a batch with this many casts or point probes.
     pub fn widen(&mut self, primitives: &Primitives<'_>, casts: usize) -> Result<()> {
         self.wide.gather(&self.nodes);
         if primitives.set.class == PrimitiveClass::Faces && casts >= self.leaves.len() {

@@ -7,7 +7,7 @@ use crate::geometry::aabb::Aabb;
 use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::obb::Obb;
 use crate::job::{Bounding, Input, PrimitiveClass, PrimitiveSet, Tables};
-use crate::types::Revision;
+use crate::types::{FeatureKind, Revision};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Primitives<'a> {
@@ -57,6 +57,17 @@ impl<'a> Primitives<'a> {
     #[inline(always)]
     pub fn world(&self, id: u32) -> u32 {
         self.tables.label(self.set.class.feature(), id).world
+    }
+
+    #[inline(always)]
+    pub fn position(&self, vertex: u32) -> [f32; 3] {
+        let [x, y, z, _] = self.vertices[vertex as usize];
+        [x, y, z]
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, face: u32) -> [[f32; 3]; 3] {
+        self.tables.vertices(FeatureKind::Face, face).map(|vertex| self.position(vertex))
     }
 
     /// The AABB around a primitive without its radius, and that radius.

@@ -50,19 +50,44 @@ impl<'a> HitCollector<'a> {
             ray: self.ray.as_ref(),
             is_cast: self.batch.is_cast,
         };
-        let Some(hit) = test.hit(kind, id, corners, self.limit) else {
+        // A hit at the limit is moved onto it, which must not change its rank.
+        let reach = if self.batch.mode == HitMode::Nearest { self.query_shape.reach } else { self.limit };
+        let Some(hit) = test.hit(kind, id, corners, reach) else {
             return Ok(());
         };
         self.limit = match self.batch.mode {
-            HitMode::First => self.limit.min(hit.distance.max(0.0).abs() * (1.0 + TIE_SLACK)),
+            HitMode::First => self.limit_after(&hit),
             HitMode::Any => -1.0,
             HitMode::All => self.limit,
+            HitMode::Nearest => return self.rank(hit),
         };
         match self.hits.get_mut(self.first).filter(|_| self.batch.mode != HitMode::All) {
             Some(best) => *best = std::cmp::min_by_key(*best, hit, PackedHit::rank),
             None => memory::extend(&mut self.hits, [hit].into_iter())?,
         }
         Ok(())
+    }
+
+    fn limit_after(&self, hit: &PackedHit) -> f32 {
+        self.limit.min(hit.distance.max(0.0).abs() * (1.0 + TIE_SLACK))
+    }
+
+    /// Puts a hit in its place among the nearest.
+    fn rank(&mut self, hit: PackedHit) -> Result<()> {
+        let place = self.first + self.hits[self.first..].partition_point(|other| other.rank() < hit.rank());
+        memory::reserve(&mut self.hits, 1)?;
+        self.hits.insert(place, hit);
+        self.hits.truncate(self.first + self.batch.wanted as usize);
+        if let Some(last) = self.hits.get(self.first + self.batch.wanted as usize - 1) {
+            self.limit = self.limit_after(last);
+        }
+        Ok(())
+    }
+
+    /// The centre and the radius of a probe that is a point or a sphere.
+    pub fn ball(&self) -> Option<([f32; 3], f32)> {
+        let QueryShape { origin, radius, kind, .. } = self.query_shape;
+        (!self.batch.is_cast && kind == FeatureKind::Vertex as u32).then_some((origin, radius))
     }
 
     /// Sorts the query shape's hits, and returns how many they are.

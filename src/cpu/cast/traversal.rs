@@ -10,14 +10,17 @@ use rayon::prelude::*;
 use super::hits::HitCollector;
 use super::wide::WideNode;
 use crate::cpu::bvh::Bvh;
+use crate::cpu::bvh::leaves::Leaf;
 use crate::cpu::bvh::primitives::Primitives;
-use crate::cpu::bvh::shapes::{Aabbs, BoundingVolume, LaneAabbs, Spheres, load};
+use crate::cpu::bvh::shapes::{Aabbs, BoundingVolume, LaneAabbs, Spheres, load, splat};
 use crate::cpu::counts::{Counts, Total};
 use crate::cpu::simd::{LANES, dispatch, set_bits};
 use crate::cpu::sort;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::cast::ray::CONE;
-use crate::geometry::distance::features::SMALLEST_FRAME;
+use crate::geometry::cast::shape::FRAME_SPAN;
+use crate::geometry::distance::closest;
+use crate::geometry::distance::features::{self, LocalFrame, Pair, SMALLEST_FRAME};
 use crate::geometry::real::Vector;
 use crate::job::cast::{CastBatch, HitMode, PackedHit, QueryShape};
 use crate::job::{Job, NO_FEATURE};
@@ -216,12 +219,46 @@ impl Traverser<'_> {
             (Searched::Aabbs(bvh), _) => leaf::<6, Aabbs, V>(simd, bvh, place),
         };
         let (entries, is_reached) = slabs.entries(simd, aabbs, self.collector.limit);
-        for lane in set_bits(is_reached.to_bitmask() as u32 & occupied) {
+        let reached = is_reached.to_bitmask() as u32 & occupied;
+        if let (Searched::Aabbs(bvh), Some(ball)) = (bvh, self.collector.ball())
+            && let Some(leaf) = bvh.wide.triangles.get(place).filter(|_| reached != 0)
+        {
+            return self.test_triangles(simd, leaf, ball, reached);
+        }
+        for lane in set_bits(reached) {
             if entries[lane] <= self.collector.limit {
                 self.collector.test(primitives.set.class.feature(), ids[lane], None)?;
             }
         }
         Ok(())
+    }
+
+    /// Leaves to `f64` only the nearest of a leaf's triangles, and those that `f32` cannot prove to be further than it.
+    #[inline(always)]
+    fn test_triangles<V: Simd>(
+        &mut self,
+        simd: V,
+        leaf: &Leaf<9>,
+        (centre, radius): ([f32; 3], f32),
+        mut lanes: u32,
+    ) -> Result<()> {
+        let [ax, ay, az, bx, by, bz, cx, cy, cz] = load(simd, &leaf.columns);
+        let [x, y, z] = splat(simd, centre);
+        let (point, radii) = (Vector::new(x, y, z), f32x16::splat(simd, radius));
+        let corners =
+            [point, point, Vector::new(ax, ay, az), Vector::new(bx, by, bz), Vector::new(cx, cy, cz)];
+        let frame = LocalFrame::new(&Pair { corners, radii }, radii);
+        let closest = closest::vertex_face(frame.b[0], frame.b[1], frame.b[2]);
+        let (direction, distances) = (features::direction(&closest), closest.distance() * frame.unit);
+        loop {
+            let reach = ((radii + self.collector.limit) / frame.unit).min(f32x16::splat(simd, FRAME_SPAN));
+            lanes &= !(frame.separates(direction, reach).to_bitmask() as u32);
+            let Some(lane) = set_bits(lanes).min_by_key(|&lane| distances[lane].to_bits()) else {
+                return Ok(());
+            };
+            lanes ^= 1 << lane;
+            self.collector.test(FeatureKind::Face, leaf.ids[lane], None)?;
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::types::{FeatureKind, Result, memory};
 pub(crate) struct WideBvh {
     /// The root comes last.
     pub nodes: Vec<WideNode>,
-    /// Each leaf's corners, if it has had rays enough to pay for them and no triangle is thick. Spare lanes have no id.
+    /// Each leaf's corners, if it has had rays or points enough to pay for them and no triangle is thick. Spare lanes have no id.
     pub triangles: Vec<Leaf<9>>,
 }
 

@@ -92,6 +92,14 @@ impl Ray {
             return RayTriangle::Misses;
         }
         let (point, normal) = (origin + direction * distance, normal.normalize() * -rate.signum());
-        RayTriangle::Meets(CastHit { distance: distance.clamp(0.0, reach.into()), point, normal })
+        // A ray may pass just outside, where one area has the other sign.
+        let weights = (areas * areas.element_sum().signum()).max(Vec3A::ZERO);
+        let barycentric = (weights.yz() / weights.element_sum()).into();
+        RayTriangle::Meets(CastHit {
+            distance: distance.clamp(0.0, reach.into()),
+            point,
+            normal,
+            barycentric,
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::geometry::distance::closest;
 use crate::geometry::distance::convex::{CONVEX_TIE, Convex, ConvexPair, Separation};
 use crate::types::FeatureKind;
 
@@ -19,6 +20,8 @@ pub(crate) struct CastHit {
     /// On the feature's surface, and out of it.
     pub point: DVec3,
     pub normal: DVec3,
+    /// The weights of a simplex's second and third vertex in that point.
+    pub barycentric: [f32; 2],
 }
 
 /// A core and its radius.
@@ -67,5 +70,17 @@ pub(crate) fn closest_point(query_shape: &Rounded, feature: &Rounded, reach: f64
 
 fn met(pair: &ConvexPair, found: &Separation, (core, radius): &Rounded, distance: f64) -> CastHit {
     let point = core.centre + (found.point - pair.b.centre) * pair.unit - found.normal * *radius;
-    CastHit { distance: distance * pair.unit, point, normal: -found.normal }
+    let corner = |span: DVec3| (pair.b.centre - found.point + span).into();
+    let [first, second, third] = [DVec3::ZERO, pair.b.spans.y_axis, pair.b.spans.z_axis].map(corner);
+    let barycentric = match core.kind {
+        FeatureKind::Edge => closest::vertex_edge::<f64>(first, second).barycentric,
+        FeatureKind::Face => closest::vertex_face(first, second, third).barycentric,
+        FeatureKind::Vertex | FeatureKind::Box => [0.0; 2],
+    };
+    CastHit {
+        distance: distance * pair.unit,
+        point,
+        normal: -found.normal,
+        barycentric: barycentric.map(|weight| weight as f32),
+    }
 }

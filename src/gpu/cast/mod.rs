@@ -13,7 +13,7 @@ use super::layout::{CastParams, CastTarget, Subtree};
 use super::runtime::buffer::GrowableBuffer;
 use super::runtime::recorder::{Recorder, Size};
 use super::stage::StageInput;
-use crate::job::cast::{CastBatch, PackedHit};
+use crate::job::cast::{CastBatch, HitMode, PackedHit};
 use crate::types::Stage;
 
 /// That of an invocation's 1,024 steps, in the units of [`SUBMIT_WORK`](super::runtime::recorder::SUBMIT_WORK).
@@ -88,16 +88,19 @@ impl CastBuffers {
             mode: batch.mode as u32,
             resumes: (!resumed.is_empty()).into(),
             work_capacity: item_capacity,
+            wanted: batch.wanted,
             ..CastParams::default()
         };
-        let parts = recorder.parts(Size::Threads(count), count, MAX_WORK, |skipped| {
-            // rustc 1.95 crashes on struct update syntax here.
-            let mut part = whole;
-            (part.first, part.count) = (first + skipped, count - skipped);
-            part
-        });
+        let nearest = batch.mode == HitMode::Nearest;
+        let parts =
+            recorder.parts(Size::Threads(count), count, MAX_WORK * if nearest { 4 } else { 1 }, |skipped| {
+                // rustc 1.95 crashes on struct update syntax here.
+                let mut part = whole;
+                (part.first, part.count) = (first + skipped, count - skipped);
+                part
+            });
         recorder.stage(Stage::Traversal).dispatch_parts(
-            Kernel::Cast { is_cast: batch.is_cast },
+            Kernel::Cast { is_cast: batch.is_cast, nearest },
             &parts,
             &[headers, nodes, ids, &uploaded.input, &uploaded.tables, query_shapes, status, items, hits],
         );

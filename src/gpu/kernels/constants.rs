@@ -39,6 +39,9 @@ use crate::job::sampling::pairs::{
     HOT_TRIES, LEAF_SAMPLE_STEPS, MAX_CROWDING, MAX_PAIR_WEIGHT, MAX_TARGET_LEAVES, NARROW, NEAR, PICK,
     PILE_LEAVES, PILE_RUN, POSSIBLE, PROBE, RECENT, ROUND, STEPS_EACH, THIN, THINNED_TOGETHER,
 };
+use crate::job::winding::{
+    CLUSTER_BITS, FIRST_TOLERANCE, FillRule, Location, MAX_CLUSTER_ANGLE, TOLERANCE_FACTOR,
+};
 use crate::job::{BY_LAYERS, BY_LISTS, BodyLabel, DEGRADED_GROWTH, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE};
 use crate::types::{
     BORDERLINE_FLAG, ContactKind, DUPLICATE_FLAG, FEATURE_BITS, FLAG_BITS, FeatureKind, ImpactStatus,
@@ -129,6 +132,14 @@ pub(super) fn declarations() -> String {
         declare!("f32": SWEEP_ERROR_BOUND, HIT_TOLERANCE, MIN_CLEARANCE, RESTING_SEPARATION, NEVER),
         declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, DEGRADED_GROWTH, SMALLEST_LATTICE),
         declare!("f32": RAY_SLACK, CONE, EDGE_ON, FRAME_SPAN, TIE_SLACK),
+        // Inside tests.
+        number("EVEN_ODD", FillRule::EvenOdd as u32),
+        number("GENERALIZED", FillRule::Generalized as u32),
+        number("OUTSIDE", Location::Outside as u32),
+        number("INSIDE", Location::Inside as u32),
+        number("BORDERLINE", Location::Borderline as u32),
+        declare!("u32": CLUSTER_BITS),
+        declare!("f32": MAX_CLUSTER_ANGLE, FIRST_TOLERANCE, TOLERANCE_FACTOR),
         // Periodic cells.
         stencil.map(|(name, bytes)| number(name, (bytes / size_of::<u32>()) as u32)).concat(),
         declare!("u32": FRACTION_BITS),

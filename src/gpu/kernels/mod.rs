@@ -121,7 +121,10 @@ kernels! {
     Impacts { space: Space } => "ccd/impacts";
     ImpactGeometry { space: Space } => "ccd/impact_geometry";
 
-    Cast { is_cast: bool } => "cast/traversal";
+    Cast { is_cast: bool, nearest: bool } if !(is_cast && nearest) => "cast/traversal";
+
+    WindingClusters => "winding/clusters";
+    WindingLocate => "winding/locate";
 
     SampleCharge { space: Space } => "sampling/charge";
     SampleLink => "sampling/link";

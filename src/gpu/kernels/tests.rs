@@ -18,9 +18,11 @@ use crate::gpu::layout::{
 };
 use crate::gpu::resident::history::HistoryParams;
 use crate::gpu::sampling::pairs::layout::{Progress, SampleParams, Side};
+use crate::gpu::winding::{WindingParams, WindingState};
 use crate::job::bvh::{Grid, Node};
 use crate::job::cast::{PackedHit, QueryShape};
 use crate::job::sampling::pairs::{LeafSample, PairSample};
+use crate::job::winding::WindingPoint;
 use crate::job::{BodyLabel, TableOffsets};
 use crate::types::{ContactGeometry, Impact};
 
@@ -147,8 +149,13 @@ fn no_kernel_binds_more_than_eight_storage_buffers() {
 
 #[test]
 fn wgsl_structs_are_laid_out_as_the_rust_ones() {
-    let modules = [Kernel::SampleProgress, Kernel::CacheFastList, Kernel::Previous { surface: false }]
-        .map(|kernel| validated(&kernel.name(), &kernel.source()).0);
+    let modules = [
+        Kernel::SampleProgress,
+        Kernel::CacheFastList,
+        Kernel::WindingLocate,
+        Kernel::Previous { surface: false },
+    ]
+    .map(|kernel| validated(&kernel.name(), &kernel.source()).0);
     let layout = |name: &str| {
         let (_, found) = modules
             .iter()
@@ -215,11 +222,14 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         LeafSample { chance, pairs, multiplier, side, leaf, first, steps }
         CastTarget { base, feature, world_starts }
         CastParams {
-            at, targets, capacities, stop_above, sets, obbs, mode, first, count, resumes, work_capacity
+            at, targets, capacities, stop_above, sets, obbs, mode, first, count, resumes, work_capacity, wanted
         }
         Subtree { query_shape, place, node, limit }
         QueryShape { origin, radius, direction, other, reach, mask, world, kind, query }
-        PackedHit { query, feature, distance, point, normal }
+        PackedHit { query, feature, distance, point, normal, barycentric }
+        WindingParams { at, bvh, level_starts, capacities, stop_above, triangles, level, first, count }
+        WindingPoint { position, solid }
+        WindingState { next, sum, error, progress }
         LoadParams { valid, first_word, stride, first_vertex, count }
         PublishParams { capacity, traversed }
         HistoryParams { at, stride }

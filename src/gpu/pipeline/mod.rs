@@ -18,6 +18,7 @@ use super::runtime::upload::Uploaded;
 use super::sampling::blocks::BlockBuffers;
 use super::sampling::pairs::SampleBuffers;
 use super::stage::StageInput;
+use super::winding::{WindingBuffers, WindingDispatch};
 use crate::job::Job;
 use crate::job::sampling::pairs::Sampling;
 use crate::types::{Result, Stage};
@@ -28,6 +29,7 @@ pub(crate) enum Query<'a> {
     Search(Search<'a>),
     Sample(&'a Sampling),
     Cast(CastDispatch<'a>),
+    Winding(WindingDispatch<'a>),
 }
 
 /// A body's positions in one of the caller's buffers, to be copied into the input.
@@ -49,6 +51,7 @@ pub(crate) struct Pipeline {
     pub blocks: BlockBuffers,
     pub samples: SampleBuffers,
     pub casts: CastBuffers,
+    pub winding: WindingBuffers,
 }
 
 impl Pipeline {
@@ -99,7 +102,7 @@ impl Pipeline {
         specs: &[BvhSpec],
         query: &Query<'_>,
     ) {
-        let Self { uploaded, status, traversal, order, pairs, samples, casts, .. } = self;
+        let Self { uploaded, status, traversal, order, pairs, samples, casts, winding, .. } = self;
         let stage = StageInput { job, uploaded, bvhs, specs, status };
         match query {
             Query::BvhsOnly => {}
@@ -119,6 +122,7 @@ impl Pipeline {
                 pairs.record_output(recorder, stage, order, sampling.search_budget, OptionalSteps::ALL);
             }
             Query::Cast(dispatch) => casts.record(recorder, stage, dispatch),
+            Query::Winding(dispatch) => winding.record(recorder, stage, dispatch),
         }
     }
 }

@@ -11,11 +11,11 @@ use crate::gpu::layout::{PAIRS, Status, Subtree, UNFINISHED};
 use crate::gpu::pipeline::Query;
 use crate::gpu::runtime::buffer::STORAGE;
 use crate::gpu::runtime::staging::Readback;
-use crate::job::cast::{CastBatch, HitMode, HitTest, PackedHit, QueryShape};
+use crate::job::cast::{CastBatch, HitMode, HitTest, PackedHit, QueryShape, rank_hits};
 use crate::job::{Found, Job, check_limit};
 use crate::types::{Result, Stage, memory};
 
-/// An invocation appends under 2^11 hits, so no count wraps.
+/// An invocation appends under 2^12 hits, so no count wraps.
 const MAX_BATCH: usize = 1 << 20;
 
 impl Driver<'_> {
@@ -131,8 +131,7 @@ fn settle_borderline(
     borderline.clear();
     borderline.extend(settled.into_iter().flatten());
     if batch.mode != HitMode::All {
-        borderline.par_sort_unstable_by_key(PackedHit::rank);
-        borderline.dedup_by_key(|hit| hit.query);
+        rank_hits(&mut borderline, batch.wanted);
     }
     hits.append(&mut borderline);
     Ok(())

@@ -3,6 +3,7 @@
 mod blocks;
 mod cast;
 mod pair_cache;
+mod winding;
 
 use std::convert::identity;
 use std::time::Instant;
@@ -153,6 +154,7 @@ impl Driver<'_> {
         }
         match &job.work {
             Work::Cast(batch) => self.cast(batch).await,
+            Work::Winding(batch) => self.locate(batch).await,
             Work::SampledBlocks(_, frame) => self.sample_blocks(frame).await,
             Work::Sampled(_, sampling) if !self.fits_in(sampling.budget).await? => {
                 self.sample(sampling).await

@@ -32,7 +32,7 @@ impl Job {
             Work::Discrete(_) => !self.output.bounds_only && !self.output.adjacent,
             // A speculative pair need never come within the margin.
             Work::Swept(_, sweep) => sweep.describes_impacts() && !sweep.has_modes,
-            Work::Sampled(..) | Work::SampledBlocks(..) | Work::Cast(_) => false,
+            Work::Sampled(..) | Work::SampledBlocks(..) | Work::Cast(_) | Work::Winding(_) => false,
         };
         // A search of a region costs less than retesting the whole scene.
         (self.settings.updates.caches_pairs() && is_by_distance && self.output.region.is_none())

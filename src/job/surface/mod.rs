@@ -29,12 +29,11 @@ impl<'a> Surroundings<'a> {
     /// Whether a contact is kept. The tables must list what is incident to each vertex.
     pub fn keep(input: &'a Input, slope: f32, &Placement { key, translation }: &Placement) -> bool {
         let around = || {
-            let [x, y, z, _] =
-                input.vertices[input.tables.vertices(key.kind().features()[0], key.a())[0] as usize];
+            let [first, ..] = input.tables.vertices(key.kind().features()[0], key.a());
             Self {
                 input,
                 slope: slope.into(),
-                origin: widen([x, y, z]),
+                origin: widen(input.position(first)),
                 translation: translation.unwrap_or_default(),
             }
         };
@@ -51,8 +50,7 @@ impl<'a> Surroundings<'a> {
 
     #[inline]
     fn position(&self, vertex: u32) -> DVec3 {
-        let [x, y, z, _] = self.input.vertices[vertex as usize];
-        widen([x, y, z]) - self.origin + self.translation
+        widen(self.input.position(vertex)) - self.origin + self.translation
     }
 
     /// The features of a kind that have both `ends`, with their vertices, less those whose layers miss the `other` feature's.

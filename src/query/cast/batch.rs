@@ -26,9 +26,7 @@ pub(crate) fn load(
     is_cast: bool,
     worlds: &[u32],
 ) -> Result<()> {
-    if u32::try_from(count).is_err() {
-        return Err(Error::TooLarge { what: "queries", needed: count as u64, limit: u32::MAX.into() });
-    }
+    check_count(count)?;
     let order = order(count, &given, is_cast)?;
     memory::resize_for_overwrite(query_shapes, count)?;
     query_shapes.par_chunks_mut(COPY_BLOCK).zip(order.par_chunks(COPY_BLOCK)).for_each(
@@ -42,6 +40,25 @@ pub(crate) fn load(
             }
         },
     );
+    Ok(())
+}
+
+/// For the queries that take only points and spheres.
+pub(crate) fn check_points(count: usize, given: impl Fn(usize) -> QueryShape) -> Result<()> {
+    check_count(count)?;
+    (0..count).try_for_each(|index| match given(index) {
+        query_shape if query_shape.kind != FeatureKind::Vertex as u32 => {
+            Err(Error::Unsupported { what: "a capsule or a box, in a query that takes points and spheres," })
+        }
+        query_shape if is_plain(&query_shape, false) => Ok(()),
+        query_shape => check(&query_shape, Element::Query { index }, false),
+    })
+}
+
+fn check_count(count: usize) -> Result<()> {
+    if u32::try_from(count).is_err() {
+        return Err(Error::TooLarge { what: "queries", needed: count as u64, limit: u32::MAX.into() });
+    }
     Ok(())
 }
 

@@ -5,8 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::bodies::Numbering;
+use crate::geometry::distance::barycentric::corner_weights;
 use crate::geometry::real::widen;
-use crate::job::cast::{CastBatch, HitMode, PackedHit};
+use crate::job::cast::{CastBatch, HitMode, PackedHit, rank_hits};
 use crate::job::{Found, Input};
 use crate::types::{Feature, FeatureKind, Stage, Stats};
 
@@ -44,6 +45,22 @@ impl Hit {
         if self.packed.distance < 0.0 { -self.packed.distance } else { 0.0 }
     }
 
+    /// The [distance](Self::distance) less the [depth](Self::depth): negative if they overlap from the start.
+    pub fn signed_distance(&self) -> f32 {
+        self.packed.distance + 0.0
+    }
+
+    /// The weights of the feature's [vertices](Feature::vertices) that give the [point](Self::point) without the
+    /// feature's radius, padded with zeros. A box has none.
+    #[doc(alias("barycentric", "uv"))]
+    pub fn weights(&self) -> [f32; 3] {
+        if self.feature.kind() == FeatureKind::Box {
+            [0.0; 3]
+        } else {
+            corner_weights(self.packed.barycentric)
+        }
+    }
+
     /// On the feature's surface, with its radius.
     pub fn point(&self) -> [f32; 3] {
         self.packed.point
@@ -66,19 +83,21 @@ pub struct Hits {
 impl Hits {
     /// Sorts what a backend found, and drops what is not wanted.
     pub(crate) fn new(found: Found, numbering: Numbering, source: Option<(Input, CastBatch)>) -> Self {
-        let Found { mut hits, mut stats, .. } = found;
-        stats.timed(Stage::Order, || {
-            if !hits.is_sorted_by_key(PackedHit::rank) {
-                hits.par_sort_unstable_by_key(PackedHit::rank);
-            }
-            match source {
-                Some((_, CastBatch { mode: HitMode::First | HitMode::Any, .. })) => {
-                    hits.dedup_by_key(|hit| hit.query)
-                }
-                Some((input, batch)) if batch.is_cast => drop_repeats(&mut hits, &input, &batch, &numbering),
-                _ => {}
-            }
-        });
+        let mut hits = Self::ranked(found, numbering, source.as_ref().map_or(1, |(_, batch)| batch.wanted));
+        if let Some((input, batch)) = source.filter(|(_, batch)| batch.is_cast && batch.mode == HitMode::All)
+        {
+            hits.stats.timed(Stage::Order, || drop_repeats(&mut hits.hits, &input, &batch, &hits.numbering));
+        }
+        hits
+    }
+
+    /// With the first so many of each query.
+    pub(crate) fn ranked(
+        Found { mut hits, mut stats, .. }: Found,
+        numbering: Numbering,
+        wanted: u32,
+    ) -> Self {
+        stats.timed(Stage::Order, || rank_hits(&mut hits, wanted));
         Self { hits, numbering, stats }
     }
 

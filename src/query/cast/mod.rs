@@ -1,6 +1,6 @@
 //! Ray casts, shape casts, closest points and overlaps.
 
-mod batch;
+pub(super) mod batch;
 mod hits;
 mod shapes;
 
@@ -12,10 +12,12 @@ pub use shapes::{Cast, HitQuery, Probe};
 
 use super::context::QueryContext;
 use super::support::{self, Aspect};
-use crate::job::cast::{CastBatch, QueryShape};
+use crate::job::cast::{CastBatch, HitMode, MAX_NEAREST, QueryShape};
 use crate::job::{Job, Work};
 use crate::runner::{Launch, no_host_step};
-use crate::types::{Pending, Result, Stage};
+use crate::types::{Error, Pending, Result, Stage};
+
+const _: () = assert!(MAX_NEAREST == 128, "the message gives it");
 
 /// Keeps the last batch's query shapes, for their memory.
 #[derive(Default)]
@@ -29,7 +31,10 @@ impl Caster {
         casts: &[Cast],
         query: &HitQuery,
     ) -> Pending<Hits> {
-        self.launch(context, launch, casts.len(), |index| casts[index].query_shape(), true, query)
+        let query_shape = |index: usize| casts[index].query_shape();
+        self.launch(context, launch, |caster, context| {
+            caster.job(context, casts.len(), query_shape, true, query)
+        })
     }
 
     pub fn closest_points(
@@ -39,7 +44,9 @@ impl Caster {
         probes: &[Probe],
     ) -> Pending<Hits> {
         let unlimited = |index: usize| probes[index].query_shape(f32::INFINITY);
-        self.launch(context, launch, probes.len(), unlimited, false, &HitQuery::first())
+        self.launch(context, launch, |caster, context| {
+            caster.job(context, probes.len(), unlimited, false, &HitQuery::first())
+        })
     }
 
     pub fn overlaps(
@@ -49,20 +56,44 @@ impl Caster {
         probes: &[Probe],
         query: &HitQuery,
     ) -> Pending<Hits> {
-        self.launch(context, launch, probes.len(), |index| probes[index].query_shape(0.0), false, query)
+        let touching = |index: usize| probes[index].query_shape(0.0);
+        self.launch(context, launch, |caster, context| {
+            caster.job(context, probes.len(), touching, false, query)
+        })
+    }
+
+    pub fn nearest_features(
+        &mut self,
+        context: &mut QueryContext,
+        launch: Launch,
+        probes: &[Probe],
+        count: u32,
+    ) -> Pending<Hits> {
+        self.launch(context, launch, |caster, context| caster.nearest_job(context, probes, count))
+    }
+
+    pub fn nearest_job(&mut self, context: &mut QueryContext, probes: &[Probe], count: u32) -> Result<Job> {
+        if !(1..=MAX_NEAREST).contains(&count) {
+            return Err(Error::InvalidOption {
+                option: "number of features",
+                value: count as f32,
+                range: "from 1 to 128",
+            });
+        }
+        let unlimited = |index: usize| probes[index].query_shape(f32::INFINITY);
+        batch::check_points(probes.len(), unlimited)?;
+        let query = HitQuery { mode: HitMode::Nearest, wanted: count, ..HitQuery::first() };
+        self.job(context, probes.len(), unlimited, false, &query)
     }
 
     fn launch(
         &mut self,
         context: &mut QueryContext,
         launch: Launch,
-        count: usize,
-        query_shape: impl Fn(usize) -> QueryShape + Sync,
-        is_cast: bool,
-        query: &HitQuery,
+        job: impl FnOnce(&mut Self, &mut QueryContext) -> Result<Job>,
     ) -> Pending<Hits> {
         let start = Instant::now();
-        let job = self.job(context, count, query_shape, is_cast, query);
+        let job = job(self, context);
         let source = match &job {
             Ok(Job { input, work: Work::Cast(batch), .. }) => Some((input.clone(), batch.clone())),
             _ => None,
@@ -80,7 +111,7 @@ impl Caster {
         count: usize,
         query_shape: impl Fn(usize) -> QueryShape + Sync,
         is_cast: bool,
-        &HitQuery { mode, output }: &HitQuery,
+        &HitQuery { mode, wanted, output }: &HitQuery,
     ) -> Result<Job> {
         support::check(&[Aspect::Cast], &context.bodies, &output)?;
         let worlds = &context.bodies.lay_out()?.worlds;
@@ -92,6 +123,7 @@ impl Caster {
             query_shapes: Arc::clone(&self.0),
             sets: context.bodies.cast_targets(),
             mode,
+            wanted,
             is_cast,
         };
         context.job(Work::Cast(batch), 0.0, output)

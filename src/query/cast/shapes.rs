@@ -144,13 +144,14 @@ impl Probe {
 #[must_use]
 pub struct HitQuery {
     pub(crate) mode: HitMode,
+    pub(crate) wanted: u32,
     pub(crate) output: Output,
 }
 
 impl HitQuery {
     /// The nearest or, of several that it overlaps from the start, the deepest.
     pub fn first() -> Self {
-        Self { mode: HitMode::First, output: Output::default() }
+        Self { mode: HitMode::First, wanted: 1, output: Output::default() }
     }
 
     /// Any one, which is the fastest. Backends may give different ones.
@@ -161,7 +162,7 @@ impl HitQuery {
     /// One for each feature, by distance. Where a ray crosses a surface of no thickness at an edge or a
     /// vertex, the triangles around it count once.
     pub fn all() -> Self {
-        Self { mode: HitMode::All, ..Self::first() }
+        Self { mode: HitMode::All, wanted: u32::MAX, ..Self::first() }
     }
 
     /// With [`all`](Self::all), as [`ContactQuery::max_contacts`](crate::ContactQuery::max_contacts).

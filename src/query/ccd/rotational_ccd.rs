@@ -18,7 +18,7 @@ use crate::geometry::distance::features;
 use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::real::{rounded_down, rounded_up, widen};
 use crate::job::ccd::{AS_DISCRETE, AS_SPECULATIVE, Purpose, gap_limit, pair_mode};
-use crate::job::{ExactTests, Found, Input, Job, Output, Settings, check_limit};
+use crate::job::{ExactTests, Found, Input, Job, Output, check_limit};
 use crate::query::context::QueryContext;
 use crate::runner::{Launch, Runner};
 use crate::types::{
@@ -67,12 +67,7 @@ impl Substeps {
             }
             None => (first.runner.sibling(), first.runner.sibling()),
         };
-        Self {
-            context: QueryContext { bodies, runner, settings: Settings::default() },
-            broadphase,
-            source,
-            copied,
-        }
+        Self { context: QueryContext::of(bodies, runner), broadphase, source, copied }
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) use result::Detail;
 pub use result::{ContactIter, Contacts};
 
 use super::context::QueryContext;
+use super::solids::{self, Solids};
 use super::support::{self, Aspect};
 use crate::bodies::sets::{CROSSINGS, PROXIMITY};
 use crate::bodies::validate;
@@ -32,8 +33,16 @@ pub(crate) fn contacts(
     query: &ContactQuery,
 ) -> Pending<Contacts> {
     let job = job(context, query);
-    let unpack = Contacts::unpacker(&context.bodies, query.output, Detail::Geometry);
-    context.runner.launch(launch, job, merge_if_asked).map(unpack)
+    let (&ContactQuery { margin, output }, solids) = (query, solids_for(context, launch, &job));
+    let unpack = Contacts::unpacker(&context.bodies, output, Detail::Geometry);
+    let found = context.runner.launch(launch, job, merge_if_asked);
+    match solids.transpose() {
+        None => found,
+        Some(solids) => {
+            Pending::start(async move { solids::contacts::add(solids?, found.await?, margin, output).await })
+        }
+    }
+    .map(unpack)
 }
 
 pub(crate) fn crossings(
@@ -41,10 +50,26 @@ pub(crate) fn crossings(
     launch: Launch,
     query: &CrossingQuery,
 ) -> Pending<Contacts> {
-    let job = support::check(&[Aspect::Crossings], &context.bodies, &query.output)
-        .and_then(|()| context.discrete_job(CROSSINGS, 0.0, query.output));
-    let unpack = Contacts::unpacker(&context.bodies, query.output, Detail::Crossing);
-    context.runner.launch(launch, job, merge_if_asked).map(unpack)
+    let output = query.output;
+    let job = support::check(&[Aspect::Crossings, Aspect::Solid], &context.bodies, &output)
+        .and_then(|()| context.discrete_job(CROSSINGS, 0.0, output));
+    let solids = solids_for(context, launch, &job);
+    let unpack = Contacts::unpacker(&context.bodies, output, Detail::Crossing);
+    let found = context.runner.launch(launch, job, merge_if_asked);
+    match solids.transpose().map(|solids| (solids, context.bodies.components())) {
+        None => found,
+        Some((solids, components)) => {
+            Pending::start(
+                async move { solids::crossings::add(solids?, found.await?, components?, output).await },
+            )
+        }
+    }
+    .map(unpack)
+}
+
+/// A fault in the job is left for that to report.
+fn solids_for(context: &mut QueryContext, launch: Launch, job: &Result<Job>) -> Result<Option<Solids>> {
+    if job.is_ok() { Solids::new(context, launch) } else { Ok(None) }
 }
 
 pub(crate) fn job(
@@ -52,7 +77,7 @@ pub(crate) fn job(
     &ContactQuery { margin, output }: &ContactQuery,
 ) -> Result<Job> {
     output.region.map_or(Ok(()), validate::region)?;
-    support::check(&[Aspect::Contacts, Aspect::BoundsOnly], &context.bodies, &output)?;
+    support::check(&[Aspect::Contacts, Aspect::BoundsOnly, Aspect::Solid], &context.bodies, &output)?;
     if let Some(angle) = output.surface {
         validate::crease_angle(angle)?;
         context.bodies.list_incidence();

@@ -63,6 +63,7 @@ impl ResidentContacts {
         if self.scene != scene {
             return Err(Error::Unsupported { what: "recording into the contacts of another scene" });
         }
+        support::check(&[Aspect::Resident], &context.bodies, &self.query.output)?;
         self.sources.retain(|&(body, _)| !context.bodies.was_removed(body));
         let (mut job, mut sources) = (contacts::job(context, &self.query)?, Vec::new());
         let bodies = &context.bodies;

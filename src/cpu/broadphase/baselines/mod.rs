@@ -18,7 +18,7 @@ use crate::cpu::counts::{Counts, Total};
 use crate::cpu::{BLOCK, sort};
 use crate::geometry::aabb::{self, Aabb};
 use crate::geometry::distance::sphere::AABB_GROWTH;
-use crate::job::{Job, Shape, Traversal, UpdatePolicy, Work};
+use crate::job::{Job, Shape, Traversal, UpdatePolicy};
 use crate::types::{Baseline, Error, Result, Stage, Stats, memory};
 use grid::Grid;
 use scan::Scan;
@@ -106,7 +106,7 @@ impl Workspace {
         parts: &mut Parts,
         stats: &mut Stats,
     ) -> Result<Counts> {
-        if matches!(job.work, Work::Cast(_))
+        if !job.finds_pairs()
             || job.draws_blocks()
             || job.input.periodic.is_some()
             || job.traversals().iter().any(|traversal| traversal.finds_candidates)

@@ -1,0 +1,86 @@
+//! Inside tests and signed distances for a batch of points.
+
+use super::{Inclusion, Solids};
+use crate::bodies::solids::SolidBody;
+use crate::geometry::real::widen;
+use crate::job::Output;
+use crate::job::cast::{PackedHit, QueryShape};
+use crate::query::cast::{Caster, Hits, Probe, batch};
+use crate::query::context::QueryContext;
+use crate::query::support::{self, Aspect};
+use crate::runner::{Launch, no_host_step};
+use crate::types::{BodyId, FeatureKind, Pending, Result, Stats, memory};
+
+pub(crate) fn inside(
+    context: &mut QueryContext,
+    launch: Launch,
+    probes: &[Probe],
+) -> Pending<Vec<Option<BodyId>>> {
+    let ready = prepare(context, launch, probes);
+    Pending::start(async move {
+        let ((query_shapes, solids), mut bodies) = (ready?, Vec::new());
+        memory::extend(&mut bodies, std::iter::repeat_n(None, query_shapes.len()))?;
+        if let Some(mut solids) = solids {
+            for Inclusion { point, solid, .. } in inclusions(&mut solids, &query_shapes).await? {
+                let place = solids.snapshot.bodies[solid as usize].place;
+                bodies[point as usize].get_or_insert(solids.snapshot.numbering.bodies()[place].id);
+            }
+            solids.finish(&mut Stats::default());
+        }
+        Ok(bodies)
+    })
+}
+
+/// The scene's own BVHs serve only the points that are inside no mesh. Since those are not known at once, they are searched
+/// by a runner that the query holds.
+pub(crate) fn signed_distances(
+    caster: &mut Caster,
+    context: &mut QueryContext,
+    launch: Launch,
+    probes: &[Probe],
+) -> Pending<Hits> {
+    let (query_shapes, mut solids) = match prepare(context, launch, probes) {
+        Ok((query_shapes, Some(solids))) => (query_shapes, solids),
+        Ok((_, None)) => return caster.nearest_features(context, launch, probes, 1),
+        Err(error) => return Pending::ready(Err(error)),
+    };
+    let outside = caster.nearest_job(context, probes, 1);
+    let numbering = context.bodies.numbering().clone();
+    Pending::start(async move {
+        let (outside, inside) = (outside?, inclusions(&mut solids, &query_shapes).await?);
+        let (exits, mut is_inside) = (solids.exits(&inside).await?, vec![false; query_shapes.len()]);
+        inside.iter().for_each(|inclusion| is_inside[inclusion.point as usize] = true);
+        let job = outside.without_query_shapes(|query| is_inside[query as usize]);
+        let mut found = solids.runners.scene.launch(launch, job, no_host_step).await?;
+        let hits = inside.iter().zip(exits).map(|(&Inclusion { point, position, .. }, exit)| PackedHit {
+            query: point,
+            feature: PackedHit::name(FeatureKind::Face, exit.face),
+            distance: -(exit.depth + exit.radius + f64::from(query_shapes[point as usize].radius)) as f32,
+            point: (widen(position) + exit.outwards * (exit.depth + exit.radius)).as_vec3().into(),
+            normal: exit.outwards.as_vec3().into(),
+            barycentric: exit.barycentric,
+        });
+        memory::extend(&mut found.hits, hits)?;
+        solids.finish(&mut found.stats);
+        Ok(Hits::ranked(found, numbering, 1))
+    })
+}
+
+fn prepare(
+    context: &mut QueryContext,
+    launch: Launch,
+    probes: &[Probe],
+) -> Result<(Vec<QueryShape>, Option<Solids>)> {
+    support::check(&[Aspect::Cast], &context.bodies, &Output::default())?;
+    let mut query_shapes = Vec::new();
+    memory::extend(&mut query_shapes, probes.iter().map(|probe| probe.query_shape(f32::INFINITY)))?;
+    batch::check_points(query_shapes.len(), |index| query_shapes[index])?;
+    Ok((query_shapes, Solids::new(context, launch)?))
+}
+
+async fn inclusions(solids: &mut Solids, query_shapes: &[QueryShape]) -> Result<Vec<Inclusion>> {
+    let point = |number: u32| (query_shapes[number as usize].origin, query_shapes[number as usize].world);
+    let admits = |number: u32, body: &SolidBody| query_shapes[number as usize].mask & body.layers[0] != 0;
+    let candidates = solids.in_bounds(query_shapes.len() as u32, point, admits).await?;
+    solids.keep_inside(candidates).await
+}
