@@ -61,6 +61,7 @@ pub use query::contacts::{
     Contact, ContactId, ContactIter, ContactQuery, Contacts, CrossingQuery, PairQuery, VertexContacts,
 };
 pub use query::events::{BodyEvents, Events, Tracker};
+pub use query::limit::LimitedMotion;
 pub use query::resident::{CONTACTS_WGSL, PositionBuffer, ResidentContacts, ResidentStatus};
 pub use query::sampling::{Sampler, SamplingMethod};
 pub use scene::Scene;

@@ -169,6 +169,16 @@ impl BodyData {
         &self.triangles
     }
 
+    /// The same body with its vertices elsewhere.
+    ///
+    /// # Errors
+    /// If there is not one position for each vertex.
+    pub fn with_positions(&self, positions: &[[f32; 3]]) -> Result<Self> {
+        validate::one_each(BodyId(0), "positions", self.positions.len(), positions.len())?;
+        let source = Source { unrounded: None, ..self.source.clone() };
+        Ok(Self { positions: memory::copy(positions)?, source, ..self.clone() })
+    }
+
     /// The body to add to a scene, with `fallback_radius` if it has none of its own.
     pub fn body(&self, fallback_radius: f32) -> Body<'_> {
         let Self { positions, segments, triangles, .. } = self;

@@ -101,7 +101,7 @@ impl Numbering {
     }
 
     /// The scene-wide numbers of a feature's vertices.
-    pub fn vertices(&self, kind: FeatureKind, number: u32) -> impl Iterator<Item = usize> {
+    pub fn vertices(&self, kind: FeatureKind, number: u32) -> impl Iterator<Item = usize> + Clone {
         let (body, index) = self.locate(kind, number);
         let own = body.topology.vertices(kind, index).into_iter().take(kind.vertex_count());
         own.map(|vertex| body.starts[FeatureKind::Vertex as usize] + vertex as usize)

@@ -202,6 +202,10 @@ impl BodyStore {
         &self.vertices
     }
 
+    pub fn shared_vertices(&self) -> Arc<Vec<Sphere>> {
+        Arc::clone(&self.vertices)
+    }
+
     pub fn obbs(&self) -> &Arc<Vec<Obb>> {
         &self.obbs
     }

@@ -8,14 +8,22 @@ use super::table::{CellType, Table, TableFormat, position_type};
 use crate::geometry::real::widen;
 use crate::query::cast::Hits;
 
+/// What the hits are of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum HitsOf {
+    Rays,
+    /// Their distances are signed.
+    Points,
+}
+
 pub(super) fn write(
     format: TableFormat,
-    hits: &Hits,
+    (hits, of): (&Hits, HitsOf),
     origin: DVec3,
     out: &mut (impl Write + Seek),
 ) -> io::Result<()> {
     let groups = [
-        ("ray,body,index", CellType::Integer),
+        (if of == HitsOf::Rays { "ray,body,index" } else { "point,body,index" }, CellType::Integer),
         ("distance", CellType::Float),
         ("x,y,z", position_type(origin)),
         ("nx,ny,nz", CellType::Float),
@@ -28,7 +36,7 @@ pub(super) fn write(
         row.integer(hit.query() as i32);
         row.integer(hit.feature().body().index() as i32);
         row.integer(hit.feature().index() as i32);
-        row.floats(&[hit.distance()]);
+        row.floats(&[if of == HitsOf::Rays { hit.distance() } else { hit.signed_distance() }]);
         row.position(hit.point(), origin);
         row.floats(&hit.normal());
         row.point(|| origin + widen(hit.point()));

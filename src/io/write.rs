@@ -11,6 +11,7 @@ use super::columns::NAMES;
 use super::contact_table::SourceIndices;
 use super::error::{Fault, FileError};
 use super::frame_writer::FrameWriter;
+use super::hit_table::HitsOf;
 use super::output_format::Format;
 use super::picture::Picture;
 use super::table::{CellType, Table, TableFormat};
@@ -105,7 +106,19 @@ impl OutputFile {
     /// # Errors
     /// As for [`write_contacts`](Self::write_contacts).
     pub fn write_hits(self, hits: &Hits) -> Result<(), FileError> {
-        self.write_with(|out| Ok(hit_table::write(self.format.for_contacts()?, hits, self.origin, out)?))
+        self.write_with(|out| {
+            Ok(hit_table::write(self.format.for_contacts()?, (hits, HitsOf::Rays), self.origin, out)?)
+        })
+    }
+
+    /// As [`write_hits`](Self::write_hits), with `point` for `ray` and the [signed distance](crate::Hit::signed_distance).
+    ///
+    /// # Errors
+    /// As there.
+    pub fn write_distances(self, hits: &Hits) -> Result<(), FileError> {
+        self.write_with(|out| {
+            Ok(hit_table::write(self.format.for_contacts()?, (hits, HitsOf::Points), self.origin, out)?)
+        })
     }
 
     /// Starts a table for the contacts of many frames.

@@ -14,6 +14,7 @@ pub(crate) mod pair_cache;
 mod periodic;
 pub(crate) mod sampling;
 mod sets;
+mod subsets;
 mod surface;
 mod tables;
 mod update;
@@ -25,7 +26,7 @@ pub(crate) use found::Found;
 pub(crate) use input::{Changes, Input, SceneLayout};
 pub(crate) use limits::Limits;
 pub(crate) use output::{Output, check_limit};
-pub(crate) use periodic::{ImageKeys, Periodic};
+pub(crate) use periodic::{ImageKeys, Periodic, Placement};
 pub(crate) use sets::{
     BVH_SETS, Bounding, FIXED_SETS, MAX_SETS, PrimitiveClass, PrimitiveSet, Shape, Traversal,
 };

@@ -34,11 +34,14 @@ pub enum UpdatePolicy {
 pub(crate) struct UpdateSettings {
     pub policy: UpdatePolicy,
     pub skin: f32,
+    /// For a job that searches only a part of the scene.
+    pub skips_pair_cache: bool,
 }
 
 impl UpdateSettings {
     pub fn caches_pairs(self) -> bool {
         match self.policy {
+            _ if self.skips_pair_cache => false,
             UpdatePolicy::Auto => true,
             UpdatePolicy::Refit => self.skin > 0.0,
             UpdatePolicy::Rebuild => false,

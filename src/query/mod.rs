@@ -6,6 +6,7 @@ pub(crate) mod ccd;
 pub(crate) mod contacts;
 mod context;
 pub(crate) mod events;
+pub(crate) mod limit;
 pub(crate) mod resident;
 pub(crate) mod sampling;
 pub(crate) mod solids;

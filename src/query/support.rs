@@ -14,6 +14,8 @@ pub(super) enum Aspect {
     Sampling,
     PairSampling,
     Cast,
+    Limit,
+    MovingBoxes,
     BoundsOnly,
     Merging,
     Surface,
@@ -41,6 +43,14 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
     (BoundsOnly, Solid, "stopping at bounds with a solid mesh"),
     (Sampling, Solid, "sampling a scene with a solid mesh"),
     (Resident, Solid, "leaving contacts with a solid mesh on the GPU"),
+    (Limit, Periodic, "limiting motion in a periodic box"),
+    (
+        Limit,
+        RotatingSweep,
+        "limiting motion while a body rotates, rather than moving its vertices in straight lines,",
+    ),
+    (Limit, MovingBoxes, "limiting the motion of boxes that are not fixed"),
+    (Resident, Limit, RESIDENT_QUERY),
     (RotatingSweep, Periodic, "sweeping a rotating body in a periodic box"),
     (Resident, RotatingSweep, RESIDENT_QUERY),
     (PairSampling, Periodic, "sampling pair by pair in a periodic box"),
@@ -61,13 +71,20 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
 /// Refuses a query, given as the aspects that it has, if the table has one of them first in a row that holds.
 pub(super) fn check(query: &[Aspect], bodies: &BodyStore, output: &Output) -> Result<()> {
     let holds = |aspect| match aspect {
-        Contacts | Crossings | Sweep | Sampling | PairSampling | Cast | Resident => query.contains(&aspect),
+        Contacts | Crossings | Sweep | Sampling | PairSampling | Cast | Limit | Resident => {
+            query.contains(&aspect)
+        }
         BoundsOnly => output.bounds_only,
         Merging => output.merged,
         Surface => output.surface.is_some(),
         Region => output.region.is_some(),
         RotatingSweep => {
-            query.contains(&Sweep) && bodies.states().iter().any(|state| state.rigid_motion.is_some())
+            (query.contains(&Sweep) || query.contains(&Limit))
+                && bodies.states().iter().any(|state| state.rigid_motion.is_some())
+        }
+        MovingBoxes => {
+            let mut all = bodies.numbering().bodies().iter().zip(bodies.states());
+            all.any(|(body, state)| body.topology.kind == BodyKind::Boxes && !state.filter.fixed)
         }
         Solid => bodies.has_solids(),
         Periodic => bodies.is_periodic(),
@@ -94,7 +111,7 @@ mod tests {
         ("Periodic box", Periodic),
         ("Results left on the GPU", Resident),
     ];
-    const ROWS: [(&str, &[Aspect]); 11] = [
+    const ROWS: [(&str, &[Aspect]); 12] = [
         ("Contacts", &[Contacts]),
         ("[Surface contacts", &[Surface]),
         ("[Solid meshes", &[Solid]),
@@ -103,6 +120,7 @@ mod tests {
         ("Crossings", &[Crossings]),
         ("[Sweeps", &[Sweep]),
         ("[Sweeps of rotating", &[RotatingSweep]),
+        ("[A safe step for each", &[Limit]),
         ("[Sampled contacts", &[Sampling]),
         ("[Sampled pair by pair", &[PairSampling]),
         ("[Casts", &[Cast]),

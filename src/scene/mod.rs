@@ -14,6 +14,7 @@ use crate::bodies::Body;
 use crate::query::QueryContext;
 use crate::query::cast::Caster;
 use crate::query::ccd::SubstepCache;
+use crate::query::limit::LimitCache;
 use crate::runner::Runner;
 use crate::types::{BodyId, FeatureKind, Result, Revision};
 
@@ -27,12 +28,13 @@ pub struct Scene {
     id: Revision,
     caster: Caster,
     substeps: SubstepCache,
+    limits: LimitCache,
 }
 
 impl Scene {
     pub(crate) fn new(runner: Runner) -> Self {
-        let (caster, substeps) = Default::default();
-        Self { context: QueryContext::new(runner), id: Revision::next(), caster, substeps }
+        let (caster, substeps, limits) = Default::default();
+        Self { context: QueryContext::new(runner), id: Revision::next(), caster, substeps, limits }
     }
 
     /// Copies a body into the scene.

@@ -4,6 +4,7 @@ use super::Scene;
 use crate::query::ccd::{self, SafeStep, SpeculativeQuery, SweepQuery};
 use crate::query::contacts::{self, ContactQuery, Contacts, CrossingQuery};
 use crate::query::events::{Events, Tracker};
+use crate::query::limit::{self, LimitedMotion};
 use crate::query::resident::ResidentContacts;
 use crate::query::sampling::{self, Sampler};
 use crate::runner::Launch;
@@ -38,6 +39,9 @@ impl Scene {
     /// Finds every edge that meets a triangle with which it shares no vertex. It is decided exactly,
     /// so touching and lying in the triangle's plane count. Filters apply, and radii do not.
     /// [`CrossingQuery::adjacent`] adds the neighbours that are folded flat onto each other.
+    ///
+    /// A connected part of a body that lies inside a [solid](crate::Filter::solid) mesh gets one vertex-face row: its lowest
+    /// vertex, with the nearest triangle.
     ///
     /// # Errors
     /// If there are more crossings than the query's limit, or the device fails.
@@ -85,6 +89,38 @@ impl Scene {
     /// Starts [`safe_step`](Self::safe_step) without waiting for it.
     pub fn start_safe_step(&mut self, query: &SweepQuery) -> Pending<SafeStep> {
         ccd::safe_step(self.context.compacted(), &self.substeps, Launch::Background, query)
+    }
+
+    /// Finds a fraction of its [motion](Self::set_motion) for each vertex, such that all of them together cause no collision.
+    /// Unlike one [safe step](Self::safe_step) for the whole scene, it slows only the vertices that are hit.
+    ///
+    /// [Fixed](crate::Filter::fixed) bodies are yours to drive, and are not slowed. The result names the pairs that they
+    /// run into. What starts inside a [solid](crate::Filter::solid) mesh is free to leave it.
+    ///
+    /// # Errors
+    /// As for [`sweep`](Self::sweep), and in a periodic box, with a body that rotates, or with boxes that are not fixed.
+    #[doc(alias("ccd", "per_vertex", "impact_zones", "truncate"))]
+    pub fn limit_motion(&mut self, query: &SweepQuery) -> Result<LimitedMotion> {
+        limit::limit(self.context.compacted(), &self.limits, Launch::Blocking, query).wait()
+    }
+
+    /// Starts [`limit_motion`](Self::limit_motion) without waiting for it.
+    pub fn start_limit_motion(&mut self, query: &SweepQuery) -> Pending<LimitedMotion> {
+        limit::limit(self.context.compacted(), &self.limits, Launch::Background, query)
+    }
+
+    /// For each vertex, how far it may move from where it is, in any direction, so that no two features cross whatever the
+    /// others do within their own bounds. It takes no CCD. Vertices are numbered [through the scene](Self::first_feature).
+    ///
+    /// No bound exceeds 0.45 times the contacts' margin plus the vertex's diameter, so query with a margin that is
+    /// wide beside a step.
+    ///
+    /// # Errors
+    /// Unless `contacts` are from [`contacts`](Self::contacts) with geometry, of the scene as it is now, and not surface
+    /// or merged ones or those of a region.
+    #[doc(alias("ogc", "offset_geometric_contact", "conservative_bounds", "trust_region"))]
+    pub fn displacement_bounds(&self, contacts: &Contacts) -> Result<Vec<f32>> {
+        limit::displacement_bounds(&self.context.bodies, contacts)
     }
 
     /// Finds the contacts, and the pairs whose [motion](Self::set_motion) would close their gap along

@@ -8,6 +8,7 @@ use crate::detector::Detector;
 use crate::failure::Failure;
 use crate::gate::Gate;
 use crate::input::Input;
+use crate::limit::Limit;
 use crate::loading::Loader;
 use crate::options::SceneArgs;
 use crate::outputs::Outputs;
@@ -38,7 +39,7 @@ pub fn run(args: &Args, kind: QueryKind<'_>) -> Result<(), Failure> {
     let outputs = args.shared.outputs(&args.bodies)?;
     let (loader, inputs) = task.read_inputs(&args.bodies, Recentring::IfDigitsLost)?;
     args.bodies.iter().try_for_each(|path| loader.note_later_frames(path))?;
-    run_once(task, &loader, &inputs, outputs, &args.timing)
+    run_once(task, &loader, &inputs, outputs, None, &args.timing)
 }
 
 /// Runs the task on one frame, and reports it.
@@ -47,6 +48,7 @@ pub fn run_once(
     loader: &Loader,
     inputs: &[Input],
     mut outputs: Outputs,
+    limit: Option<Limit>,
     timing: &Timing,
 ) -> Result<(), Failure> {
     let mut gate = Gate::new(task, inputs)?;
@@ -67,6 +69,7 @@ pub fn run_once(
     if let QueryKind::Crossings { .. } = task.kind {
         notes::closed_gaps(&contacts, inputs);
     }
+    let limited = limit.map(|limit| limit.write(&mut detector, &inputs[0])).transpose()?;
     gate.add(None, contacts.len(), &mut detector, inputs)?;
     drop(detector);
     let mut verdict = Ok(());
@@ -76,7 +79,8 @@ pub fn run_once(
         verdict = task.verify(&second.scene, [(&engine, &contacts), (other, &theirs)]);
     }
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
-    let summary = Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on };
+    let summary =
+        Summary { task, engine: &engine, inputs, contacts: &contacts, times: &times, verified_on, limited };
     report::to_stdout(&if task.shared.running.json { summary.json().to_string() } else { summary.text() })?;
     verdict.and(gate.verdict())
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tangency::io::{Reader, Recentring};
-use tangency::{BodyData, BodyKind, Filter, PeriodicBox};
+use tangency::{BodyData, BodyKind, PeriodicBox};
 
 use crate::failure::Failure;
 use crate::input::Input;
@@ -54,11 +54,6 @@ impl Loader {
     }
 }
 
-/// The filter of a body given by `--with`.
-pub fn fixed() -> Filter {
-    Filter::new().fixed(true)
-}
-
 /// The cell that the files give. `refusal` names what rules one out.
 pub fn cell<'a>(
     mut inputs: impl Iterator<Item = &'a Input> + Clone,
@@ -68,7 +63,8 @@ pub fn cell<'a>(
     let Some((input, cell)) = cells.next() else {
         return Ok(None);
     };
-    let has_mesh = inputs.any(|input| input.data.kind() != BodyKind::Particles && input.filter != fixed());
+    let has_mesh = inputs
+        .any(|input| input.data.kind() != BodyKind::Particles && input.filter != input.filter.fixed(true));
     let fault = match (refusal.or(has_mesh.then_some(MOVING_MESH)), cells.find(|(_, other)| *other != cell)) {
         (Some(what), _) => format!("its periodic cell is not supported with {what}"),
         (_, Some((other, _))) => format!("its periodic cell differs from that of {}", other.path.display()),

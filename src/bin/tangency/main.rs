@@ -6,6 +6,7 @@ mod cast;
 mod detect;
 mod detector;
 mod devices;
+mod distance;
 mod failure;
 mod gate;
 mod generate;
@@ -13,6 +14,7 @@ mod generate;
 mod headless;
 mod input;
 mod interrupt;
+mod limit;
 mod loading;
 mod notes;
 mod options;
@@ -62,6 +64,8 @@ enum Command {
     Sweep(sweep::Args),
     /// Find what rays hit
     Cast(cast::Args),
+    /// Find the distance from each point to the bodies
+    Distance(distance::Args),
     /// Find the contacts, crossings or collisions in each frame of one moving body
     Batch(batch::Args),
     /// Write a benchmark scene
@@ -100,6 +104,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Intersect { adjacent, args } => detect::run(&args, QueryKind::Crossings { adjacent }),
         Command::Sweep(args) => sweep::run(&args),
         Command::Cast(args) => cast::run(&args),
+        Command::Distance(args) => distance::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Bench(args) => bench::run(&args),

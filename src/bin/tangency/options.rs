@@ -25,6 +25,10 @@ pub struct SceneArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     rings: u32,
 
+    /// Give meshes an inside; with =fixed, only those of --with
+    #[arg(long, value_name = "WHICH", value_enum, num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub solid: Option<SolidBodies>,
+
     /// Pairs only, no geometry
     #[arg(long)]
     pub pairs: bool,
@@ -39,6 +43,14 @@ pub struct SceneArgs {
     /// Stop with an error if a frame has more contacts than this, before any merging [default: 100000000]
     #[arg(long, value_name = "N")]
     pub max_contacts: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SolidBodies {
+    /// Every mesh
+    All,
+    /// The meshes of --with, as for a garment around an avatar
+    Fixed,
 }
 
 /// The flags of every command that runs a query.
@@ -142,6 +154,14 @@ pub struct ContactArgs {
     #[arg(long)]
     pub merge: bool,
 
+    /// Keep a contact only where its vertex or edge is locally nearest to the other surface, and only once
+    #[arg(long, conflicts_with = "sampled")]
+    pub surface: bool,
+
+    /// With --surface, a crease that bends by less than this counts as flat [default: 0.01]
+    #[arg(long, value_name = "RADIANS", requires = "surface", allow_hyphen_values = true)]
+    pub crease_angle: Option<f32>,
+
     #[command(flatten)]
     pub space: SpaceArgs,
 
@@ -186,7 +206,7 @@ enum Part {
 impl ContactArgs {
     /// Whether any flag that a sweep lacks is given.
     pub fn has_detect_only_flags(&self) -> bool {
-        self.merge || self.sampler().is_some()
+        self.merge || self.surface || self.sampler().is_some()
     }
 
     /// A sampler with no history, if the flags ask for one.
@@ -244,7 +264,15 @@ fn periodic_box(text: &str) -> Result<PeriodicBox, &'static str> {
 impl SceneArgs {
     /// For the bodies that move.
     pub fn filter(&self) -> Filter {
-        Filter::new().self_collision(!self.no_self).rings(self.rings)
+        Filter::new()
+            .self_collision(!self.no_self)
+            .rings(self.rings)
+            .solid(self.solid == Some(SolidBodies::All))
+    }
+
+    /// For those of `--with`.
+    pub fn fixed_filter(&self) -> Filter {
+        Filter::new().fixed(true).solid(self.solid.is_some())
     }
 
     pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs, Failure> {

@@ -5,6 +5,7 @@ use tangency::io::EventCounts;
 use tangency::{Contact, Contacts, Engine, FeatureKind, ImpactStatus};
 
 use crate::input::Input;
+use crate::limit::Limited;
 use crate::report::{Report, escaped, milliseconds, name_pair_as};
 use crate::task::Task;
 use crate::timing::Times;
@@ -17,11 +18,12 @@ pub struct Summary<'a> {
     pub times: &'a Times,
     /// The engine that was found to agree.
     pub verified_on: Option<&'a Engine>,
+    pub limited: Option<Limited>,
 }
 
 impl Summary<'_> {
     fn report(&self) -> Report<'_> {
-        let Self { task, engine, inputs, contacts, times, verified_on } = *self;
+        let Self { task, engine, inputs, contacts, times, verified_on, .. } = *self;
         Report {
             engine,
             inputs,
@@ -60,6 +62,9 @@ impl Summary<'_> {
             object["status"] =
                 self.statuses().map(|(status, count)| (status.name(), count)).into_iter().collect();
         }
+        if let Some(limited) = &self.limited {
+            object["limit"] = limited.json();
+        }
         object
     }
 
@@ -93,7 +98,13 @@ impl Summary<'_> {
 
     pub fn text(&self) -> String {
         let sampled = self.estimate().map(|text| format!("sampled   {text}"));
-        self.report().text(self.sweep_lines().into_iter().chain(sampled).collect())
+        self.report().text(
+            self.sweep_lines()
+                .into_iter()
+                .chain(sampled)
+                .chain(self.limited.as_ref().map(Limited::line))
+                .collect(),
+        )
     }
 
     /// As the rows give them.

@@ -7,6 +7,7 @@ use tangency::{Contacts, Engine, Scene, SpeculativeQuery, SweepQuery, verify};
 
 use crate::detect;
 use crate::failure::{Failure, agreement};
+use crate::limit::Limit;
 use crate::options::{DistanceArgs, SceneArgs, SpaceArgs};
 use crate::task::{QueryKind, Task};
 use crate::timing::Timing;
@@ -20,6 +21,10 @@ pub struct Args {
 
     /// The same body at the end; each vertex moves there in a straight line
     to: PathBuf,
+
+    /// Write the moving body with each vertex taken as far as is safe, to a .ply, .obj, .stl, .csv or .npy file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["speculative", "periodic"])]
+    limit: Option<PathBuf>,
 
     #[command(flatten)]
     sweeping: SweepArgs,
@@ -112,10 +117,22 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let task = Task::new(&args.shared, QueryKind::Sweep(&args.sweeping));
     let paths = [args.from.clone(), args.to.clone()];
     let outputs = args.shared.outputs(&paths)?;
-    let (loader, mut inputs) = task.read_inputs(&paths, Recentring::IfDigitsLost)?;
+    if args.shared.solid.is_some() && args.limit.is_none() {
+        return Err(Failure::input("a sweep has a use for --solid only with --limit".into()));
+    }
+    let query =
+        args.shared.max_contacts.into_iter().fold(args.sweeping.sweep_query(), SweepQuery::max_contacts);
+    let limit = args
+        .limit
+        .as_ref()
+        .map(|path| Limit::new(path, &[&paths[..], &args.shared.with].concat(), query))
+        .transpose()?;
+    // Adding an origin back would round the positions that were found safe.
+    let recentring = if limit.is_some() { Recentring::Never } else { Recentring::IfDigitsLost };
+    let (loader, mut inputs) = task.read_inputs(&paths, recentring)?;
     paths.iter().try_for_each(|path| loader.note_later_frames(path))?;
     let end = inputs.remove(1);
     inputs[0].move_to(&end)?;
     drop(end);
-    detect::run_once(task, &loader, &inputs, outputs, &args.timing)
+    detect::run_once(task, &loader, &inputs, outputs, limit, &args.timing)
 }

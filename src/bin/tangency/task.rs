@@ -99,7 +99,7 @@ impl<'a> Task<'a> {
         let mut inputs: Vec<Input> = Vec::new();
         for (number, (path, data)) in paths.iter().zip(bodies).enumerate() {
             let is_moving = number < moving.len();
-            let filter = if is_moving { self.shared.filter() } else { loading::fixed() };
+            let filter = if is_moving { self.shared.filter() } else { self.shared.fixed_filter() };
             // A sweep's two files are frames of one body.
             let earlier = inputs.first().filter(|_| is_moving && matches!(self.kind, QueryKind::Sweep(_)));
             let input = self.input(path, data, filter, earlier)?;
@@ -138,6 +138,7 @@ impl<'a> Task<'a> {
                 report::to_stderr("note", &format!("{} {note}", input.path.display()));
             }
         }
+        notes::nothing_solid(self.shared.solid.is_some(), &inputs);
         if self.shared.no_self && inputs.len() == 1 {
             report::to_stderr("note", "with --no-self and one body there is nothing to test");
         }
@@ -240,11 +241,16 @@ impl<'a> Task<'a> {
     fn contact_query(&self) -> ContactQuery {
         let merges = self.proximity().is_some_and(|proximity| proximity.merge);
         let shifts = self.kind.space().is_some_and(|space| space.shifts);
-        ContactQuery::new()
+        let query = ContactQuery::new()
             .margin(self.kind.margin())
             .merged(merges)
+            .surface(self.proximity().is_some_and(|proximity| proximity.surface))
             .shifts(shifts)
-            .geometry(!self.shared.pairs)
+            .geometry(!self.shared.pairs);
+        self.proximity()
+            .and_then(|proximity| proximity.crease_angle)
+            .into_iter()
+            .fold(query, ContactQuery::crease_angle)
     }
 
     fn query_up_to(

@@ -88,7 +88,7 @@ impl<T: Real> PairMotion<T> {
     }
 
     #[inline(always)]
-    fn frame_at(&self, time: T) -> LocalFrame<T> {
+    pub(super) fn frame_at(&self, time: T) -> LocalFrame<T> {
         let mut corners = self.start;
         for (corner, &end) in corners.iter_mut().zip(&self.end) {
             *corner = *corner + (end - *corner) * time;
@@ -141,13 +141,15 @@ impl<T: Real> PairMotion<T> {
         until.max(time)
     }
 
-    /// Advances towards the goal that `aim` gives for the distance at the start.
+    /// Advances towards the goal that `aim` gives for the distance at the start. `lengthen` may take a step further: it is
+    /// given the step's direction and distance, and the times between which those prove the pair apart.
     #[inline(always)]
     pub fn advance(
         &self,
         kind: impl Kind,
         AdvanceLimits { t_max, steps }: AdvanceLimits,
         aim: impl Fn(T) -> Goal<T>,
+        lengthen: impl Fn(Vector<T>, T, [T; 2]) -> T,
     ) -> Advancement<T> {
         let (mut time, one) = (self.unit.constant(0.0), self.unit.constant(1.0));
         let (mut is_clear, mut is_hit, mut goal) = (one.lt(one), one.lt(one), aim(time));
@@ -156,11 +158,11 @@ impl<T: Real> PairMotion<T> {
             if step == 0 {
                 goal = aim(closest.distance());
             }
-            let until = self.apart_until(
-                kind.get(),
-                self.direction(&closest, time),
-                goal.distance + goal.error_bound,
-                time,
+            let (direction, distance) = (self.direction(&closest, time), goal.distance + goal.error_bound);
+            let until = lengthen(
+                direction,
+                distance,
+                [time, self.apart_until(kind.get(), direction, distance, time)],
             );
             // A hit takes precedence over `t_max`, so that the order in which pairs lower that changes no result.
             let is_close = closest.distance().le(goal.distance + goal.tolerance) & until.le(one);
@@ -221,6 +223,8 @@ impl<T: Real> PairMotion<T> {
                     },
                 }
             },
+            #[inline(always)]
+            |_, _, [_, until]| until,
         )
     }
 }

@@ -1,7 +1,8 @@
 //! The `f64` fallback of conservative advancement, for the pairs that `f32` left unresolved.
 
 use super::advancement::{AdvanceLimits, Goal, PairMotion};
-use crate::geometry::real::rounded_down;
+use super::turning;
+use crate::geometry::real::{Vector, rounded_down};
 use crate::types::{CUT_SHORT, ContactKind, Impact, ImpactStatus, STUCK};
 
 /// Exceeds the rounding in a separation, in a [`PairMotion`]'s units: twice `f32`'s error bound, in `f64`'s ULP.
@@ -9,11 +10,13 @@ const SWEEP_TIE: f64 = 256.0 * f64::EPSILON;
 const SWEEP_STEPS: u32 = 4096;
 
 /// A pair's impact, unless it stays clear. `is_touching` says whether it is a contact at the start.
+/// It counts as clear once it is proven so beyond `t_max`.
 pub(crate) fn time_of_impact(
     kind: ContactKind,
     path: &PairMotion<f64>,
     is_touching: bool,
     resting_fraction: f32,
+    t_max: f32,
 ) -> Option<Impact> {
     const NO_CLEARANCE: f64 = 4.0 * SWEEP_TIE;
     let apart = path.closest_at(kind, 0.0).distance();
@@ -39,9 +42,16 @@ pub(crate) fn time_of_impact(
             is_speculative: false,
             is_open: true,
         },
-        AdvanceLimits { t_max: 1.0, steps: SWEEP_STEPS },
+        AdvanceLimits { t_max, steps: SWEEP_STEPS },
     );
-    let advancement = path.advance(kind, bounds, |_| goal);
+    let lengthen = |direction: Vector<f64>, distance, [time, until]: [f64; 2]| {
+        if until > t_max.into() {
+            until
+        } else {
+            turning::apart_until(kind, path, direction.into(), distance, [time, until])
+        }
+    };
+    let advancement = path.advance(kind, bounds, |_| goal, lengthen);
     let time = rounded_down(advancement.time);
     if is_resting {
         let flags = if advancement.is_clear || advancement.is_hit { 0 } else { CUT_SHORT };

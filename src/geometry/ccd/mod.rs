@@ -2,3 +2,4 @@
 
 pub(crate) mod advancement;
 pub(crate) mod exact;
+mod turning;

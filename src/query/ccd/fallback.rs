@@ -1,5 +1,6 @@
 //! The `f64` fallback for the pairs that `f32` left unresolved, on both backends.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use crate::types::{ContactGeometry, ContactKey, Impact, ImpactStatus, Result, St
 const CLEAR: Impact =
     Impact { time: 1.0, safe_step: 1.0, state: ImpactStatus::Unresolved as u32 | UNSETTLED };
 
-pub(super) fn settle(job: &Job, found: &mut Found) -> Result<()> {
+pub(crate) fn settle(job: &Job, found: &mut Found) -> Result<()> {
     if let Some(sweep) = job.sweep().filter(|sweep| sweep.has_impacts()) {
         let start = Instant::now();
         settle_impacts(job, sweep, found)?;
@@ -34,8 +35,18 @@ fn settle_impacts(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
         return Ok(());
     }
 
+    // For a safe step, the bits of the earliest hit so far. Pairs are followed a little further, so that ties stay ties.
+    let earliest = AtomicU32::new(t_max.unwrap_or(1.0).to_bits());
     let settle = |&place: &usize| {
-        if job.cancellation.is_cancelled() { (CLEAR, None) } else { impact_in_f64(job, sweep, keys[place]) }
+        if job.cancellation.is_cancelled() {
+            return (CLEAR, None);
+        }
+        let settled =
+            impact_in_f64(job, sweep, keys[place], f32::from_bits(earliest.load(Relaxed)).next_up().min(1.0));
+        if sweep.purpose == Purpose::SafeStep {
+            earliest.fetch_min(settled.0.safe_step.to_bits(), Relaxed);
+        }
+        settled
     };
     let settled = memory::collect(places.par_iter().map(settle))?;
     job.cancellation.check()?;
@@ -58,14 +69,15 @@ fn settle_impacts(job: &Job, sweep: Sweep, found: &mut Found) -> Result<()> {
     Ok(())
 }
 
-fn impact_in_f64(job: &Job, sweep: Sweep, key: ContactKey) -> (Impact, Option<ContactGeometry>) {
+fn impact_in_f64(job: &Job, sweep: Sweep, key: ContactKey, t_max: f32) -> (Impact, Option<ContactGeometry>) {
     let (motion, mode) = job.input.motion(key, job.margin);
     let in_mode = |impact: Impact| match mode {
         AS_SPECULATIVE if impact.time > 0.0 => Impact { state: ImpactStatus::Speculative as u32, ..impact },
         _ => impact,
     };
-    let impact = time_of_impact(key.kind(), &motion, job.exact().is_contact(key), sweep.resting_fraction)
-        .map_or(CLEAR, in_mode);
+    let impact =
+        time_of_impact(key.kind(), &motion, job.exact().is_contact(key), sweep.resting_fraction, t_max)
+            .map_or(CLEAR, in_mode);
     let describe = || {
         features::describe(
             key.kind(),

@@ -1,6 +1,6 @@
 //! Continuous collision detection (CCD): sweeps, safe steps and speculative contacts.
 
-mod fallback;
+pub(super) mod fallback;
 mod initial_overlap;
 mod options;
 mod rotational_ccd;

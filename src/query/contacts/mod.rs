@@ -35,6 +35,8 @@ pub(crate) fn contacts(
     let job = job(context, query);
     let (&ContactQuery { margin, output }, solids) = (query, solids_for(context, launch, &job));
     let unpack = Contacts::unpacker(&context.bodies, output, Detail::Geometry);
+    let is_complete = output.surface.is_none() && output.region.is_none() && !output.merged;
+    let complete_at = is_complete.then(|| (margin, context.bodies.altered()));
     let found = context.runner.launch(launch, job, merge_if_asked);
     match solids.transpose() {
         None => found,
@@ -42,7 +44,7 @@ pub(crate) fn contacts(
             Pending::start(async move { solids::contacts::add(solids?, found.await?, margin, output).await })
         }
     }
-    .map(unpack)
+    .map(move |found| Contacts { complete_at, ..unpack(found) })
 }
 
 pub(crate) fn crossings(

@@ -7,7 +7,7 @@ use super::contact::Contact;
 use crate::bodies::{BodyStore, Numbering};
 use crate::geometry::obb::Obb;
 use crate::job::{Found, Output};
-use crate::types::{ContactGeometry, ContactKey, CrossingGeometry, Estimate, Impact, Stats};
+use crate::types::{ContactGeometry, ContactKey, CrossingGeometry, Estimate, Impact, Revision, Stats};
 
 /// The contacts, crossings or impacts of one frame, sorted by kind, `a`, `b` and any shift, unless the query waived that.
 ///
@@ -24,6 +24,8 @@ pub struct Contacts {
     pub(crate) lists_shifts: bool,
     /// Whether they are surface contacts, which slide from feature to feature.
     pub(crate) is_surface: bool,
+    /// If they are all the pairs within a margin: that margin, and when the scene had last changed.
+    pub(crate) complete_at: Option<(f32, Revision)>,
 }
 
 /// What goes with each key.
@@ -58,7 +60,7 @@ impl Contacts {
         if lists_shifts && found.shifts.is_none() {
             found.shifts = Some(vec![[0; 3]; found.keys.len()]);
         }
-        Self { found, numbering, obbs, detail, is_swept: false, lists_shifts, is_surface }
+        Self { found, numbering, obbs, detail, is_swept: false, lists_shifts, is_surface, complete_at: None }
     }
 
     /// How many contacts there are.

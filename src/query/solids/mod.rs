@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::context::QueryContext;
+use crate::bodies::Numbering;
 use crate::bodies::solids::{SolidBody, SolidSnapshot};
 use crate::job::winding::{Location, WindingBatch, WindingPoint};
 use crate::job::{Found, Job, Settings, Work};
@@ -22,7 +23,7 @@ pub(crate) struct SolidCache(Pool<Option<Box<Runners>>>);
 
 struct Runners {
     meshes: Runner,
-    /// For the points that are inside none.
+    /// For all the bodies.
     scene: Runner,
     /// For their bounds.
     broadphase: Runner,
@@ -78,6 +79,17 @@ impl Solids {
     pub fn finish(self, stats: &mut Stats) {
         stats.add(&self.stats);
         self.cache.0.put(Some(self.runners));
+    }
+
+    pub fn numbering(&self) -> &Numbering {
+        &self.snapshot.numbering
+    }
+
+    /// Runs a job on all of the scene's bodies, at a time when the scene's own runner may be in use.
+    pub async fn run_on_scene(&mut self, job: Job) -> Result<Found> {
+        let mut found = self.runners.scene.launch(self.launch, Ok(job), no_host_step).await?;
+        self.stats.add(&std::mem::take(&mut found.stats));
+        Ok(found)
     }
 
     /// The number of the solid mesh that a feature is part of, if it is of one.

@@ -8,7 +8,7 @@ use crate::job::cast::{PackedHit, QueryShape};
 use crate::query::cast::{Caster, Hits, Probe, batch};
 use crate::query::context::QueryContext;
 use crate::query::support::{self, Aspect};
-use crate::runner::{Launch, no_host_step};
+use crate::runner::Launch;
 use crate::types::{BodyId, FeatureKind, Pending, Result, Stats, memory};
 
 pub(crate) fn inside(
@@ -51,7 +51,7 @@ pub(crate) fn signed_distances(
         let (exits, mut is_inside) = (solids.exits(&inside).await?, vec![false; query_shapes.len()]);
         inside.iter().for_each(|inclusion| is_inside[inclusion.point as usize] = true);
         let job = outside.without_query_shapes(|query| is_inside[query as usize]);
-        let mut found = solids.runners.scene.launch(launch, job, no_host_step).await?;
+        let mut found = solids.run_on_scene(job?).await?;
         let hits = inside.iter().zip(exits).map(|(&Inclusion { point, position, .. }, exit)| PackedHit {
             query: point,
             feature: PackedHit::name(FeatureKind::Face, exit.face),

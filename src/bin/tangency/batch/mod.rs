@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         }
         Query::Detect => QueryKind::Contacts(&args.proximity),
         _ if args.proximity.has_detect_only_flags() => {
-            return Err(Failure::input("--merge and sampling are only for --query detect".into()));
+            return Err(Failure::input("--merge, --surface and sampling are only for --query detect".into()));
         }
         Query::Intersect if distances.radius + distances.margin > 0.0 => {
             return Err(Failure::input("--query intersect takes no --radius or --margin".into()));
@@ -92,6 +92,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             return Err(Failure::input("--query intersect takes no --periodic or --shifts".into()));
         }
         Query::Intersect => QueryKind::Crossings { adjacent: args.adjacent },
+        Query::Sweep if args.shared.solid.is_some() => {
+            return Err(Failure::input("--query sweep takes no --solid".into()));
+        }
         Query::Sweep => QueryKind::Sweep(&sweeping),
     };
     let policy = match args.update {

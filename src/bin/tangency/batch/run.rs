@@ -214,6 +214,7 @@ impl Run<'_> {
                 contacts: &contacts,
                 times: &times,
                 verified_on,
+                limited: None,
             };
             (self.finished, self.found) = (self.finished + 1, self.found + contacts.len());
             self.progress

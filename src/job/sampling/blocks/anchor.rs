@@ -76,7 +76,8 @@ impl Anchor {
         for (set, &moved) in job.sets.iter_mut().zip(&self.id.moved) {
             (set.formed, set.bounding) = (set.formed.max(moved), Bounding::Blocks);
         }
-        job.settings.updates = UpdateSettings { policy: UpdatePolicy::Refit, skin: 0.0 };
+        job.settings.updates =
+            UpdateSettings { policy: UpdatePolicy::Refit, skin: 0.0, ..UpdateSettings::default() };
     }
 
     /// The job that builds those BVHs, unless the [bound](Self::bind) `job` can itself.

@@ -24,7 +24,8 @@ pub(super) fn job(
     let lattice = Lattice::fit(bodies.vertices(), margin);
     let mut job = context.job(Work::Sampled(traversals, sampling), margin, output)?;
     // The same samples on every device need the same BVHs, whatever their history.
-    job.settings.updates = UpdateSettings { policy: UpdatePolicy::Rebuild, skin: 0.0 };
+    job.settings.updates =
+        UpdateSettings { policy: UpdatePolicy::Rebuild, skin: 0.0, ..UpdateSettings::default() };
     Ok(job.with_bounding(Bounding::Lattice(lattice)))
 }
 
