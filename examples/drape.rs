@@ -1,117 +1,144 @@
-//! Drops a cloth on a sphere, where it folds onto itself. Contacts keep it apart, and sweeps stop what they let through.
+//! A cloth on a body that sways and breathes, for ten seconds at 60 Hz. It starts partly inside the body.
+//!
+//! Surface contacts keep it apart and lead it out, and `limit_motion` stops what they let through.
 //!
 //! `cargo run --release --example drape -- [VERTICES_A_SIDE] [PICTURE]`
 
 use std::error::Error;
+use std::f32::consts::{PI, TAU};
 
 use tangency::glam::Vec3;
 use tangency::io::{OutputFile, Picture};
-use tangency::{BodyId, Contact, ContactQuery, CrossingQuery, Engine, Filter, Mesh, Particles, SweepQuery};
+use tangency::{Contact, ContactQuery, CrossingQuery, Engine, Filter, Mesh, Probe, Scene, SweepQuery};
 
-const FRAMES: usize = 240;
-const GRAVITY: Vec3 = Vec3::new(0.0, -0.000_2, 0.0);
+const STEPS: usize = 600;
+const STEP: f32 = 1.0 / 60.0;
+const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
+/// The share of its velocity that the air leaves a vertex in each step.
+const DRAG: f32 = 0.8;
+const ITERATIONS: usize = 30;
+const RINGS: u32 = 24;
 
-/// Keeps a weighted sum of the cloth's vertices, along a normal, from falling by more than `slack`.
-struct Stop {
+/// Keeps a weighted sum of the cloth's moves, along a normal, from falling below `-slack`.
+struct Constraint {
     weights: Vec<(usize, f32)>,
     normal: Vec3,
     slack: f32,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let side: u32 = std::env::args().nth(1).map_or(Ok(48), |side| side.parse())?;
+    let side: u32 = std::env::args().nth(1).map_or(Ok(101), |side| side.parse())?;
     let picture = OutputFile::for_picture(std::env::args().nth(2).unwrap_or("drape.png".into()))?;
     let edge = 2.4 / (side - 1) as f32;
-
-    let place = |at: u32| Vec3::new((at % side) as f32 * edge - 1.15, 0.55, (at / side) as f32 * edge - 1.22);
+    let place = |at: u32| Vec3::new((at % side) as f32 * edge - 1.19, 0.404, (at / side) as f32 * edge - 1.21);
     let flat: Vec<_> = (0..side * side).map(place).collect();
-    let cells = (0..side * (side - 1)).filter(|at| at % side != side - 1);
-    let triangles: Vec<_> =
-        cells.flat_map(|at| [[at, at + side, at + 1], [at + 1, at + side, at + side + 1]]).collect();
-    let (floor, fixed) = (
-        [[-1.3, -0.9, -1.3], [-1.3, -0.9, 1.3], [1.3, -0.9, 1.3], [1.3, -0.9, -1.3]],
-        Filter::new().fixed(true),
-    );
+
     let mut scene = Engine::auto()?.scene();
-    let cloth = scene.add(Mesh::new(&arrays(&flat), &triangles).radius(0.02 * edge))?;
-    scene.add(Mesh::new(&floor, &[[0, 1, 2], [0, 2, 3]]).filter(fixed))?;
-    scene.add(Particles::new(&[[0.0; 3]]).radius(0.45).filter(fixed))?;
+    let cloth = scene.add(Mesh::new(&arrays(&flat), &grid(side, side, |row, column| row * side + column)))?;
+    let driven = Filter::new().fixed(true);
+    let body = scene.add(Mesh::new(&arrays(&body_at(0)), &body_triangles()).filter(driven.solid(true)))?;
+    let floor = [[-1.5, -0.7, -1.5], [-1.5, -0.7, 1.5], [1.5, -0.7, 1.5], [1.5, -0.7, -1.5]];
+    scene.add(Mesh::new(&floor, &[[0, 1, 2], [0, 2, 3]]).filter(driven))?;
     let edges: Vec<_> = scene.edges(cloth)?.iter().map(|edge| edge.map(|vertex| vertex as usize)).collect();
+    let trapped = count_inside(&mut scene, &flat)?;
 
-    // The solver aims for a cushion between surfaces, so that the sweeps seldom have to step in.
-    let (near, cushion) = (ContactQuery::new().margin(0.4 * edge), 0.15 * edge);
-    let (mut now, mut earlier, mut on_itself) = (flat.clone(), flat.clone(), 0);
-    for frame in 0..FRAMES {
+    // The solver aims for a cushion between surfaces, so that the limit seldom has to step in.
+    let cushion = 0.3 * edge;
+    let near = ContactQuery::new().margin(cushion + 0.02).surface(true);
+    let (mut now, mut earlier, mut kept) = (flat.clone(), flat.clone(), 0.0);
+    for step in 0..STEPS {
+        let (from, to) = (body_at(step), body_at(step + 1));
+        let moves: Vec<_> = from.iter().zip(&to).map(|(from, to)| to - from).collect();
+        // Of the floor too, which stands still.
+        let driven_moves = [&moves[..], &[Vec3::ZERO; 4]];
         let contacts = scene.contacts(&near)?;
-        let stops: Vec<_> = contacts.iter().filter_map(|contact| stop(&contact, cloth, cushion)).collect();
-        on_itself = contacts
-            .iter()
-            .filter(|pair| pair.a().body() == pair.b().body() && pair.gap() < Some(1.1 * cushion))
-            .count();
+        let constraints: Vec<_> = contacts.iter().filter_map(|contact| constraint(&contact, driven_moves, cushion)).collect();
 
-        let mut next: Vec<_> =
-            now.iter().zip(&earlier).map(|(&now, &earlier)| now + 0.97 * (now - earlier) + GRAVITY).collect();
-        for _ in 0..20 {
+        let fall = |(&now, &earlier): (&Vec3, &Vec3)| now + DRAG * (now - earlier) + GRAVITY * STEP * STEP;
+        let mut next: Vec<_> = now.iter().zip(&earlier).map(fall).collect();
+        for _ in 0..ITERATIONS {
             for &[a, b] in &edges {
                 let along = next[b] - next[a];
                 let pull = along * 0.5 * (1.0 - flat[a].distance(flat[b]) / along.length());
                 (next[a], next[b]) = (next[a] + pull, next[b] - pull);
             }
-            for Stop { weights, normal, slack } in &stops {
-                let gain: f32 =
-                    weights.iter().map(|&(at, weight)| weight * normal.dot(next[at] - now[at])).sum();
-                let push =
-                    (-slack - gain).max(0.0) / weights.iter().map(|(_, weight)| weight * weight).sum::<f32>();
+            for Constraint { weights, normal, slack } in &constraints {
+                let gain: f32 = weights.iter().map(|&(at, weight)| weight * normal.dot(next[at] - now[at])).sum();
+                let push = (-slack - gain).max(0.0) / weights.iter().map(|(_, weight)| weight * weight).sum::<f32>();
                 weights.iter().for_each(|&(at, weight)| next[at] += normal * weight * push);
             }
         }
 
-        // Whatever would collide stays where it is. That changes its neighbours' paths, so sweep again.
-        loop {
-            scene.set_motion(cloth, &arrays(&now), &arrays(&next))?;
-            let impacts = scene.sweep(&SweepQuery::new().geometry(false))?;
-            let blocked =
-                impacts.iter().filter(|pair| pair.impact().is_some_and(|impact| impact.safe_step() < 1.0));
-            let features: Vec<_> = blocked
-                .flat_map(|pair| [pair.a(), pair.b()])
-                .filter(|feature| feature.body() == cloth)
-                .collect();
-            if features.is_empty() {
-                break;
-            }
-            features
-                .iter()
-                .flat_map(|feature| feature.vertices())
-                .for_each(|&at| next[at as usize] = now[at as usize]);
-        }
-
-        earlier = std::mem::replace(&mut now, next);
-        scene.set_positions(cloth, &arrays(&now))?;
-        assert_eq!(
-            scene.crossings(&CrossingQuery::new())?.len(),
-            0,
-            "the cloth has a crossing in frame {frame}"
-        );
+        scene.set_motion(cloth, &arrays(&now), &arrays(&next))?;
+        scene.set_motion(body, &arrays(&from), &arrays(&to))?;
+        let limited = scene.limit_motion(&SweepQuery::new())?;
+        kept += limited.fractions(cloth)?.iter().sum::<f32>() / (STEPS * now.len()) as f32;
+        earlier = std::mem::replace(&mut now, limited.positions(cloth)?.iter().map(|&at| at.into()).collect());
+        scene.set_positions(cloth, limited.positions(cloth)?)?;
+        scene.set_positions(body, &arrays(&to))?;
     }
-    assert!(on_itself > 0, "the cloth has not folded onto itself");
+
+    let crossings = scene.crossings(&CrossingQuery::new())?.len();
+    let inside = count_inside(&mut scene, &now)?;
     let resting = scene.contacts(&near.margin(1.1 * cushion))?;
+    let on_itself = resting.iter().filter(|contact| contact.a().body() == contact.b().body()).count();
     picture.write_picture(&Picture::new(&scene).contacts(&resting))?;
-    println!(
-        "no crossing in {FRAMES} frames; {} contacts, {on_itself} of the cloth with itself",
-        resting.len()
-    );
+    println!("{trapped} vertices started inside the body. After {STEPS} steps {inside} are, and there are {crossings} crossings.");
+    println!("The limit kept {:.1}% of the motion. Of {} contacts, {on_itself} are of the cloth with itself.", 100.0 * kept, resting.len());
+    assert!(trapped > 0 && inside == 0 && crossings == 0, "the cloth is not free");
     Ok(())
 }
 
-fn stop(contact: &Contact, cloth: BodyId, cushion: f32) -> Option<Stop> {
-    let [of_a, of_b] = contact.weights()?;
-    let mut weights = Vec::new();
+/// The cloth is body 0, and `driven_moves` are the next step's for the bodies after it.
+fn constraint(contact: &Contact, driven_moves: [&[Vec3]; 2], cushion: f32) -> Option<Constraint> {
+    let ([of_a, of_b], normal) = (contact.weights()?, Vec3::from(contact.normal()?));
+    // What is deep inside comes out over several steps, or it would be flung away.
+    let (mut weights, mut slack) = (Vec::new(), (contact.gap()? - cushion).max(-cushion));
     for (feature, shares) in [(contact.a(), of_a.map(|share| -share)), (contact.b(), of_b)] {
-        if feature.body() == cloth {
-            weights.extend(feature.vertices().iter().map(|&at| at as usize).zip(shares));
+        let vertices = feature.vertices().iter().map(|&at| at as usize).zip(shares);
+        match feature.body().index() {
+            0 => weights.extend(vertices),
+            body => slack += vertices.map(|(at, share)| share * normal.dot(driven_moves[body - 1][at])).sum::<f32>(),
         }
     }
-    Some(Stop { weights, normal: contact.normal()?.into(), slack: contact.gap()? - cushion })
+    Some(Constraint { weights, normal, slack })
+}
+
+fn count_inside(scene: &mut Scene, points: &[Vec3]) -> tangency::Result<usize> {
+    let probes: Vec<_> = points.iter().map(|point| Probe::point(point.to_array())).collect();
+    Ok(scene.inside(&probes)?.iter().flatten().count())
+}
+
+/// A sphere's two poles, and then its rings.
+fn body_at(step: usize) -> Vec<Vec3> {
+    let on_ring = |at: u32| {
+        let (polar, turn) = (PI * (1 + at / (2 * RINGS)) as f32 / RINGS as f32, PI * at as f32 / RINGS as f32);
+        Vec3::new(polar.sin() * turn.cos(), polar.cos(), polar.sin() * turn.sin())
+    };
+    let time = step as f32 * STEP;
+    let (breath, sway) = (0.12 * (TAU * time / 2.0).sin(), 0.15 * (TAU * time / 3.3).sin());
+    let deform = |at: Vec3| 0.45 * at * Vec3::new(1.0 + breath, 1.0, 1.0 - breath) + Vec3::X * sway * (at.y + 1.0) / 2.0;
+    [Vec3::Y, -Vec3::Y].into_iter().chain((0..(RINGS - 1) * 2 * RINGS).map(on_ring)).map(deform).collect()
+}
+
+fn body_triangles() -> Vec<[u32; 3]> {
+    let number = |ring: u32, at: u32| match ring {
+        0 => 0,
+        RINGS => 1,
+        _ => 2 + (ring - 1) * 2 * RINGS + at % (2 * RINGS),
+    };
+    let mut triangles = grid(RINGS + 1, 2 * RINGS + 1, number);
+    triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
+    triangles
+}
+
+/// Two triangles for each cell between so many rows and columns of vertices.
+fn grid(rows: u32, columns: u32, number: impl Fn(u32, u32) -> u32) -> Vec<[u32; 3]> {
+    let cell = |at: u32| {
+        let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(down, on)| number(at / (columns - 1) + down, at % (columns - 1) + on));
+        [[a, b, c], [c, b, d]]
+    };
+    (0..(rows - 1) * (columns - 1)).flat_map(cell).collect()
 }
 
 fn arrays(points: &[Vec3]) -> Vec<[f32; 3]> {

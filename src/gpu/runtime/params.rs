@@ -13,7 +13,7 @@ use crate::types::Stats;
 const PARAMS_EACH: usize = 64;
 /// A shared store with more sets than this starts again in new buffers.
 const MAX_KEPT: usize = 1 << 14;
-const MAX_PARAMS_SIZE: usize = 512;
+const MAX_PARAMS_SIZE: usize = 768;
 
 /// One set of parameters in a [`ParamStore`].
 pub(crate) struct Params {
@@ -81,5 +81,5 @@ impl ParamStore {
 }
 
 fn stride(device: &Device) -> usize {
-    MAX_PARAMS_SIZE.max(device.limits.min_uniform_buffer_offset_alignment as usize)
+    MAX_PARAMS_SIZE.next_multiple_of(device.limits.min_uniform_buffer_offset_alignment as usize)
 }

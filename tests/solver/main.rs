@@ -1,0 +1,19 @@
+//! What a solver needs beyond pairs: surface contacts, solid meshes, a safe step for each vertex, and finer filters.
+//! Tests run on both backends, and fail without a GPU adapter.
+
+#[expect(dead_code, reason = "these tests decode the keys themselves")]
+#[path = "../pipeline/resident/caller.rs"]
+mod caller;
+mod close_layers;
+mod filters;
+mod freezing;
+mod inside;
+mod limits;
+mod nearest;
+mod oracle;
+mod shapes;
+mod sliding;
+mod solids;
+#[path = "../pipeline/engines.rs"]
+mod support;
+mod surface;
