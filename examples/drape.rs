@@ -30,7 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let side: u32 = std::env::args().nth(1).map_or(Ok(101), |side| side.parse())?;
     let picture = OutputFile::for_picture(std::env::args().nth(2).unwrap_or("drape.png".into()))?;
     let edge = 2.4 / (side - 1) as f32;
-    let place = |at: u32| Vec3::new((at % side) as f32 * edge - 1.19, 0.404, (at / side) as f32 * edge - 1.21);
+    let place =
+        |at: u32| Vec3::new((at % side) as f32 * edge - 1.19, 0.404, (at / side) as f32 * edge - 1.21);
     let flat: Vec<_> = (0..side * side).map(place).collect();
 
     let mut scene = Engine::auto()?.scene();
@@ -52,7 +53,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         // Of the floor too, which stands still.
         let driven_moves = [&moves[..], &[Vec3::ZERO; 4]];
         let contacts = scene.contacts(&near)?;
-        let constraints: Vec<_> = contacts.iter().filter_map(|contact| constraint(&contact, driven_moves, cushion)).collect();
+        let constraints: Vec<_> =
+            contacts.iter().filter_map(|contact| constraint(&contact, driven_moves, cushion)).collect();
 
         let fall = |(&now, &earlier): (&Vec3, &Vec3)| now + DRAG * (now - earlier) + GRAVITY * STEP * STEP;
         let mut next: Vec<_> = now.iter().zip(&earlier).map(fall).collect();
@@ -63,8 +65,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                 (next[a], next[b]) = (next[a] + pull, next[b] - pull);
             }
             for Constraint { weights, normal, slack } in &constraints {
-                let gain: f32 = weights.iter().map(|&(at, weight)| weight * normal.dot(next[at] - now[at])).sum();
-                let push = (-slack - gain).max(0.0) / weights.iter().map(|(_, weight)| weight * weight).sum::<f32>();
+                let gain: f32 =
+                    weights.iter().map(|&(at, weight)| weight * normal.dot(next[at] - now[at])).sum();
+                let push =
+                    (-slack - gain).max(0.0) / weights.iter().map(|(_, weight)| weight * weight).sum::<f32>();
                 weights.iter().for_each(|&(at, weight)| next[at] += normal * weight * push);
             }
         }
@@ -73,7 +77,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         scene.set_motion(body, &arrays(&from), &arrays(&to))?;
         let limited = scene.limit_motion(&SweepQuery::new())?;
         kept += limited.fractions(cloth)?.iter().sum::<f32>() / (STEPS * now.len()) as f32;
-        earlier = std::mem::replace(&mut now, limited.positions(cloth)?.iter().map(|&at| at.into()).collect());
+        earlier =
+            std::mem::replace(&mut now, limited.positions(cloth)?.iter().map(|&at| at.into()).collect());
         scene.set_positions(cloth, limited.positions(cloth)?)?;
         scene.set_positions(body, &arrays(&to))?;
     }
@@ -83,8 +88,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let resting = scene.contacts(&near.margin(1.1 * cushion))?;
     let on_itself = resting.iter().filter(|contact| contact.a().body() == contact.b().body()).count();
     picture.write_picture(&Picture::new(&scene).contacts(&resting))?;
-    println!("{trapped} vertices started inside the body. After {STEPS} steps {inside} are, and there are {crossings} crossings.");
-    println!("The limit kept {:.1}% of the motion. Of {} contacts, {on_itself} are of the cloth with itself.", 100.0 * kept, resting.len());
+    println!(
+        "{trapped} vertices started inside the body. After {STEPS} steps {inside} are, and there are {crossings} crossings."
+    );
+    println!(
+        "The limit kept {:.1}% of the motion. Of {} contacts, {on_itself} are of the cloth with itself.",
+        100.0 * kept,
+        resting.len()
+    );
     assert!(trapped > 0 && inside == 0 && crossings == 0, "the cloth is not free");
     Ok(())
 }
@@ -98,7 +109,10 @@ fn constraint(contact: &Contact, driven_moves: [&[Vec3]; 2], cushion: f32) -> Op
         let vertices = feature.vertices().iter().map(|&at| at as usize).zip(shares);
         match feature.body().index() {
             0 => weights.extend(vertices),
-            body => slack += vertices.map(|(at, share)| share * normal.dot(driven_moves[body - 1][at])).sum::<f32>(),
+            body => {
+                slack +=
+                    vertices.map(|(at, share)| share * normal.dot(driven_moves[body - 1][at])).sum::<f32>()
+            }
         }
     }
     Some(Constraint { weights, normal, slack })
@@ -112,12 +126,15 @@ fn count_inside(scene: &mut Scene, points: &[Vec3]) -> tangency::Result<usize> {
 /// A sphere's two poles, and then its rings.
 fn body_at(step: usize) -> Vec<Vec3> {
     let on_ring = |at: u32| {
-        let (polar, turn) = (PI * (1 + at / (2 * RINGS)) as f32 / RINGS as f32, PI * at as f32 / RINGS as f32);
+        let (polar, turn) =
+            (PI * (1 + at / (2 * RINGS)) as f32 / RINGS as f32, PI * at as f32 / RINGS as f32);
         Vec3::new(polar.sin() * turn.cos(), polar.cos(), polar.sin() * turn.sin())
     };
     let time = step as f32 * STEP;
     let (breath, sway) = (0.12 * (TAU * time / 2.0).sin(), 0.15 * (TAU * time / 3.3).sin());
-    let deform = |at: Vec3| 0.45 * at * Vec3::new(1.0 + breath, 1.0, 1.0 - breath) + Vec3::X * sway * (at.y + 1.0) / 2.0;
+    let deform = |at: Vec3| {
+        0.45 * at * Vec3::new(1.0 + breath, 1.0, 1.0 - breath) + Vec3::X * sway * (at.y + 1.0) / 2.0
+    };
     [Vec3::Y, -Vec3::Y].into_iter().chain((0..(RINGS - 1) * 2 * RINGS).map(on_ring)).map(deform).collect()
 }
 
@@ -135,7 +152,8 @@ fn body_triangles() -> Vec<[u32; 3]> {
 /// Two triangles for each cell between so many rows and columns of vertices.
 fn grid(rows: u32, columns: u32, number: impl Fn(u32, u32) -> u32) -> Vec<[u32; 3]> {
     let cell = |at: u32| {
-        let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(down, on)| number(at / (columns - 1) + down, at % (columns - 1) + on));
+        let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|(down, on)| number(at / (columns - 1) + down, at % (columns - 1) + on));
         [[a, b, c], [c, b, d]]
     };
     (0..(rows - 1) * (columns - 1)).flat_map(cell).collect()

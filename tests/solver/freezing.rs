@@ -8,7 +8,8 @@ pub fn fractions(scene: &mut Scene, body: BodyId, [starts, ends]: [&[[f32; 3]]; 
     loop {
         scene.set_motion(body, starts, &ends).unwrap();
         let steps = scene.sweep(&SweepQuery::new().geometry(false)).unwrap().earliest_impacts().unwrap();
-        let hit: Vec<_> = (0..starts.len()).filter(|&vertex| steps[vertex] < 1.0 && fractions[vertex] > 0.0).collect();
+        let hit: Vec<_> =
+            (0..starts.len()).filter(|&vertex| steps[vertex] < 1.0 && fractions[vertex] > 0.0).collect();
         if hit.is_empty() {
             return fractions;
         }

@@ -70,15 +70,23 @@ fn closed_meshes_are_decided_exactly_at_spikes_and_in_line_with_edges() {
 fn meshes_with_holes_follow_the_winding_number() {
     let mut random = Rng::with_seed(6);
     let ball = Shape::sphere(30).map(|at| askew() * at * (1.0 + 0.2 * (5.0 * at.x).sin()));
-    let keep = |is_kept: &mut dyn FnMut(&[u32; 3]) -> bool| Shape { triangles: ball.triangles.iter().copied().filter(is_kept).collect(), ..ball.clone() };
+    let keep = |is_kept: &mut dyn FnMut(&[u32; 3]) -> bool| Shape {
+        triangles: ball.triangles.iter().copied().filter(is_kept).collect(),
+        ..ball.clone()
+    };
     let bowl = keep(&mut |triangle| triangle.iter().all(|&vertex| vertex == 1 || vertex > 600));
     let sieve = keep(&mut |_| random.f32() > 0.25);
     let corners = (0..ball.triangles.len()).flat_map(|triangle| ball.corners(triangle));
-    let soup = Shape { vertices: corners.collect(), triangles: (0..ball.triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect() };
+    let soup = Shape {
+        vertices: corners.collect(),
+        triangles: (0..ball.triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect(),
+    };
     let cracked = soup.map(|at| at + noise(&mut random) * 0.01);
     let overlapping = bowl.clone().and(&sieve.map(|at| at * 0.7 + 0.4));
     for shape in [bowl.inverted(), bowl, sieve, soup, cracked, overlapping] {
-        let near = |random: &mut Rng| Vec3::from(shape.vertices[random.usize(..shape.vertices.len())]) + noise(random) * 0.01;
+        let near = |random: &mut Rng| {
+            Vec3::from(shape.vertices[random.usize(..shape.vertices.len())]) + noise(random) * 0.01
+        };
         let mut points: Vec<[f32; 3]> = (0..300).map(|_| (noise(&mut random) * 1.3).into()).collect();
         points.extend((0..200).map(|_| near(&mut random).to_array()));
         let expected = |&point: &[f32; 3]| {
@@ -97,7 +105,9 @@ fn points_in_line_with_a_holes_edges_or_in_its_plane_are_alike_on_both_backends(
         let is_used = point != shape.vertices[0];
         (is_used && distance_to(&shape, wide(point)) < 1e-9).then_some(true).or_else(|| {
             // The oracle has no answer in the plane of a triangle.
-            let near = [1e-7, -1e-7].map(|by| winding_number(&shape, wide(point) + tangency::glam::DVec3::new(by, 0.7 * by, 0.3 * by)));
+            let near = [1e-7, -1e-7].map(|by| {
+                winding_number(&shape, wide(point) + tangency::glam::DVec3::new(by, 0.7 * by, 0.3 * by))
+            });
             near.iter().all(|number| (number - 0.5).abs() > 1e-4).then_some(near[0] > 0.5)
         })
     };
@@ -108,20 +118,30 @@ fn points_in_line_with_a_holes_edges_or_in_its_plane_are_alike_on_both_backends(
 #[test]
 fn a_gpu_decides_nearly_all_points_itself() {
     let (mut random, closed) = (Rng::with_seed(1), Shape::sphere(60));
-    let open = Shape { triangles: closed.triangles.iter().copied().filter(|_| random.f32() > 0.05).collect(), ..closed.clone() };
+    let open = Shape {
+        triangles: closed.triangles.iter().copied().filter(|_| random.f32() > 0.05).collect(),
+        ..closed.clone()
+    };
     let points: Vec<[f32; 3]> = (0..2000).map(|_| noise(&mut random).into()).collect();
     for shape in [closed, open] {
         let mut scene = scene_of(&gpu(), &shape);
         scene.add(Particles::new(&points)).unwrap();
         let found = scene.crossings(&tangency::CrossingQuery::new()).unwrap();
         // The host also ranks the one or two nearest triangles of each point inside.
-        assert!(found.len() > 1000 && found.stats().borderline_pairs() < 2 * found.len() as u64, "{:?}", found.stats());
+        assert!(
+            found.len() > 1000 && found.stats().borderline_pairs() < 2 * found.len() as u64,
+            "{:?}",
+            found.stats()
+        );
     }
 }
 
 #[test]
 fn a_ray_through_thousands_of_triangles_goes_on_in_further_dispatches() {
-    let shell = |at: usize| if at.is_multiple_of(2) { Shape::sphere(2) } else { Shape::sphere(2).inverted() }.map(|corner| corner * (1500 - at) as f32);
+    let shell = |at: usize| {
+        if at.is_multiple_of(2) { Shape::sphere(2) } else { Shape::sphere(2).inverted() }
+            .map(|corner| corner * (1500 - at) as f32)
+    };
     let onion = (0..1500).map(shell).fold(Shape::default(), |all, shell| all.and(&shell));
     let points: Vec<_> = (0..20).map(|at| [0.25 + at as f32, 0.125, 0.0625]).collect();
     check(&onion, &points, &(0..20).map(|at| Some(at % 2 == 1)).collect::<Vec<_>>());
@@ -131,17 +151,23 @@ fn a_ray_through_thousands_of_triangles_goes_on_in_further_dispatches() {
 fn signed_distances_follow_a_mesh_that_deforms() {
     let mut random = Rng::with_seed(9);
     let points: Vec<[f32; 3]> = (0..400).map(|_| (noise(&mut random) * 1.4).into()).collect();
-    let mut scenes = [Engine::cpu(), gpu(), cramped_gpu()].map(|engine| scene_of(&engine, &Shape::sphere(12)));
+    let mut scenes =
+        [Engine::cpu(), gpu(), cramped_gpu()].map(|engine| scene_of(&engine, &Shape::sphere(12)));
     for frame in 0..3 {
         let shape = Shape::sphere(12).map(|at| at * (1.0 + 0.3 * (4.0 * at.y + frame as f32).sin()));
         let found = scenes.each_mut().map(|scene| {
             let body = scene.bodies().next().unwrap().id();
-            scene.set_positions(body, &shape.vertices).and_then(|()| scene.signed_distances(&probes(&points))).unwrap()
+            scene
+                .set_positions(body, &shape.vertices)
+                .and_then(|()| scene.signed_distances(&probes(&points)))
+                .unwrap()
         });
         assert!(found[1..].iter().all(|hits| hits.iter().eq(&found[0])) && found[0].len() == points.len());
         for (hit, &point) in found[0].iter().zip(&points) {
             let sign = if winding_number(&shape, wide(point)) > 0.5 { -1.0 } else { 1.0 };
-            assert!((f64::from(hit.signed_distance()) - sign * distance_to(&shape, wide(point))).abs() < 1e-6);
+            assert!(
+                (f64::from(hit.signed_distance()) - sign * distance_to(&shape, wide(point))).abs() < 1e-6
+            );
             let on_surface = Vec3::from(point) - Vec3::from(hit.normal()) * hit.signed_distance();
             let corners = shape.corners(hit.feature().index() as usize).into_iter().zip(hit.weights());
             let by_weights: Vec3 = corners.map(|(corner, weight)| Vec3::from(corner) * weight).sum();
@@ -154,15 +180,36 @@ fn signed_distances_follow_a_mesh_that_deforms() {
 fn a_point_is_given_the_mesh_that_it_is_deepest_in_among_those_that_it_may_meet() {
     for engine in engines() {
         let mut scene = engine.scene();
-        let mut add = |radius: f32, filter| scene.add(Shape::sphere(6).map(|at| at * radius).mesh().filter(filter)).unwrap();
-        let [small, large, masked, elsewhere] = [add(1.0, SOLID), add(3.0, SOLID.fixed(true)), add(5.0, SOLID.layer(2)), add(7.0, SOLID.world(4))];
+        let mut add = |radius: f32, filter| {
+            scene.add(Shape::sphere(6).map(|at| at * radius).mesh().filter(filter)).unwrap()
+        };
+        let [small, large, masked, elsewhere] = [
+            add(1.0, SOLID),
+            add(3.0, SOLID.fixed(true)),
+            add(5.0, SOLID.layer(2)),
+            add(7.0, SOLID.world(4)),
+        ];
         let hollow = add(9.0, Filter::new());
         let at = |x: f32| Probe::point([x, 0.1, 0.1]);
-        let asked = [at(0.5).mask(1), at(2.0).mask(1), at(4.0), at(4.0).mask(1).reach(0.1), at(6.0).world(4), at(8.0)];
-        assert_eq!(scene.inside(&asked).unwrap(), [Some(small), Some(large), Some(masked), None, Some(elsewhere), None]);
+        let asked = [
+            at(0.5).mask(1),
+            at(2.0).mask(1),
+            at(4.0),
+            at(4.0).mask(1).reach(0.1),
+            at(6.0).world(4),
+            at(8.0),
+        ];
+        assert_eq!(
+            scene.inside(&asked).unwrap(),
+            [Some(small), Some(large), Some(masked), None, Some(elsewhere), None]
+        );
         let hits = scene.signed_distances(&asked).unwrap();
-        let found: Vec<_> = hits.iter().map(|hit| (hit.query(), hit.feature().body(), hit.signed_distance() < 0.0)).collect();
-        assert_eq!(found, [(0, large, true), (1, large, true), (2, masked, true), (4, elsewhere, true), (5, hollow, false)]);
+        let found: Vec<_> =
+            hits.iter().map(|hit| (hit.query(), hit.feature().body(), hit.signed_distance() < 0.0)).collect();
+        assert_eq!(
+            found,
+            [(0, large, true), (1, large, true), (2, masked, true), (4, elsewhere, true), (5, hollow, false)]
+        );
     }
 }
 
@@ -171,7 +218,10 @@ fn bad_probes_and_periodic_boxes_are_refused() {
     let mut scene = scene_of(&Engine::cpu(), &Shape::sphere(3));
     let bad = [Probe::point([0.0; 3]), Probe::point([0.0, f32::NAN, 0.0])];
     assert!(scene.inside(&bad).unwrap_err().to_string().starts_with("query 1: y is NaN"));
-    assert!(matches!(scene.signed_distances(&[Probe::capsule([[0.0; 3]; 2], 1.0)]), Err(Error::Unsupported { .. })));
+    assert!(matches!(
+        scene.signed_distances(&[Probe::capsule([[0.0; 3]; 2], 1.0)]),
+        Err(Error::Unsupported { .. })
+    ));
     assert!(scene.inside(&[]).unwrap().is_empty() && scene.signed_distances(&[]).unwrap().is_empty());
     let body = scene.bodies().next().unwrap().id();
     scene.set_filter(body, SOLID.fixed(true)).unwrap();

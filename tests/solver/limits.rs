@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use tangency::glam::Vec3;
 use tangency::{
-    BodyId, Boxes, ContactQuery, CrossingQuery, Engine, Error, Filter, OrientedBox, Particles, PeriodicBox, Probe, Scene,
-    SweepQuery,
+    BodyId, Boxes, ContactQuery, CrossingQuery, Engine, Error, Filter, OrientedBox, Particles, PeriodicBox,
+    Probe, Scene, SweepQuery,
 };
 
 use crate::freezing;
@@ -12,13 +12,14 @@ use crate::inside::SOLID;
 use crate::shapes::{Chain, FIXED, Shape, askew, noise, rows};
 use crate::support::engines;
 
-
 fn crossings(scene: &mut Scene) -> Vec<[u32; 3]> {
     rows(&scene.crossings(&CrossingQuery::new()).unwrap())
 }
 
 fn stack(layers: u32, cells: u32, gap: f32) -> Shape {
-    let layer = |at: u32| Shape::sheet(cells).map(|vertex| askew() * (vertex + Vec3::new(0.013, 0.007, gap) * at as f32));
+    let layer = |at: u32| {
+        Shape::sheet(cells).map(|vertex| askew() * (vertex + Vec3::new(0.013, 0.007, gap) * at as f32))
+    };
     (0..layers).fold(Shape::default(), |all, at| all.and(&layer(at)))
 }
 
@@ -45,7 +46,8 @@ fn shaken_layers_never_cross_and_keep_more_than_freezing_would() {
             assert!(fractions.iter().zip(&frozen).all(|(limited, frozen)| limited >= frozen));
             assert!(fractions.iter().sum::<f32>() > frozen.iter().sum::<f32>() + 20.0);
             for (vertex, fraction) in fractions.into_iter().enumerate() {
-                let [start, end, limited] = [&start, &end, &shape].map(|shape| Vec3::from(shape.vertices[vertex]));
+                let [start, end, limited] =
+                    [&start, &end, &shape].map(|shape| Vec3::from(shape.vertices[vertex]));
                 assert!(start.lerp(end, fraction).distance(limited) < 1e-6);
             }
             scene.set_motion(cloth, &start.vertices, &shape.vertices).unwrap();
@@ -58,7 +60,8 @@ fn shaken_layers_never_cross_and_keep_more_than_freezing_would() {
 fn a_tangle_slows_only_itself_and_gains_no_crossing() {
     for engine in engines() {
         let (mut scene, mut random) = (engine.scene(), Rng::with_seed(2));
-        let mut shape = stack(2, 16, 0.05).map(|at| at + if at.length() < 0.3 { noise(&mut random) * 0.08 } else { Vec3::ZERO });
+        let mut shape = stack(2, 16, 0.05)
+            .map(|at| at + if at.length() < 0.3 { noise(&mut random) * 0.08 } else { Vec3::ZERO });
         let cloth = scene.add(shape.mesh()).unwrap();
         for _ in 0..4 {
             let (before, end) = (crossings(&mut scene), shape.map(|at| at + noise(&mut random) * 0.01));
@@ -77,13 +80,21 @@ fn a_driven_body_is_not_slowed_and_the_pairs_that_it_runs_into_are_named() {
     let ends = [[0.2, 0.1, 0.2], [0.4, 0.1, 0.9], [0.8, 0.1, 0.0], [3.0, 0.0, -1.0]];
     for engine in engines() {
         let mut scene = engine.scene();
-        let (sand, driven) = (scene.add(Particles::new(&starts).radius(0.07)).unwrap(), scene.add(plate.mesh().filter(FIXED)).unwrap());
+        let (sand, driven) = (
+            scene.add(Particles::new(&starts).radius(0.07)).unwrap(),
+            scene.add(plate.mesh().filter(FIXED)).unwrap(),
+        );
         let raised = plate.map(|at| at.with_z(lift));
-        scene.set_motion(sand, &starts, &ends).and_then(|()| scene.set_motion(driven, &plate.vertices, &raised.vertices)).unwrap();
+        scene
+            .set_motion(sand, &starts, &ends)
+            .and_then(|()| scene.set_motion(driven, &plate.vertices, &raised.vertices))
+            .unwrap();
         let limited = scene.limit_motion(&SweepQuery::new()).unwrap();
         assert_eq!(limited.positions(driven).unwrap(), raised.vertices);
         assert_eq!(limited.fractions(driven).unwrap(), [1.0; 4]);
-        assert!(limited.unsaved_pairs().iter().map(|pair| (pair.a().index(), pair.b().body())).eq([(0, driven)]));
+        assert!(
+            limited.unsaved_pairs().iter().map(|pair| (pair.a().index(), pair.b().body())).eq([(0, driven)])
+        );
         let (fractions, positions) = (limited.fractions(sand).unwrap(), limited.positions(sand).unwrap());
         assert!(fractions[1] == 1.0 && positions[2][2] > lift && fractions[3] == 1.0, "{fractions:?}");
     }
@@ -97,12 +108,20 @@ fn it_ends_on_a_queue_in_which_each_stop_causes_the_next_and_keeps_worlds_apart(
     for engine in engines() {
         let mut scene = engine.scene();
         let mut add = |ends: &[[f32; 3]], world| {
-            let body = scene.add(Particles::new(&starts).radius(0.4).filter(Filter::new().world(world))).unwrap();
+            let body =
+                scene.add(Particles::new(&starts).radius(0.4).filter(Filter::new().world(world))).unwrap();
             scene.set_motion(body, &starts, ends).map(|()| body).unwrap()
         };
-        let (free, queue) = (add(&starts.iter().map(|at| at.map(|at| at + 0.1)).collect::<Vec<_>>(), 1), add(&ends, 7));
+        let (free, queue) =
+            (add(&starts.iter().map(|at| at.map(|at| at + 0.1)).collect::<Vec<_>>(), 1), add(&ends, 7));
         let falling = scene.add(rope.strands().filter(Filter::new().world(7))).unwrap();
-        scene.set_motion(falling, &rope.0, &rope.0.iter().map(|&[x, y, _]| [x - 0.4, y, -3.0]).collect::<Vec<_>>()).unwrap();
+        scene
+            .set_motion(
+                falling,
+                &rope.0,
+                &rope.0.iter().map(|&[x, y, _]| [x - 0.4, y, -3.0]).collect::<Vec<_>>(),
+            )
+            .unwrap();
         let limited = scene.limit_motion(&SweepQuery::new()).unwrap();
         assert!(limited.positions(queue).unwrap().windows(2).all(|pair| pair[1][0] - pair[0][0] >= 0.8));
         assert_eq!(limited.fractions(free).unwrap(), [1.0; 40]);
@@ -131,9 +150,15 @@ fn what_starts_inside_a_solid_may_leave_it_and_nothing_else_may_enter() {
         scene.add(Shape::sphere(10).mesh().filter(SOLID.fixed(true))).unwrap();
         for (height, is_free) in [(1.1, true), (0.8, false)] {
             let end = sheet.map(|at| at.with_z(height));
-            assert_eq!(advance(&mut scene, cloth, &mut shape, &end).iter().all(|&fraction| fraction == 1.0), is_free);
+            assert_eq!(
+                advance(&mut scene, cloth, &mut shape, &end).iter().all(|&fraction| fraction == 1.0),
+                is_free
+            );
             let probes: Vec<_> = shape.vertices.iter().copied().map(Probe::point).collect();
-            assert!(crossings(&mut scene).is_empty() && scene.inside(&probes).unwrap().iter().all(Option::is_none));
+            assert!(
+                crossings(&mut scene).is_empty()
+                    && scene.inside(&probes).unwrap().iter().all(Option::is_none)
+            );
         }
     }
 }
@@ -143,7 +168,8 @@ fn no_motion_within_the_displacement_bounds_makes_a_crossing() {
     for engine in engines() {
         let (mut scene, mut shape, mut random) = (engine.scene(), stack(3, 8, 0.02), Rng::with_seed(3));
         let cloth = scene.add(shape.mesh()).unwrap();
-        let block = OrientedBox::new((askew() * Vec3::new(0.5, 0.5, -0.13)).into(), [0.1; 3]).rotation(askew().into());
+        let block = OrientedBox::new((askew() * Vec3::new(0.5, 0.5, -0.13)).into(), [0.1; 3])
+            .rotation(askew().into());
         scene.add(Boxes::new(&[block]).filter(FIXED)).unwrap();
         let lone = scene.add(Particles::new(&[[9.0; 3]]).radius(0.1)).unwrap();
         for step in 0..25 {
@@ -156,7 +182,9 @@ fn no_motion_within_the_displacement_bounds_makes_a_crossing() {
             let mut bounds = bounds.into_iter();
             let end = shape.map(|at| {
                 let down = (askew().inverse() * at).z - [0.02, -0.2][step % 2];
-                at + (askew() * Vec3::Z * -down.signum() + noise(&mut random) * 0.5).normalize() * bounds.next().unwrap() * 0.999_999
+                at + (askew() * Vec3::Z * -down.signum() + noise(&mut random) * 0.5).normalize()
+                    * bounds.next().unwrap()
+                    * 0.999_999
             });
             shape = end;
             scene.set_positions(cloth, &shape.vertices).unwrap();
@@ -171,7 +199,12 @@ fn what_would_not_be_safe_is_refused() {
     let is_refused = |error: Option<Error>| matches!(error, Some(Error::Unsupported { .. }));
     let sand = scene.add(Particles::new(&[[0.0; 3]])).unwrap();
     assert_eq!(scene.limit_motion(&SweepQuery::new()).unwrap().fractions(sand).unwrap(), [1.0]);
-    for partial in [query.clone().surface(true), query.clone().merged(true), query.clone().geometry(false), query.clone().region([0.0; 3], [1.0; 3])] {
+    for partial in [
+        query.clone().surface(true),
+        query.clone().merged(true),
+        query.clone().geometry(false),
+        query.clone().region([0.0; 3], [1.0; 3]),
+    ] {
         let contacts = scene.contacts(&partial).unwrap();
         assert!(is_refused(scene.displacement_bounds(&contacts).err()));
     }

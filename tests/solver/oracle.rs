@@ -44,7 +44,9 @@ type Whole = [i128; 3];
 
 fn volume(points: [Whole; 4]) -> i128 {
     let [a, b, c] = [1, 2, 3].map(|point| [0, 1, 2].map(|axis| points[point][axis] - points[0][axis]));
-    (0..3).map(|axis| a[axis] * (b[(axis + 1) % 3] * c[(axis + 2) % 3] - b[(axis + 2) % 3] * c[(axis + 1) % 3])).sum()
+    (0..3)
+        .map(|axis| a[axis] * (b[(axis + 1) % 3] * c[(axis + 2) % 3] - b[(axis + 2) % 3] * c[(axis + 1) % 3]))
+        .sum()
 }
 
 /// Whether a point is in or on a closed mesh, in integers. All coordinates must be whole numbers.
@@ -56,7 +58,8 @@ pub fn is_enclosed(shape: &Shape, point: [f32; 3]) -> bool {
     let whole = |point: [f32; 3]| point.map(|at| at as i128);
     // A ray that meets an edge is given up for the next.
     let count_along = |attempt: i128| {
-        let (start, end) = (whole(point), [1_000_003, 700_001 + 977 * attempt, -300_007 + 131 * attempt * attempt]);
+        let (start, end) =
+            (whole(point), [1_000_003, 700_001 + 977 * attempt, -300_007 + 131 * attempt * attempt]);
         (0..shape.triangles.len()).try_fold(0, |count, triangle| {
             let [a, b, c] = shape.corners(triangle).map(whole);
             let ends = [start, end].map(|end| volume([a, b, c, end]).signum());

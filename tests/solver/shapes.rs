@@ -20,8 +20,12 @@ impl Shape {
         let side = cells + 1;
         let corners = (0..side * cells).filter(|at| at % side != cells);
         Self {
-            vertices: (0..side * side).map(|at| [(at % side) as f32 / cells as f32, (at / side) as f32 / cells as f32, 0.0]).collect(),
-            triangles: corners.flat_map(|at| [[at, at + 1, at + side + 1], [at, at + side + 1, at + side]]).collect(),
+            vertices: (0..side * side)
+                .map(|at| [(at % side) as f32 / cells as f32, (at / side) as f32 / cells as f32, 0.0])
+                .collect(),
+            triangles: corners
+                .flat_map(|at| [[at, at + 1, at + side + 1], [at, at + side + 1, at + side]])
+                .collect(),
         }
     }
 
@@ -36,15 +40,23 @@ impl Shape {
         let mut shape = Self { vertices: vec![[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]], triangles: Vec::new() };
         for (ring, step) in (0..rings * around).map(|at| (at / around, at % around)) {
             let (polar, turn) = (PI * ring as f32 / rings as f32, TAU * step as f32 / around as f32);
-            shape.vertices.extend((ring > 0).then(|| [polar.sin() * turn.cos(), polar.sin() * turn.sin(), polar.cos()]));
-            let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(down, on)| number(ring + down, step + on));
-            shape.triangles.extend([[a, b, c], [a, c, d]].into_iter().filter(|[a, b, c]| a != b && b != c && c != a));
+            shape.vertices.extend(
+                (ring > 0).then(|| [polar.sin() * turn.cos(), polar.sin() * turn.sin(), polar.cos()]),
+            );
+            let [a, b, c, d] =
+                [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(down, on)| number(ring + down, step + on));
+            shape
+                .triangles
+                .extend([[a, b, c], [a, c, d]].into_iter().filter(|[a, b, c]| a != b && b != c && c != a));
         }
         shape
     }
 
     pub fn map(&self, mut place: impl FnMut(Vec3) -> Vec3) -> Self {
-        Self { vertices: self.vertices.iter().map(|&vertex| place(vertex.into()).into()).collect(), ..self.clone() }
+        Self {
+            vertices: self.vertices.iter().map(|&vertex| place(vertex.into()).into()).collect(),
+            ..self.clone()
+        }
     }
 
     pub fn inverted(&self) -> Self {

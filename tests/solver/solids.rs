@@ -21,13 +21,27 @@ fn a_vertex_inside_has_one_contact_and_nothing_holds_it_in() {
                 let contacts = scene.contacts(&query).unwrap();
                 (scene, contacts)
             });
-            assert!(verify::contacts(&scene, &query, [&cpu, &gpu]).unwrap().is_none() && cpu.keys().is_sorted());
+            assert!(
+                verify::contacts(&scene, &query, [&cpu, &gpu]).unwrap().is_none() && cpu.keys().is_sorted()
+            );
             let (by_vertex, mut inside) = (cpu.by_vertex().unwrap(), 0);
-            for (vertex, &position) in sheet.vertices.iter().enumerate().filter(|(_, at)| winding_number(&ball, wide(**at)).abs() > 0.5) {
+            for (vertex, &position) in sheet
+                .vertices
+                .iter()
+                .enumerate()
+                .filter(|(_, at)| winding_number(&ball, wide(**at)).abs() > 0.5)
+            {
                 let own = by_vertex.of(vertex).iter().map(|&index| cpu.get(index as usize).unwrap());
-                let own: Vec<_> = own.filter(|contact| contact.a().body().index() == 0 && contact.kind() == ContactKind::VertexFace).collect();
+                let own: Vec<_> = own
+                    .filter(|contact| {
+                        contact.a().body().index() == 0 && contact.kind() == ContactKind::VertexFace
+                    })
+                    .collect();
                 let [contact] = own[..] else { panic!("{own:?}") };
-                assert!((f64::from(contact.gap().unwrap()) + distance_to(&ball, wide(position)) + 0.03).abs() < 1e-6);
+                assert!(
+                    (f64::from(contact.gap().unwrap()) + distance_to(&ball, wide(position)) + 0.03).abs()
+                        < 1e-6
+                );
                 inside += 1;
             }
             assert!(inside > 50);
@@ -35,7 +49,12 @@ fn a_vertex_inside_has_one_contact_and_nothing_holds_it_in() {
             for contact in &cpu {
                 let side = usize::from(contact.b().body().index() == 0);
                 let (own, weights) = ([contact.a(), contact.b()][side], contact.weights().unwrap()[side]);
-                let point: Vec3 = own.vertices().iter().zip(weights).map(|(&at, weight)| Vec3::from(sheet.vertices[at as usize]) * weight).sum();
+                let point: Vec3 = own
+                    .vertices()
+                    .iter()
+                    .zip(weights)
+                    .map(|(&at, weight)| Vec3::from(sheet.vertices[at as usize]) * weight)
+                    .sum();
                 let push = Vec3::from(contact.normal().unwrap()) * [-1.0, 1.0][side];
                 let is_nearest = contact.gap().unwrap() < -0.03;
                 assert!(push.dot(point.normalize()) > if is_nearest { 0.9 } else { -0.25 }, "{contact:?}");
@@ -54,7 +73,10 @@ fn a_vertex_on_the_surface_is_pushed_outwards_whichever_way_the_mesh_faces() {
         let contacts = scene.contacts(&ContactQuery::new()).unwrap();
         assert_eq!(contacts.len(), 3);
         for (contact, centre) in contacts.iter().zip(centres) {
-            assert!((contact.gap().unwrap() + 0.1).abs() < 1e-6 && Vec3::from(contact.normal().unwrap()).dot(centre.into()) < -0.5);
+            assert!(
+                (contact.gap().unwrap() + 0.1).abs() < 1e-6
+                    && Vec3::from(contact.normal().unwrap()).dot(centre.into()) < -0.5
+            );
         }
     }
 }
@@ -62,17 +84,24 @@ fn a_vertex_on_the_surface_is_pushed_outwards_whichever_way_the_mesh_faces() {
 #[test]
 fn rocks_meet_the_rocks_that_their_filters_allow() {
     let mut random = Rng::with_seed(12);
-    let filters = [SOLID, SOLID, SOLID.fixed(true), SOLID.layer(2), SOLID.mask(1), SOLID.world(3), Filter::new()];
+    let filters =
+        [SOLID, SOLID, SOLID.fixed(true), SOLID.layer(2), SOLID.mask(1), SOLID.world(3), Filter::new()];
     let mut rock = || {
         let (size, centre) = (0.2 + random.f32().powi(3), noise(&mut random));
         (Shape::sphere(3).map(|at| askew() * at * size + centre), random.usize(..filters.len()))
     };
     let rocks: Vec<_> = (0..50).map(|_| rock()).collect();
-    let meet = |a: usize, b: usize| (a == 5) == (b == 5) && (a, b) != (2, 2) && (a.min(b), a.max(b)) != (3, 4);
+    let meet =
+        |a: usize, b: usize| (a == 5) == (b == 5) && (a, b) != (2, 2) && (a.min(b), a.max(b)) != (3, 4);
     let mut expected = Vec::new();
     for (a, (own, own_filter)) in rocks.iter().enumerate() {
         for (vertex, &position) in (0..).zip(&own.vertices) {
-            let holds = |(b, (other, filter)): &(usize, &(Shape, usize))| *b != a && *filter != 6 && meet(*own_filter, *filter) && winding_number(other, wide(position)) > 0.5;
+            let holds = |(b, (other, filter)): &(usize, &(Shape, usize))| {
+                *b != a
+                    && *filter != 6
+                    && meet(*own_filter, *filter)
+                    && winding_number(other, wide(position)) > 0.5
+            };
             expected.extend(rocks.iter().enumerate().filter(holds).map(|(b, _)| (a, vertex, b)));
         }
     }
@@ -81,7 +110,10 @@ fn rocks_meet_the_rocks_that_their_filters_allow() {
         rocks.iter().for_each(|(rock, filter)| _ = scene.add(rock.mesh().filter(filters[*filter])).unwrap());
         scene.contacts(&ContactQuery::new()).unwrap()
     });
-    let named: Vec<_> = found[0].iter().map(|contact| (contact.a().body().index(), contact.a().index(), contact.b().body().index())).collect();
+    let named: Vec<_> = found[0]
+        .iter()
+        .map(|contact| (contact.a().body().index(), contact.a().index(), contact.b().body().index()))
+        .collect();
     assert!(named == expected && named.len() > 200 && rows(&found[0]) == rows(&found[1]));
 }
 
@@ -92,13 +124,17 @@ fn crossings_report_each_part_that_lies_inside() {
     let parts = pebble(0.0).and(&pebble(2.0)).and(&pebble(0.95)).and(&pebble(-0.5));
     for engine in engines() {
         let mut scene = engine.scene();
-        let (inner, outer) = (scene.add(parts.mesh()).unwrap(), scene.add(Shape::sphere(8).mesh().filter(FIXED)).unwrap());
+        let (inner, outer) =
+            (scene.add(parts.mesh()).unwrap(), scene.add(Shape::sphere(8).mesh().filter(FIXED)).unwrap());
         let crossings = scene.crossings(&CrossingQuery::new()).unwrap();
         scene.set_filter(outer, SOLID.fixed(true)).unwrap();
         let found = scene.crossings(&CrossingQuery::new()).unwrap();
         assert!(!crossings.is_empty() && found.keys()[2..] == *crossings.keys());
         for (row, vertex) in found.iter().zip([0, 3 * pebble(0.0).vertices.len()]) {
-            assert_eq!((row.kind(), row.a().body(), row.a().index() as usize, row.b().body()), (ContactKind::VertexFace, inner, vertex, outer));
+            assert_eq!(
+                (row.kind(), row.a().body(), row.a().index() as usize, row.b().body()),
+                (ContactKind::VertexFace, inner, vertex, outer)
+            );
             assert_eq!(row.point(), Some(parts.vertices[vertex]));
         }
     }
@@ -116,8 +152,13 @@ fn edits_regions_and_started_queries_see_the_scene_as_it_was() {
         let disabled = scene.start_contacts(&query);
         scene.set_pose(ball, tangency::Pose::at([3.1; 3])).unwrap();
         let moved = scene.start_contacts(&query);
-        let grains = |contacts: tangency::Result<tangency::Contacts>| contacts.unwrap().iter().map(|contact| contact.a().index()).collect::<Vec<_>>();
-        assert_eq!([moved, disabled, before].map(|pending| grains(pending.wait())), [vec![2], vec![1], vec![0, 1]]);
+        let grains = |contacts: tangency::Result<tangency::Contacts>| {
+            contacts.unwrap().iter().map(|contact| contact.a().index()).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            [moved, disabled, before].map(|pending| grains(pending.wait())),
+            [vec![2], vec![1], vec![0, 1]]
+        );
         assert_eq!(grains(scene.contacts(&query.clone().region([5.0; 3], [6.0; 3]))), []);
         // With a hole it is still solid.
         scene.set_enabled(ball, &[0], false).unwrap();
@@ -138,7 +179,10 @@ fn queries_that_would_miss_the_inside_are_refused() {
         assert!(matches!(scene.sample(&query, &mut Sampler::new(9)), Err(Error::Unsupported { .. })));
         assert!(matches!(scene.contacts(&query.clone().bounds_only(true)), Err(Error::Unsupported { .. })));
         if let Ok(mut resident) = resident {
-            assert!(matches!(scene.record(&mut crate::caller::encoder(), &mut resident), Err(Error::Unsupported { .. })));
+            assert!(matches!(
+                scene.record(&mut crate::caller::encoder(), &mut resident),
+                Err(Error::Unsupported { .. })
+            ));
         }
     }
 }
