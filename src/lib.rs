@@ -1,8 +1,9 @@
 //! Collision detection for large particle and cloth scenes, with the same contacts on any GPU and on the CPU.
 //!
 //! An [`Engine`] picks the backend, a [`Scene`] holds the bodies, and a [`ContactQuery`] gives [`Contacts`].
-//! A scene also answers [sweeps](Scene::sweep) and [casts](Scene::cast), and
-//! [moves characters](Scene::move_characters). The [`Broadphase`] pairs the caller's own AABBs.
+//! A scene also answers [sweeps](Scene::sweep), [casts](Scene::cast) and [signed distances](Scene::signed_distances),
+//! [limits each vertex's motion](Scene::limit_motion), and [moves characters](Scene::move_characters).
+//! The [`Broadphase`] pairs the caller's own AABBs.
 //!
 //! ```
 //! use tangency::{ContactQuery, Engine, Particles};
@@ -76,6 +77,9 @@ pub use {glam, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/surfaces.md")]
+#[doc = include_str!("../docs/solids.md")]
+#[doc = include_str!("../docs/limits.md")]
 #[doc = include_str!("../docs/resident.md")]
 #[doc = include_str!("../docs/periodic.md")]
 #[doc = include_str!("../docs/sampling.md")]

@@ -17,6 +17,7 @@ mod outputs;
 mod particle_files;
 mod periodic;
 mod sampling;
+mod solver;
 mod support;
 mod sweep;
 mod weld;

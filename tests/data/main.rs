@@ -16,6 +16,7 @@ mod cases;
 mod engines;
 #[path = "../pipeline/recall.rs"]
 mod recall;
+mod solver;
 mod sweeps;
 
 use recall::{Still, by_pairs, plain};
