@@ -11,7 +11,7 @@
 #import shared/types
 
 @group(0) @binding(0) var<uniform> params: HistoryParams;
-@group(0) @binding(1) var<storage> published: TangencyStatus;
+@group(0) @binding(1) var<uniform> published: Published;
 @group(0) @binding(2) var<storage> pairs: array<U64>;
 @group(0) @binding(3) var<storage> shifts: array<TangencyShift>;
 @group(0) @binding(4) var<storage> renumbering: Renumbering;
@@ -19,6 +19,7 @@
 @group(0) @binding(6) var<storage, read_write> odd: History;
 @group(0) @binding(7) var<storage, read_write> previous: array<u32>;
 @group(0) @binding(8) var<storage> tables: array<u32>;
+@group(0) @binding(9) var<storage> geometry: array<TangencyGeometry>;
 
 const KINDS = ~0u;
 const KEY_WORDS = 2u;
@@ -46,7 +47,7 @@ fn earlier_word(earlier: Earlier, place: u32) -> u32 {
 fn earlier_name(earlier: Earlier, index: u32) -> Name {
     let at = index * earlier.stride;
     var name = Name(U64(earlier_word(earlier, at), earlier_word(earlier, at + 1u)), vec3(0));
-    if earlier.stride > KEY_WORDS {
+    if earlier.stride > KEY_WORDS + params.normal_words {
         name.shift = bitcast<vec3<i32>>(vec3(earlier_word(earlier, at + 2u), earlier_word(earlier, at + 3u), earlier_word(earlier, at + 4u)));
     }
     return name;
@@ -55,7 +56,7 @@ fn earlier_name(earlier: Earlier, index: u32) -> Name {
 // A likely duplicate keeps its flag, so that no search for a pair finds it.
 fn present_name(index: u32) -> Name {
     var name = Name(pairs[index] & ~U64(BORDERLINE_FLAG, 0u), vec3(0));
-    if params.stride > KEY_WORDS {
+    if params.stride > KEY_WORDS + params.normal_words {
         name.shift = tangency_shift(shifts[index]);
     }
     return name;
@@ -80,11 +81,15 @@ fn index_in(earlier: Earlier, name: Name) -> u32 {
     return before;
 }
 
-fn previous_index(name: Name, epoch: u32) -> u32 {
-    var earlier = Earlier(false, select(0u, odd.count, odd.epoch == epoch - 1u), odd.stride);
+fn earlier_than(epoch: u32) -> Earlier {
     if epoch % 2u == 1u {
-        earlier = Earlier(true, select(0u, even.count, even.epoch == epoch - 1u), even.stride);
+        return Earlier(true, select(0u, even.count, even.epoch == epoch - 1u), even.stride);
     }
+    return Earlier(false, select(0u, odd.count, odd.epoch == epoch - 1u), odd.stride);
+}
+
+fn previous_index(name: Name, epoch: u32) -> u32 {
+    let earlier = earlier_than(epoch);
     if renumbering.epoch != epoch {
         return index_in(earlier, name);
     }
@@ -111,7 +116,10 @@ fn keep(index: u32, name: Name, epoch: u32) {
     let at = index * params.stride;
     keep_word(epoch, at, name.key.x);
     keep_word(epoch, at + 1u, name.key.y);
-    if params.stride > KEY_WORDS {
+    for (var axis = 0u; axis < params.normal_words; axis++) {
+        keep_word(epoch, at + params.stride - params.normal_words + axis, bitcast<u32>(geometry[index].normal[axis]));
+    }
+    if params.stride > KEY_WORDS + params.normal_words {
         let words = bitcast<vec3<u32>>(name.shift);
         keep_word(epoch, at + 2u, words.x);
         keep_word(epoch, at + 3u, words.y);
@@ -139,7 +147,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let name = present_name(index);
     var found = previous_index(name, epoch_of(published));
     if SURFACE && found == TANGENCY_NONE {
-        found = predecessor(name, epoch_of(published));
+        found = predecessor(index, name, epoch_of(published));
     }
     previous[index] = found;
     keep(index, name, epoch_of(published));

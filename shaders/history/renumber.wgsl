@@ -6,7 +6,7 @@
 #import shared/contacts
 #import shared/dispatch
 
-@group(0) @binding(0) var<storage> published: TangencyStatus;
+@group(0) @binding(0) var<uniform> published: Published;
 @group(0) @binding(1) var<storage> earlier: Renumbering;
 @group(0) @binding(2) var<storage, read_write> renumbering: Renumbering;
 

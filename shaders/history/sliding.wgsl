@@ -51,8 +51,19 @@ fn shared_corners(feature: u32, own: vec3<u32>, id: u32) -> u32 {
     return dot(vec3<u32>(is_shared), vec3(1u));
 }
 
+// How far a contact's normal is from an earlier one's, in whole steps.
+fn turn_since(own: u32, earlier: Earlier, index: u32) -> u32 {
+    var sum = 0.0;
+    for (var axis = 0u; axis < params.normal_words; axis++) {
+        let word = earlier_word(earlier, (index + 1u) * earlier.stride - params.normal_words + axis);
+        let change = geometry[own].normal[axis] - bitcast<f32>(word);
+        sum += change * change;
+    }
+    return u32(NORMAL_STEPS * sqrt(sum));
+}
+
 // The index in the last complete recording of the contact that a new one has slid from.
-fn predecessor(name: Name, epoch: u32) -> u32 {
+fn predecessor(own: u32, name: Name, epoch: u32) -> u32 {
     let kind = key_kind(name.key);
     let features = features_in(kind);
     if features.y != EDGE && features.y != FACE {
@@ -64,17 +75,22 @@ fn predecessor(name: Name, epoch: u32) -> u32 {
     let around_b = neighbours_of(features.y, own_b);
     let counts = vec2(dot(around_a.counts, vec3(1u)), dot(around_b.counts, vec3(1u)));
     var best = TANGENCY_NONE;
-    var most_shared = 1u;
+    var best_rank = ~0u;
     for (var number = 0u; number < min(counts.x * counts.y, MAX_NEIGHBOURS); number++) {
         let a = neighbour(features.x, key_a(name.key), around_a, number / counts.y);
         let b = neighbour(features.y, key_b(name.key), around_b, number % counts.y);
         let count = shared_corners(features.x, own_a, a) * shared_corners(features.y, own_b, b);
         let other = Name(contact_key(kind, a, b, 0u), name.shift);
-        if count >= most_shared && (features.x != features.y || a < b) {
-            let index = previous_index(other, epoch);
-            if index != TANGENCY_NONE && (count > most_shared || index < best) && !is_present(other) {
+        if features.x == features.y && a >= b {
+            continue;
+        }
+        let index = previous_index(other, epoch);
+        if index != TANGENCY_NONE && !is_present(other) {
+            // Two features share at most four pairs of vertices.
+            let rank = 4u * turn_since(own, earlier_than(epoch), index) + 4u - count;
+            if rank < best_rank || (rank == best_rank && index < best) {
                 best = index;
-                most_shared = count;
+                best_rank = rank;
             }
         }
     }

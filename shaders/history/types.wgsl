@@ -1,10 +1,9 @@
 // What finds each contact in the last complete recording. The host cannot know which that was, so the buffers say what they
 // belong to: an epoch lasts until a recording is complete. A buffer that was never written has epoch 0, which never comes.
 
-#import shared/contacts
 #import shared/types
 
-// A complete recording's contacts: each one's key, and its shift if `stride` leaves space for that.
+// A complete recording's contacts: each one's key, its shift if `stride` leaves space for that, and any words of its normal.
 struct History {
     epoch: u32,
     count: u32,
@@ -22,10 +21,21 @@ struct Renumbering {
 
 struct HistoryParams {
     at: TableOffsets,
-    @size(16) stride: u32,
+    stride: u32,
+    @size(12) normal_words: u32,
+}
+
+// The start of a `TangencyStatus`, laid out so that it can be a uniform.
+struct Published {
+    workgroups: vec3<u32>,
+    count: u32,
+    flags: u32,
+    needed: u32,
+    recordings: u32,
+    missed: u32,
 }
 
 // Of the recording that has just published this status.
-fn epoch_of(status: TangencyStatus) -> u32 {
+fn epoch_of(status: Published) -> u32 {
     return status.recordings - status.missed + u32(status.flags != 0u);
 }

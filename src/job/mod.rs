@@ -30,6 +30,7 @@ pub(crate) use periodic::{ImageKeys, Periodic, Placement};
 pub(crate) use sets::{
     BVH_SETS, Bounding, FIXED_SETS, MAX_SETS, PrimitiveClass, PrimitiveSet, Shape, Traversal,
 };
+pub(crate) use surface::NORMAL_STEPS;
 pub(crate) use tables::{BY_LAYERS, BY_LISTS, BodyLabel, MAX_VERTEX_EDGES, NO_FEATURE, TableOffsets, Tables};
 pub use update::UpdatePolicy;
 pub(crate) use update::{DEGRADED_GROWTH, Update, UpdateHistory, UpdateSettings};

@@ -205,6 +205,23 @@ impl Tables {
         &self.words[start as usize..end as usize]
     }
 
+    /// The features of a kind that have both `ends`, with their vertices, less those whose layers miss the `other` feature's.
+    #[inline]
+    pub fn holding(
+        &self,
+        kind: FeatureKind,
+        ends: [u32; 2],
+        other: [u32; 2],
+    ) -> impl Iterator<Item = (u32, [u32; 3])> {
+        // The shorter list, so that the hub of a fan costs its rim nothing.
+        let lists = ends.map(|end| self.incident(kind, end));
+        let shorter = usize::from(lists[1].len() < lists[0].len());
+        let features = lists[shorter].iter().map(move |&id| (id, self.vertices(kind, id)));
+        features.filter(move |(_, vertices)| {
+            vertices.contains(&ends[1 - shorter]) && self.layers_meet(other, *vertices)
+        })
+    }
+
     #[inline(always)]
     pub fn edge_at_vertex(&self, vertex: u32, edge_slot: u32) -> u32 {
         if self.at.has_neighbours == 1 {

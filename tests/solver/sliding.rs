@@ -123,3 +123,26 @@ fn a_kernel_sees_one_contact_for_each_grain_and_strand_with_its_history() {
         }
     }
 }
+
+#[test]
+fn the_two_contacts_of_a_grain_that_rolls_along_a_crease_keep_their_own_histories() {
+    let groove = Shape::sheet(16).map(|at| at.with_z((at.x - 0.5).abs())).shuffled(&mut Rng::with_seed(1));
+    let (mut scene, query) = (gpu().scene(), ContactQuery::new().surface(true));
+    let sand = scene.add(Particles::new(&[[0.0; 3]]).radius(0.03)).unwrap();
+    scene.add(groove.mesh().filter(FIXED)).unwrap();
+    let mut resident = scene.resident_contacts(&query, 64).unwrap();
+    resident.enable_previous_indices().unwrap();
+    let sides = |contacts: &Contacts| [0, 1].map(|at| contacts.get(at).unwrap().normal().unwrap()[0] > 0.0);
+    let mut earlier: Option<Contacts> = None;
+    for step in 0..20 {
+        scene.set_positions(sand, &[[0.5, 0.1 + 0.041 * step as f32, 0.04]]).unwrap();
+        assert_eq!(whole_frame(&mut scene, &mut resident).needed(), 2);
+        let contacts = scene.contacts(&query).unwrap();
+        if let Some(earlier) = earlier {
+            let expected = sides(&contacts).map(|side| u32::from(side != sides(&earlier)[0]));
+            assert_eq!(contacts.indices_in(&earlier), expected.map(|index| Some(index as usize)));
+            assert_eq!(download::<u32>(resident.previous_indices().unwrap())[..2], expected);
+        }
+        earlier = Some(contacts);
+    }
+}

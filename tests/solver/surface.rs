@@ -274,10 +274,10 @@ fn degenerate_meshes_fans_and_exact_ties_are_alike_on_both_backends() {
         let bodies = [soup.mesh().into(), Particles::new(&grains).into(), chain.strands().into()];
         assert!(on_both(&bodies, &surface().margin(1.5 * scale)).len() > 200);
     }
-    let rim = (0..5000).map(|at| Quat::from_rotation_z(at as f32 / 800.0) * Vec3::X);
+    let rim = (0..5000).map(|at| Quat::from_rotation_z(at as f32 * std::f32::consts::TAU / 5000.0) * Vec3::X);
     let fan = Shape {
         vertices: [Vec3::ZERO].into_iter().chain(rim).map(Into::into).collect(),
-        triangles: (1..5000).map(|at| [0, at, at + 1]).collect(),
+        triangles: (1..=5000).map(|at| [0, at, at % 5000 + 1]).collect(),
     };
     for grain in [[0.0, 0.0, 0.1], [0.01, 0.02, 0.1], [-0.5, 0.1, 0.1]] {
         assert_eq!(
@@ -294,7 +294,7 @@ fn degenerate_meshes_fans_and_exact_ties_are_alike_on_both_backends() {
 #[test]
 fn cached_and_paged_queries_equal_a_fresh_scene() {
     let mut random = Rng::with_seed(2);
-    let lower = Shape::sheet(50).map(|at| at + noise(&mut random) * 0.004);
+    let lower = Shape::sheet(32).map(|at| at * 0.64 + noise(&mut random) * 0.004);
     let (shape, query) =
         (lower.map(|at| at.with_z(0.015 - at.z) + 0.005).and(&lower), surface().margin(0.03));
     for engine in engines().into_iter().chain([cramped_gpu()]) {
@@ -320,6 +320,16 @@ fn cached_and_paged_queries_equal_a_fresh_scene() {
             scene.remove(ids[0]).and(fresh.remove(ids[1])).unwrap();
         }
         assert!(reused > 0, "{engine:?}");
+
+        let grains: Vec<[f32; 3]> = (0..14_000)
+            .map(|_| (noise(&mut random) * Vec3::new(0.3, 0.3, 0.02) + Vec3::new(0.32, 0.32, 0.0)).into())
+            .collect();
+        let found = [&mut scene, &mut fresh].map(|scene| {
+            scene.add(Particles::new(&grains).filter(Filter::new().self_collision(false))).unwrap();
+            scene.add(lower.mesh().filter(FIXED)).unwrap();
+            scene.contacts(&query).unwrap()
+        });
+        assert!(rows(&found[0]) == rows(&found[1]) && found[0].len() >= grains.len(), "{engine:?}");
     }
 }
 

@@ -9,6 +9,7 @@
 #import shared/contact_key
 #import shared/pairs
 #import shared/tables
+#import shared/types
 
 struct Span {
     direction: vec3<f32>,

@@ -4,6 +4,7 @@ pub(crate) mod closest_features;
 pub(crate) mod geometry;
 pub(crate) mod images;
 pub(crate) mod order;
+mod surface;
 
 use std::ops::Range;
 
@@ -38,21 +39,10 @@ pub(crate) fn filter_candidates(
         never VertexBox | BoxBox
     );
     keys[kept..kept + folds.len()].copy_from_slice(&folds);
-    if job.output.surface.is_some() {
-        return (keep_surface(job, &mut keys[..kept]), counts);
+    if let Some(slope) = job.output.crease_slope().filter(|_| kind.can_slide()) {
+        return (surface::keep(level, job, slope, kind, &mut keys[..kept]), counts);
     }
     (kept + folds.len(), counts + work)
-}
-
-/// Moves the surface contacts among these contacts to the front, and returns how many they are.
-#[inline(never)]
-fn keep_surface(job: &Job, keys: &mut [ContactKey]) -> usize {
-    let (exact, mut kept) = (job.exact(), 0);
-    for place in 0..keys.len() {
-        keys[kept] = keys[place];
-        kept += usize::from(exact.is_on_surface(&job.input.placement(keys[place])));
-    }
-    kept
 }
 
 /// The crossings among the pairs that share a vertex, which the other tests leave out.

@@ -42,7 +42,9 @@ use crate::job::sampling::pairs::{
 use crate::job::winding::{
     CLUSTER_BITS, FIRST_TOLERANCE, FillRule, Location, MAX_CLUSTER_ANGLE, TOLERANCE_FACTOR,
 };
-use crate::job::{BY_LAYERS, BY_LISTS, BodyLabel, DEGRADED_GROWTH, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE};
+use crate::job::{
+    BY_LAYERS, BY_LISTS, BodyLabel, DEGRADED_GROWTH, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE, NORMAL_STEPS,
+};
 use crate::types::{
     BORDERLINE_FLAG, ContactKind, DUPLICATE_FLAG, FEATURE_BITS, FLAG_BITS, FeatureKind, ImpactStatus,
     MAX_FEATURES, UNSETTLED,
@@ -140,6 +142,8 @@ pub(super) fn declarations() -> String {
         number("BORDERLINE", Location::Borderline as u32),
         declare!("u32": CLUSTER_BITS),
         declare!("f32": MAX_CLUSTER_ANGLE, FIRST_TOLERANCE, TOLERANCE_FACTOR),
+        // Surface contacts.
+        declare!("f32": NORMAL_STEPS),
         // Periodic cells.
         stencil.map(|(name, bytes)| number(name, (bytes / size_of::<u32>()) as u32)).concat(),
         declare!("u32": FRACTION_BITS),

@@ -232,7 +232,7 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         WindingState { next, sum, error, progress }
         LoadParams { valid, first_word, stride, first_vertex, count }
         PublishParams { capacity, traversed }
-        HistoryParams { at, stride }
+        HistoryParams { at, stride, normal_words }
         Impact { time, safe_step, state }
         WorkItem { query, begin, end }
         ContactGeometry { normal, gap, barycentric }

@@ -7,7 +7,7 @@ use crate::gpu::narrowphase::PairBuffers;
 use crate::gpu::runtime::buffer::GrowableBuffer;
 use crate::gpu::runtime::limits::binding_limit;
 use crate::gpu::runtime::recorder::{Recorder, Size};
-use crate::job::{Job, TableOffsets};
+use crate::job::{Job, Output, TableOffsets};
 use crate::types::{Error, Result, Stage};
 
 /// A `History`'s words before its contacts, and a `Renumbering`'s before its numbers.
@@ -20,7 +20,9 @@ pub(crate) struct HistoryParams {
     pub at: TableOffsets,
     /// The words that are kept of each contact.
     pub stride: u32,
-    pub unused: [u32; 3],
+    /// How many of those are its normal's.
+    pub normal_words: u32,
+    pub unused: [u32; 2],
 }
 
 /// For each kind of feature, the number that each had in the last recording, or `u32::MAX`.
@@ -36,13 +38,24 @@ pub(super) struct History {
     renumbering: GrowableBuffer,
 }
 
-fn stride(has_shifts: bool) -> u32 {
-    if has_shifts { 5 } else { 2 }
+/// Only a contact that can slide needs its normal.
+fn normal_words(output: &Output) -> u32 {
+    if output.surface.is_some() && output.geometry { 3 } else { 0 }
+}
+
+fn stride(output: &Output, has_shifts: bool) -> u32 {
+    normal_words(output) + if has_shifts { 5 } else { 2 }
 }
 
 /// The most contacts that can be kept, if that is enough.
-pub(super) fn check_fits(limits: &wgpu::Limits, has_shifts: bool, needed: u64) -> Result<u64> {
-    let limit = (binding_limit(limits) / 4 - u64::from(HISTORY_HEADER)) / u64::from(stride(has_shifts));
+pub(super) fn check_fits(
+    limits: &wgpu::Limits,
+    output: &Output,
+    has_shifts: bool,
+    needed: u64,
+) -> Result<u64> {
+    let limit =
+        (binding_limit(limits) / 4 - u64::from(HISTORY_HEADER)) / u64::from(stride(output, has_shifts));
     (needed <= limit).then_some(limit).ok_or(Error::TooLarge {
         what: "contacts with previous indices",
         needed,
@@ -60,7 +73,7 @@ impl History {
         (pairs, capacity, has_shifts): (&PairBuffers, u32, bool),
         renumbering: Option<&Renumbering>,
     ) {
-        let stride = stride(has_shifts);
+        let (stride, normal_words) = (stride(&job.output, has_shifts), normal_words(&job.output));
         self.grow(recorder, HISTORY_HEADER + capacity * stride);
         recorder.fit::<u32>(&mut self.renumbering, RENUMBERING_HEADER as u32 + 1);
         if let Some(renumbering) = renumbering {
@@ -68,7 +81,7 @@ impl History {
         }
         let (Self { previous, sides: [even, odd], renumbering, .. }, params) = (
             &*self,
-            recorder.params(HistoryParams { at: job.input.tables.at, stride, ..HistoryParams::default() }),
+            recorder.params(HistoryParams { at: job.input.tables.at, stride, normal_words, unused: [0; 2] }),
         );
         let shifts = if has_shifts { &pairs.shifts } else { &pairs.keys };
         let surface = job.output.surface.is_some() && !job.is_empty();
@@ -76,7 +89,18 @@ impl History {
         recorder.stage(Stage::Order).dispatch(
             Kernel::Previous { surface },
             Size::Indirect(published, 0),
-            &[&params, published, &pairs.keys, shifts, renumbering, even, odd, previous, tables],
+            &[
+                &params,
+                published,
+                &pairs.keys,
+                shifts,
+                renumbering,
+                even,
+                odd,
+                previous,
+                tables,
+                &pairs.geometry,
+            ],
         );
     }
 

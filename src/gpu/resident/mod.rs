@@ -136,7 +136,9 @@ impl Resident {
         }
         let limit = if self.output.shifts { self.check_shifts_fit(needed)?.min(limit) } else { limit };
         let limit = match self.history {
-            Some(_) => history::check_fits(&self.device.limits, self.output.shifts, needed)?.min(limit),
+            Some(_) => {
+                history::check_fits(&self.device.limits, &self.output, self.output.shifts, needed)?.min(limit)
+            }
             None => limit,
         };
         let (Self { device, pipeline, published, history, output, .. }, capacity) =
@@ -144,7 +146,12 @@ impl Resident {
         let described = if output.geometry { capacity } else { 1 };
         device.guarded(|| {
             let stats = &mut Stats::default();
-            published.fit(device, stats, size_of::<Published>() as u64, STORAGE | BufferUsages::INDIRECT);
+            published.fit(
+                device,
+                stats,
+                size_of::<Published>() as u64,
+                STORAGE | BufferUsages::INDIRECT | BufferUsages::UNIFORM,
+            );
             pipeline.pairs.keys.fit(device, stats, capacity * size_of::<ContactKey>() as u64, STORAGE);
             pipeline.pairs.geometry.fit(
                 device,
@@ -194,7 +201,7 @@ impl Resident {
         }
         let has_shifts = job.input.periodic.as_ref().is_some_and(|periodic| periodic.has_shifts);
         if self.history.is_some() {
-            history::check_fits(&device.limits, has_shifts, self.capacity.into())?;
+            history::check_fits(&device.limits, &self.output, has_shifts, self.capacity.into())?;
         }
         let Self { pipeline, bvhs, pair_cache, history, recorder, published, output, .. } = self;
         let search = Search { unpacks_images, ..Search::new(&page, &sizes, job.output.limit) };

@@ -7,8 +7,8 @@ use glam::IVec3;
 use super::pair;
 use super::wrapping::Wrapping;
 use crate::bodies::BodyData;
-use crate::query::contacts::Contacts;
 use crate::query::contacts::sliding::EndedContacts;
+use crate::query::contacts::{Contact, Contacts};
 use crate::types::{BodyId, ContactKind, Element, Error, Feature, Result};
 
 /// A contact's kind, and each feature's body with its row or its id.
@@ -28,8 +28,8 @@ pub struct EventCounter {
     /// The last frame's contacts, by row.
     contacts: Vec<PairName>,
     shifts: Option<Vec<[i32; 3]>>,
-    /// Their features, if they are surface contacts.
-    features: Option<Vec<[Feature; 2]>>,
+    /// If they are surface contacts.
+    surface: Option<Vec<Contact>>,
     /// That frame and the body that held it, if it has distinct ids or its contacts have shifts.
     frame: Option<(BodyId, BodyData)>,
     /// Whether its ids tell its particles apart.
@@ -66,9 +66,7 @@ impl EventCounter {
                 .map(|contact| (contact.kind(), [contact.a(), contact.b()].map(row)))
                 .collect(),
             shifts: contacts.shifts().map(<[_]>::to_vec),
-            features: contacts
-                .is_surface
-                .then(|| contacts.iter().map(|contact| [contact.a(), contact.b()]).collect()),
+            surface: contacts.is_surface.then(|| contacts.iter().collect()),
             frame: (has_ids || contacts.shifts().is_some()).then(|| (body, frame.clone())),
             has_ids,
         };
@@ -87,12 +85,16 @@ impl EventCounter {
         let new: Vec<_> =
             self.names(by_id, wraps.as_deref()).enumerate().filter(|(_, name)| !take(name)).collect();
         let (mut began, mut ended) = (new.len(), before.contacts.len() + new.len() - self.contacts.len());
-        if let Some((now, then)) = self.features.as_ref().zip(before.features.as_ref()) {
+        if let Some((now, then)) = self.surface.as_ref().zip(before.surface.as_ref()) {
             let gone = names_before().zip(then).filter(|(name, _)| take(name));
-            let gone = EndedContacts::new(gone.map(|(name, features)| vertex_pairs(name, features)));
+            let gone = EndedContacts::new(
+                gone.map(|(name, contact)| (vertex_pairs(name, contact), contact.normal())),
+            );
             let slid: Vec<_> = new
                 .iter()
-                .filter_map(|&(index, name)| gone.predecessor(vertex_pairs(name, &now[index])))
+                .filter_map(|&(index, name)| {
+                    gone.predecessor((vertex_pairs(name, &now[index]), now[index].normal()))
+                })
                 .collect();
             (began, ended) = (began - slid.len(), ended - slid.iter().collect::<HashSet<_>>().len());
         }
@@ -191,7 +193,8 @@ impl EventCounts {
 }
 
 /// The names of the pairs of vertices of a contact that can slide. A lone vertex keeps the name that it has.
-fn vertex_pairs(((kind, [(a_body, a_name), (b_body, _)]), shift): Name, [a, b]: &[Feature; 2]) -> Vec<Name> {
+fn vertex_pairs(((kind, [(a_body, a_name), (b_body, _)]), shift): Name, contact: &Contact) -> Vec<Name> {
+    let (a, b) = (contact.a(), contact.b());
     let of_a =
         a.vertices().iter().map(|&vertex| if a.vertices().len() == 1 { a_name } else { vertex.into() });
     let name = |of_a, &of_b: &u32| ((kind, [(a_body, of_a), (b_body, of_b.into())]), shift);

@@ -65,7 +65,9 @@ impl Surroundings<'_> {
         let is_touching = offset.length() <= TIE * (length + edge.along().length());
         let towards = if is_touching { DVec3::ZERO } else { offset.normalize() };
         let (mut lowest, mut is_flat, tables) = (None, !is_touching, &self.input.tables);
-        for (id, [first, second, _]) in self.holding(FeatureKind::Edge, [vertex; 2], other.vertices) {
+        for (id, [first, second, _]) in
+            self.input.tables.holding(FeatureKind::Edge, [vertex; 2], other.vertices)
+        {
             let spoke = self.position(if first == vertex { second } else { first }) - edge.ends[end];
             let rise = towards.dot(spoke.normalize_or_zero());
             if rise > self.slope {
@@ -108,7 +110,7 @@ impl Surroundings<'_> {
         is_touching: bool,
     ) -> bool {
         let (along, mut is_flat, mut has_sides) = (edge.along(), true, [false; 2]);
-        for (_, vertices) in self.holding(FeatureKind::Face, edge.vertices, other.vertices) {
+        for (_, vertices) in self.input.tables.holding(FeatureKind::Face, edge.vertices, other.vertices) {
             let Some(apex) = vertices.into_iter().find(|vertex| !edge.vertices.contains(vertex)) else {
                 continue;
             };

@@ -14,6 +14,8 @@ use crate::types::{ContactKind, FeatureKind};
 
 /// Exceeds the rounding in a closest point, as a share of the pair's size.
 const TIE: f64 = 1e-13;
+/// A sliding contact's normals are compared in steps of one over this, so that rounding does not rank them.
+pub(crate) const NORMAL_STEPS: f32 = 256.0;
 
 /// The surroundings of one contact, as seen from the first vertex of its `a`.
 pub(super) struct Surroundings<'a> {
@@ -51,23 +53,5 @@ impl<'a> Surroundings<'a> {
     #[inline]
     fn position(&self, vertex: u32) -> DVec3 {
         widen(self.input.position(vertex)) - self.origin + self.translation
-    }
-
-    /// The features of a kind that have both `ends`, with their vertices, less those whose layers miss the `other` feature's.
-    #[inline]
-    fn holding(
-        &self,
-        kind: FeatureKind,
-        ends: [u32; 2],
-        other: [u32; 2],
-    ) -> impl Iterator<Item = (u32, [u32; 3])> {
-        let tables = &*self.input.tables;
-        // The shorter list, so that the hub of a fan costs its rim nothing.
-        let lists = ends.map(|end| tables.incident(kind, end));
-        let shorter = usize::from(lists[1].len() < lists[0].len());
-        let features = lists[shorter].iter().map(move |&id| (id, tables.vertices(kind, id)));
-        features.filter(move |(_, vertices)| {
-            vertices.contains(&ends[1 - shorter]) && tables.layers_meet(other, *vertices)
-        })
     }
 }

@@ -26,7 +26,7 @@ impl Surroundings<'_> {
         let own = closest_point(vertices, corners);
         let is_outdone_at = |ends: [u32; 2]| {
             let holds_own_point = own.on == Some(ends);
-            self.holding(kind, ends, [vertex; 2]).any(|(other, theirs)| {
+            self.input.tables.holding(kind, ends, [vertex; 2]).any(|(other, theirs)| {
                 let squared = || closest_point(theirs, theirs.map(|vertex| self.position(vertex))).squared;
                 other != id
                     && (kind == FeatureKind::Face || self.input.tables.is_segment(other))

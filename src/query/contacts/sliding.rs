@@ -4,39 +4,55 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use glam::Vec3;
+
 use super::contact::Contact;
 use super::result::Contacts;
+use crate::job::NORMAL_STEPS;
 use crate::types::{BodyId, ContactKind};
 
-/// The contacts that have ended, each under every pair of a vertex of its `a` and one of its `b`.
-pub(crate) struct EndedContacts<P>(HashMap<P, Vec<usize>>);
+/// The contacts that have ended.
+pub(crate) struct EndedContacts<P> {
+    /// Each is listed under every pair of a vertex of its `a` and one of its `b`.
+    by_pair: HashMap<P, Vec<usize>>,
+    normals: Vec<Option<[f32; 3]>>,
+}
 
 impl<P: Hash + Eq> EndedContacts<P> {
     /// They are numbered in the order given.
-    pub fn new(contacts: impl Iterator<Item = impl IntoIterator<Item = P>>) -> Self {
-        let mut ended = HashMap::<P, Vec<usize>>::new();
-        for (number, pairs) in contacts.enumerate() {
-            pairs.into_iter().for_each(|pair| ended.entry(pair).or_default().push(number));
+    pub fn new(contacts: impl Iterator<Item = (Vec<P>, Option<[f32; 3]>)>) -> Self {
+        let (mut by_pair, mut normals) = (HashMap::<P, Vec<usize>>::new(), Vec::new());
+        for (pairs, normal) in contacts {
+            pairs.into_iter().for_each(|pair| by_pair.entry(pair).or_default().push(normals.len()));
+            normals.push(normal);
         }
-        Self(ended)
+        Self { by_pair, normals }
     }
 
-    /// The first of those that share the most pairs with a new contact.
-    pub fn predecessor(&self, pairs: impl IntoIterator<Item = P>) -> Option<usize> {
+    /// Of those that share a pair with a new contact, the one with the nearest normal: in a crease, both sides share vertices.
+    /// Then the one that shares the most, and then the first.
+    pub fn predecessor(&self, (pairs, normal): (Vec<P>, Option<[f32; 3]>)) -> Option<usize> {
         let mut found: Vec<_> =
-            pairs.into_iter().filter_map(|pair| self.0.get(&pair)).flatten().copied().collect();
+            pairs.iter().filter_map(|pair| self.by_pair.get(pair)).flatten().copied().collect();
         found.sort_unstable();
-        found.chunk_by(|a, b| a == b).min_by_key(|shared| Reverse(shared.len())).map(|shared| shared[0])
+        let turn = |number: usize| {
+            let both = normal.zip(self.normals[number]);
+            both.map_or(0, |(now, then)| (NORMAL_STEPS * Vec3::from(now).distance(then.into())) as u32)
+        };
+        let best =
+            found.chunk_by(|a, b| a == b).min_by_key(|shared| (turn(shared[0]), Reverse(shared.len())));
+        best.map(|shared| shared[0])
     }
 }
 
 type VertexPair = (ContactKind, [BodyId; 2], [u32; 2], Option<[i32; 3]>);
 
-fn vertex_pairs(contact: Option<Contact>) -> Vec<VertexPair> {
+fn pairs_and_normal(contact: Option<Contact>) -> (Vec<VertexPair>, Option<[f32; 3]>) {
     let name = |contact: &Contact, pair| {
         (contact.kind(), [contact.a().body(), contact.b().body()], pair, contact.shift())
     };
-    contact.iter().flat_map(|contact| contact.vertex_pairs().map(|pair| name(contact, pair))).collect()
+    let pairs = contact.iter().flat_map(|contact| contact.vertex_pairs().map(|pair| name(contact, pair)));
+    (pairs.collect(), contact.and_then(|contact| contact.normal()))
 }
 
 impl Contacts {
@@ -52,10 +68,10 @@ impl Contacts {
         let mut places: Vec<_> =
             (0..earlier.len()).filter(|&index| has_ended[index]).filter(is_left).collect();
         places.sort_unstable_by_key(|&index| earlier.found.name(index));
-        let ended = EndedContacts::new(places.iter().map(|&index| vertex_pairs(earlier.get(index))));
+        let ended = EndedContacts::new(places.iter().map(|&index| pairs_and_normal(earlier.get(index))));
         for (index, found) in indices.iter_mut().enumerate() {
             if found.is_none() && self.keys()[index].kind().can_slide() {
-                *found = ended.predecessor(vertex_pairs(self.get(index))).map(|number| places[number]);
+                *found = ended.predecessor(pairs_and_normal(self.get(index))).map(|number| places[number]);
             }
         }
     }
