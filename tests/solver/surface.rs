@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use tangency::glam::{DVec3, Quat, Vec3};
 use tangency::{
-    Body, ContactKind, ContactQuery, Contacts, Engine, Error, Particles, PeriodicBox, Sampler, UpdatePolicy,
+    Body, ContactKind, ContactQuery, Contacts, Engine, Error, Filter, Particles, PeriodicBox, Sampler,
+    UpdatePolicy,
 };
 
 use crate::oracle::{on_segment, on_triangle, wide};
