@@ -205,6 +205,14 @@ impl Tables {
         &self.words[start as usize..end as usize]
     }
 
+    /// The shorter of two vertices' lists, and the other vertex. The hub of a fan then costs its rim nothing.
+    #[inline(always)]
+    pub fn shorter_incidence(&self, kind: FeatureKind, ends: [u32; 2]) -> (&[u32], u32) {
+        let lists = [self.incident(kind, ends[0]), self.incident(kind, ends[1])];
+        let shorter = usize::from(lists[1].len() < lists[0].len());
+        (lists[shorter], ends[1 - shorter])
+    }
+
     /// The features of a kind that have both `ends`, with their vertices, less those whose layers miss the `other` feature's.
     #[inline]
     pub fn holding(
@@ -213,13 +221,10 @@ impl Tables {
         ends: [u32; 2],
         other: [u32; 2],
     ) -> impl Iterator<Item = (u32, [u32; 3])> {
-        // The shorter list, so that the hub of a fan costs its rim nothing.
-        let lists = ends.map(|end| self.incident(kind, end));
-        let shorter = usize::from(lists[1].len() < lists[0].len());
-        let features = lists[shorter].iter().map(move |&id| (id, self.vertices(kind, id)));
-        features.filter(move |(_, vertices)| {
-            vertices.contains(&ends[1 - shorter]) && self.layers_meet(other, *vertices)
-        })
+        let (list, other_end) = self.shorter_incidence(kind, ends);
+        let features = list.iter().map(move |&id| (id, self.vertices(kind, id)));
+        features
+            .filter(move |(_, vertices)| vertices.contains(&other_end) && self.layers_meet(other, *vertices))
     }
 
     #[inline(always)]

@@ -61,12 +61,13 @@ fn they_are_followed_to_the_end_and_no_time_is_late() {
             for pair in pairs.iter().step_by(5) {
                 let (safe, start) =
                     (f64::from(pair.impact().unwrap().safe_step()), distance_at(&frames, &pair, 0.0));
-                let distances = (0..=16).map(|at| distance_at(&frames, &pair, safe * f64::from(at) / 16.0));
+                let mut distances =
+                    (0..=16).map(|at| distance_at(&frames, &pair, safe * f64::from(at) / 16.0));
                 assert!(
                     distances.clone().all(|distance| distance >= share * start * (1.0 - 1e-6)),
                     "{pair:?}"
                 );
-                assert!(safe == 1.0 || distances.last().unwrap() < 1.2 * share * start, "{pair:?}");
+                assert!(safe == 1.0 || distances.next_back().unwrap() < 1.2 * share * start, "{pair:?}");
             }
         }
     }

@@ -13,8 +13,10 @@ use crate::caller::whole_frame;
 use crate::shapes::{Chain, FIXED, Shape, noise, rows};
 use crate::support::engines;
 
+type Placed = (BodyId, Vec<[f32; 3]>);
+
 /// Particles, cloth and a strand in one place, with each body's positions.
-fn mixed(engine: &Engine, others: Filter) -> (Scene, Vec<(BodyId, Vec<[f32; 3]>)>) {
+fn mixed(engine: &Engine, others: Filter) -> (Scene, Vec<Placed>) {
     let (mut scene, mut random) = (engine.scene(), Rng::with_seed(1));
     let grains: Vec<[f32; 3]> =
         (0..300).map(|_| (noise(&mut random) * Vec3::new(0.5, 0.5, 0.1) + 0.5).into()).collect();
@@ -36,12 +38,7 @@ fn vertex_pairs(contact: &Contact) -> Vec<[(usize, usize); 2]> {
 }
 
 /// Every kind of query for pairs, on two frames so that the second uses the pair cache.
-fn all_queries(
-    engine: &Engine,
-    scene: &mut Scene,
-    bodies: &[(BodyId, Vec<[f32; 3]>)],
-    is_periodic: bool,
-) -> Vec<Contacts> {
+fn all_queries(engine: &Engine, scene: &mut Scene, bodies: &[Placed], is_periodic: bool) -> Vec<Contacts> {
     let (query, mut results) = (ContactQuery::new().margin(0.05), Vec::new());
     scene.set_skin(0.02).unwrap();
     let mut resident = scene.resident_contacts(&query, 1 << 14).ok();

@@ -1,19 +1,18 @@
-//! Surface contacts. Sixteen at a time, `f32` proves where their closest points lie, which decides most of them.
-//! The rules of `job::surface` decide the rest.
+//! Surface contacts. Sixteen at a time, `f32` proves the plain cases, which are most. The rules of `job::surface` decide the rest.
 
-use fearless_simd::{Level, f32x16, prelude::*};
+use std::hint::select_unpredictable;
 
-use super::{corners_of, gather, keep_lanes};
+use fearless_simd::{Level, f32x16, mask32x16, prelude::*};
+
+use super::{corners_of, gather, gather_corner, keep_lanes};
 use crate::cpu::simd::{LANES, dispatch, set_bits};
-use crate::geometry::distance::features::{LocalFrame, Pair};
-use crate::geometry::real::{Vector, widen};
-use crate::job::{Input, Job};
+use crate::geometry::distance::features::LocalFrame;
+use crate::geometry::real::Vector;
+use crate::job::{BY_LAYERS, Input, Job, NO_FEATURE, Tables};
 use crate::types::{ContactKey, ContactKind, FeatureKind};
 
-/// Exceeds the rounding in a product of two or four vectors of a [`LocalFrame`], as a share of that power of its longest.
+/// Exceeds the rounding in a product of up to four vectors between a frame's points, as a share of that power of its furthest point.
 const PRODUCT_ERROR: f32 = 512.0 * f32::EPSILON;
-/// Below this, such a product may have been flushed.
-const FLUSHED: f32 = 1e-30;
 
 /// A bit for each lane.
 #[derive(Default)]
@@ -25,107 +24,139 @@ struct Proven {
 /// Moves the surface contacts among these contacts of one kind to the front, and returns how many they are.
 #[inline(never)]
 pub(super) fn keep(level: Level, job: &Job, slope: f32, kind: ContactKind, keys: &mut [ContactKey]) -> usize {
-    let (exact, mut kept) = (job.exact(), 0);
+    let (input, exact, mut kept) = (&job.input, job.exact(), 0);
+    let is_plain = input.periodic.is_none() && input.tables.at.has_exclusions & BY_LAYERS == 0;
     for first in (0..keys.len()).step_by(LANES) {
         let lanes = first..keys.len().min(first + LANES);
         let row = &keys[lanes.clone()];
         let proven = match kind {
-            _ if job.input.periodic.is_some() => Proven::default(),
-            ContactKind::VertexFace => dispatch!(level, simd => prove_vertices(simd, job, slope, row)),
-            ContactKind::EdgeEdge => dispatch!(level, simd => prove_edges(simd, job, row)),
+            ContactKind::VertexFace if is_plain => {
+                dispatch!(level, simd => prove_vertices(simd, input, slope, row))
+            }
+            ContactKind::EdgeEdge if is_plain => {
+                dispatch!(level, simd => prove_edges(simd, input, slope, row))
+            }
             _ => Proven::default(),
         };
-        let bits = set_bits(all_of(row) & !proven.kept & !proven.dropped).fold(proven.kept, |bits, lane| {
-            bits | u32::from(exact.is_on_surface(&job.input.placement(row[lane]))) << lane
-        });
+        let verdicts = set_bits(all_of(row) & !proven.kept & !proven.dropped)
+            .map(|lane| u32::from(exact.is_on_surface(&input.placement(row[lane]))) << lane);
+        let bits = proven.kept | verdicts.sum::<u32>();
         kept = keep_lanes(keys, kept, lanes, bits);
     }
     kept
 }
 
-fn all_of(row: &[ContactKey]) -> u32 {
-    (1 << row.len()) - 1
-}
-
+/// Two edges of meshes are dropped if an end is closest, or a triangle at one rises towards the other.
 #[inline(always)]
-fn error_bounds<V: Simd>([a, b, c]: [Vector<f32x16<V>>; 3]) -> [f32x16<V>; 2] {
-    let longest = a.squared().max(b.squared()).max(c.squared());
-    [longest * PRODUCT_ERROR + FLUSHED, longest * longest * PRODUCT_ERROR + FLUSHED]
-}
-
-#[inline(always)]
-fn frame<V: Simd>(pair: &Pair<f32x16<V>>) -> LocalFrame<f32x16<V>> {
-    LocalFrame::new(pair, pair.radii * 0.0)
-}
-
-/// Two edges of meshes are dropped unless they are closest inside both.
-#[inline(always)]
-fn prove_edges<V: Simd>(simd: V, job: &Job, row: &[ContactKey]) -> Proven {
-    let (input, kind) = (&job.input, ContactKind::EdgeEdge);
-    let LocalFrame { a1, b: [b0, b1, _], .. } =
-        frame(&gather(simd, &input.vertices, kind, &corners_of(input, kind, row)));
-    let ([_, error], along) = (error_bounds([a1, b0, b1]), b1 - b0);
+fn prove_edges<V: Simd>(simd: V, input: &Input, slope: f32, row: &[ContactKey]) -> Proven {
+    let (tables, kind) = (&*input.tables, ContactKind::EdgeEdge);
+    let mut vertices = corners_of(input, kind, row);
+    let pair = gather(simd, &input.vertices, kind, &vertices);
+    let LocalFrame { a1, b: [b0, b1, _], unit } = LocalFrame::new(&pair, f32x16::splat(simd, 0.0));
+    let (size, along) = (squared_size([a1, b0, b1]), b1 - b0);
     let normal = a1.cross(along);
     let (s, t) = (b0.cross(along).dot(normal), b0.cross(a1).dot(normal));
-    let is_outside = s.min(t).min(normal.squared() - s.max(t)).simd_lt(-error);
-    let segments = row.iter().enumerate().fold(0, |bits, (lane, key)| {
-        bits | u32::from(input.tables.is_segment(key.a()) | input.tables.is_segment(key.b())) << lane
+    let is_outside = s.min(t).min(normal.squared() - s.max(t)).simd_lt(-size * size * PRODUCT_ERROR);
+    let of_meshes = row.iter().enumerate().fold(0, |lanes, (lane, key)| {
+        lanes | u32::from(!tables.is_segment(key.a()) & !tables.is_segment(key.b())) << lane
     });
-    Proven { kept: 0, dropped: is_outside.to_bitmask() as u32 & !segments }
+
+    // Only the lanes that are still open get their apexes. The others' verdicts are not used.
+    let mut dropped = bits(is_outside);
+    for lane in set_bits(of_meshes & !dropped) {
+        let [a0, a1, b0, b1, _] = vertices[lane];
+        let [[first, second], [third, fourth]] = [wings(tables, [a0, a1]), wings(tables, [b0, b1])];
+        vertices[lane] = [first.apex, second.apex, third.apex, fourth.apex, 0];
+    }
+    let (height, length) = (b0.dot(normal), normal.squared().sqrt());
+    let towards_b = Vector::select(height.simd_lt(0.0), normal.zero() - normal, normal);
+    for wing in 0..4 {
+        let apex = (gather_corner(simd, &input.vertices, &vertices, wing).0 - pair.corners[0])
+            * (f32x16::splat(simd, 1.0) / unit);
+        let (spoke, size) = (if wing < 2 { apex } else { b0 - apex }, size.max(apex.squared()));
+        let rise = towards_b.dot(spoke) - length * spoke.squared().sqrt() * slope;
+        dropped |= bits(rise.min(height.abs()).simd_gt(size * size.sqrt() * PRODUCT_ERROR));
+    }
+    Proven { kept: 0, dropped: dropped & of_meshes }
 }
 
-/// A vertex is kept well inside a triangle. At a corner or on a side, it is dropped if a triangle that also holds its closest point
-/// is lower, or leans towards it.
+/// A vertex is kept well inside a triangle. It is dropped at a corner or on a side that a lower triangle has too, or if the
+/// triangle across that side leans towards it.
 #[inline(always)]
-fn prove_vertices<V: Simd>(simd: V, job: &Job, slope: f32, row: &[ContactKey]) -> Proven {
-    let (input, kind) = (&job.input, ContactKind::VertexFace);
-    let (tables, vertices) = (&*input.tables, corners_of(input, kind, row));
+fn prove_vertices<V: Simd>(simd: V, input: &Input, slope: f32, row: &[ContactKey]) -> Proven {
+    let (tables, kind) = (&*input.tables, ContactKind::VertexFace);
+    let mut vertices = corners_of(input, kind, row);
     let pair = gather(simd, &input.vertices, kind, &vertices);
-    let LocalFrame { b: corners, .. } = frame(&pair);
-    let [near, far] = error_bounds(corners);
-    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-    let crease = normal.dot(corners[0]).abs() * slope;
-    let (mut inside, mut on_side, mut behind, mut beyond) = (all_of(row), [0; 3], [0; 3], [0; 3]);
-    for side in 0..3 {
-        let (start, end) = (corners[side], corners[(side + 1) % 3]);
+    let LocalFrame { b: corners, unit, .. } = LocalFrame::new(&pair, f32x16::splat(simd, 0.0));
+    let (size, normal) = (squared_size(corners), (corners[1] - corners[0]).cross(corners[2] - corners[0]));
+    let (error, crease) = (size * PRODUCT_ERROR, normal.dot(corners[0]).abs() * slope);
+    let (mut kept, mut dropped, mut on_sides) = (all_of(row), 0, [0; 3]);
+    for first in 0..3 {
+        let [start, end, third] = [corners[first], corners[(first + 1) % 3], corners[(first + 2) % 3]];
         let along = end - start;
-        let (area, from_start, to_end) = (normal.dot(start.cross(along)), -start.dot(along), end.dot(along));
-        inside &= area.simd_gt(crease * along.squared().sqrt() + far).to_bitmask() as u32;
-        on_side[side] = (area.simd_lt(-far) & from_start.min(to_end).simd_gt(near)).to_bitmask() as u32;
-        behind[side] = from_start.simd_lt(-near).to_bitmask() as u32;
-        beyond[side] = to_end.simd_lt(-near).to_bitmask() as u32;
+        let (area, from_start) = (normal.dot(start.cross(along)), -start.dot(along));
+        kept &= bits(area.simd_gt(crease * along.squared().sqrt() + size * error));
+        for lane in set_bits(bits((-from_start).min(start.dot(third - start)).simd_gt(error)) & all_of(row)) {
+            let lowest = tables.incident(FeatureKind::Face, vertices[lane][2 + first])[0];
+            dropped |= u32::from(lowest < row[lane].b()) << lane;
+        }
+        let on_side =
+            bits(area.simd_lt(-size * error) & from_start.min(end.dot(along)).simd_gt(error)) & all_of(row);
+        for lane in set_bits(on_side) {
+            let [last, other] =
+                wings(tables, [vertices[lane][2 + first], vertices[lane][2 + (first + 1) % 3]]);
+            let across = if last.face == row[lane].b() { other } else { last };
+            dropped |= u32::from(across.face < row[lane].b()) << lane;
+            vertices[lane][0] = across.apex;
+        }
+        on_sides[first] = on_side;
     }
 
-    let mut dropped = 0;
-    let meets = |lane: usize, face: u32| {
-        tables.layers_meet([vertices[lane][0]; 2], tables.vertices(FeatureKind::Face, face))
-    };
-    for corner in 0..3 {
-        for lane in set_bits(behind[corner] & beyond[(corner + 2) % 3] & all_of(row)) {
-            let lowest = tables.incident(FeatureKind::Face, vertices[lane][2 + corner])[0];
-            dropped |= u32::from(lowest < row[lane].b() && meets(lane, lowest)) << lane;
-        }
+    let apex = (gather_corner(simd, &input.vertices, &vertices, 0).0 - pair.corners[0])
+        * (f32x16::splat(simd, 1.0) / unit);
+    let size = size.max(apex.squared());
+    for first in 0..3 {
+        let (start, along) = (corners[first], corners[(first + 1) % 3] - corners[first]);
+        let leans = start.cross(along).dot(along.cross(apex - start)).simd_gt(size * size * PRODUCT_ERROR);
+        dropped |= bits(leans) & on_sides[first];
     }
-    for (side, lanes) in on_side.into_iter().enumerate() {
-        for lane in set_bits(lanes & all_of(row)) {
-            let ends = [vertices[lane][2 + side], vertices[lane][2 + (side + 1) % 3]];
-            dropped |= u32::from(is_outdone_across(input, row[lane], ends)) << lane;
-        }
-    }
-    Proven { kept: inside, dropped }
+    Proven { kept, dropped }
 }
 
-/// For a vertex whose closest point is on the side between two `ends`. False if that is not certain.
+/// A triangle at an edge, and its third vertex.
+#[derive(Clone, Copy)]
+struct Wing {
+    face: u32,
+    apex: u32,
+}
+
+/// The last two at an edge. One that is missing has an end for its apex, which proves nothing.
 #[inline(always)]
-fn is_outdone_across(input: &Input, key: ContactKey, ends: [u32; 2]) -> bool {
-    let place = |vertex| widen(input.position(vertex)) - widen(input.position(key.a()));
-    let leans = |apex: u32| {
-        let ([start, end], apex) = (ends.map(place), place(apex));
-        let longest = start.length_squared().max(end.length_squared()).max(apex.length_squared());
-        let pull = start.cross(end - start).dot((end - start).cross(apex - start));
-        pull > f64::from(PRODUCT_ERROR) * longest * longest
-    };
-    input.tables.holding(FeatureKind::Face, ends, [key.a(); 2]).any(|(other, [a, b, c])| {
-        other != key.b() && (other < key.b() || leans(a ^ b ^ c ^ ends[0] ^ ends[1]))
+fn wings(tables: &Tables, [first, second]: [u32; 2]) -> [Wing; 2] {
+    let (faces, other_end) = tables.shorter_incidence(FeatureKind::Face, [first, second]);
+    // A branch would be mispredicted.
+    faces.iter().fold([Wing { face: NO_FEATURE, apex: first }; 2], |found, &face| {
+        let [a, b, c] = tables.vertices(FeatureKind::Face, face);
+        let is_at_edge = ((a == other_end) | (b == other_end) | (c == other_end)) & (first != second);
+        let wing = Wing { face, apex: a ^ b ^ c ^ first ^ second };
+        [
+            select_unpredictable(is_at_edge, wing, found[0]),
+            select_unpredictable(is_at_edge, found[0], found[1]),
+        ]
     })
+}
+
+/// The furthest point's squared distance. It is at least 1, as in any frame that is not smaller than the smallest.
+#[inline(always)]
+fn squared_size<V: Simd>([a, b, c]: [Vector<f32x16<V>>; 3]) -> f32x16<V> {
+    a.squared().max(b.squared()).max(c.squared()).max(1.0)
+}
+
+#[inline(always)]
+fn bits<V: Simd>(mask: mask32x16<V>) -> u32 {
+    mask.to_bitmask() as u32
+}
+
+fn all_of(row: &[ContactKey]) -> u32 {
+    (1 << row.len()) - 1
 }

@@ -19,6 +19,9 @@ pub(crate) const MIN_CLEARANCE: f32 = 4.0 * HIT_TOLERANCE;
 /// A resting pair is kept this share of its largest coordinate apart. Taking a step in `f32` moves each
 /// coordinate by up to 2.5 × 2^-23 of that, and so two points by 8.7.
 pub(crate) const RESTING_SEPARATION: f32 = 16.0 * f32::EPSILON;
+/// After every so many steps, a pair that would not reach the end at its present pace is left to the `f64` fallback. That costs
+/// the CPU less than the remaining steps. A kernel takes them all, since the host is further away.
+const PATIENCE: u32 = 16;
 /// Later than any sweep's end.
 pub(crate) const NEVER: f32 = 2.0;
 
@@ -169,7 +172,11 @@ impl<T: Real> PairMotion<T> {
             is_hit = is_hit | goal.is_open & is_close;
             is_clear = is_clear | goal.is_open & !is_close & time.constant(t_max).lt(until);
             goal.is_open = goal.is_open & !is_clear & !is_hit & time.lt(until);
+            let stride = until - time;
             time = T::select(goal.is_open, until, time);
+            if !T::IS_F64 && step % PATIENCE == PATIENCE - 1 {
+                goal.is_open = goal.is_open & (one - time).le(stride * one.constant((steps - step) as f32));
+            }
             goal.is_open = goal.is_open & !goal.is_speculative;
             if !T::any(goal.is_open) {
                 break;

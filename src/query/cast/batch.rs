@@ -26,6 +26,27 @@ pub(crate) fn load(
     is_cast: bool,
     worlds: &[u32],
 ) -> Result<()> {
+    load_with(query_shapes, count, given, is_cast, |query_shape| ready(query_shape, is_cast, worlds))
+}
+
+/// Points and spheres in the same order, with their worlds as given.
+pub(crate) fn sorted_points(
+    count: usize,
+    given: impl Fn(usize) -> QueryShape + Sync,
+) -> Result<Vec<QueryShape>> {
+    let mut query_shapes = Vec::new();
+    check_points(count, &given)?;
+    load_with(&mut query_shapes, count, given, false, |_| ())?;
+    Ok(query_shapes)
+}
+
+fn load_with(
+    query_shapes: &mut Vec<QueryShape>,
+    count: usize,
+    given: impl Fn(usize) -> QueryShape + Sync,
+    is_cast: bool,
+    finish: impl Fn(&mut QueryShape) + Sync,
+) -> Result<()> {
     check_count(count)?;
     let order = order(count, &given, is_cast)?;
     memory::resize_for_overwrite(query_shapes, count)?;
@@ -36,7 +57,7 @@ pub(crate) fn load(
                 query_shapes.iter_mut().zip(order).for_each(|(query_shape, &[_, query])| {
                     *query_shape = QueryShape { query, ..given(query as usize) }
                 });
-                query_shapes.iter_mut().for_each(|query_shape| ready(query_shape, is_cast, worlds));
+                query_shapes.iter_mut().for_each(&finish);
             }
         },
     );

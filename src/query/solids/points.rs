@@ -23,7 +23,8 @@ pub(crate) fn inside(
         if let Some(mut solids) = solids {
             for Inclusion { point, solid, .. } in inclusions(&mut solids, &query_shapes).await? {
                 let place = solids.snapshot.bodies[solid as usize].place;
-                bodies[point as usize].get_or_insert(solids.snapshot.numbering.bodies()[place].id);
+                bodies[query_shapes[point as usize].query as usize]
+                    .get_or_insert(solids.snapshot.numbering.bodies()[place].id);
             }
             solids.finish(&mut Stats::default());
         }
@@ -49,11 +50,13 @@ pub(crate) fn signed_distances(
     Pending::start(async move {
         let (outside, inside) = (outside?, inclusions(&mut solids, &query_shapes).await?);
         let (exits, mut is_inside) = (solids.exits(&inside).await?, vec![false; query_shapes.len()]);
-        inside.iter().for_each(|inclusion| is_inside[inclusion.point as usize] = true);
+        inside
+            .iter()
+            .for_each(|inclusion| is_inside[query_shapes[inclusion.point as usize].query as usize] = true);
         let job = outside.without_query_shapes(|query| is_inside[query as usize]);
         let mut found = solids.run_on_scene(job?).await?;
         let hits = inside.iter().zip(exits).map(|(&Inclusion { point, position, .. }, exit)| PackedHit {
-            query: point,
+            query: query_shapes[point as usize].query,
             feature: PackedHit::name(FeatureKind::Face, exit.face),
             distance: -(exit.depth + exit.radius + f64::from(query_shapes[point as usize].radius)) as f32,
             point: (widen(position) + exit.outwards * (exit.depth + exit.radius)).as_vec3().into(),
@@ -72,9 +75,7 @@ fn prepare(
     probes: &[Probe],
 ) -> Result<(Vec<QueryShape>, Option<Solids>)> {
     support::check(&[Aspect::Cast], &context.bodies, &Output::default())?;
-    let mut query_shapes = Vec::new();
-    memory::extend(&mut query_shapes, probes.iter().map(|probe| probe.query_shape(f32::INFINITY)))?;
-    batch::check_points(query_shapes.len(), |index| query_shapes[index])?;
+    let query_shapes = batch::sorted_points(probes.len(), |index| probes[index].query_shape(f32::INFINITY))?;
     Ok((query_shapes, Solids::new(context, launch)?))
 }
 
