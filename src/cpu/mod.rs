@@ -116,7 +116,7 @@ impl Workspace {
         let over_budget = match &job.work {
             Work::Cast(batch) => return stats.timed(Stage::Traversal, || self.cast(level, job, batch, hits)),
             Work::Winding(batch) => {
-                return stats.timed(Stage::Traversal, || self.locate(job, batch, locations));
+                return stats.timed(Stage::Traversal, || self.locate(level, job, batch, locations));
             }
             Work::Discrete(_) | Work::SampledBlocks(..) | Work::Swept(..) => None,
             Work::Sampled(_, frame) => match search(&Total::new(frame.budget, true)) {
@@ -139,12 +139,21 @@ impl Workspace {
         })
     }
 
-    fn locate(&mut self, job: &Job, batch: &WindingBatch, locations: &mut Vec<Location>) -> Result<Counts> {
+    fn locate(
+        &mut self,
+        level: Level,
+        job: &Job,
+        batch: &WindingBatch,
+        locations: &mut Vec<Location>,
+    ) -> Result<Counts> {
         let bvhs = &mut self.bvhs.aabbs[job.bounding().bvh_set()];
-        for (set, bvh) in bvhs.iter_mut().enumerate().filter(|&(set, _)| batch.has_holes_in(set)) {
-            bvh.clusters.fill(&Primitives::new(&job.input, &job.sets[set]), &bvh.ids)?;
+        for (set, bvh) in bvhs.iter_mut().enumerate().filter(|&(set, _)| batch.uses(set)) {
+            bvh.wide.gather(&bvh.nodes);
+            if batch.has_holes_in(set) {
+                bvh.clusters.fill(&Primitives::new(&job.input, &job.sets[set]), &bvh.ids)?;
+            }
         }
-        winding::locate(job, batch, bvhs, locations)
+        winding::locate(level, job, batch, bvhs, locations)
     }
 
     fn cast(

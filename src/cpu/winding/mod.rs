@@ -3,6 +3,7 @@
 pub(crate) mod clusters;
 mod crossings;
 
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::bvh::Bvh;
@@ -14,6 +15,7 @@ use crate::job::winding::{
     FIRST_TOLERANCE, FillRule, HALF_TIE, Location, SolidMesh, TOLERANCE_FACTOR, WindingBatch, WindingPoint,
 };
 use crate::types::{Result, memory};
+use crossings::CrossingCounter;
 
 /// Points to a task.
 const TASK: usize = 1 << 9;
@@ -21,8 +23,9 @@ const TASK: usize = 1 << 9;
 const FIRST_PASS_COST: usize = 256;
 const PASS_GROWTH: usize = 4;
 
-/// `bvhs` are up to date, with their clusters.
+/// `bvhs` are up to date, with their wide nodes and clusters.
 pub(crate) fn locate(
+    level: Level,
     job: &Job,
     batch: &WindingBatch,
     bvhs: &[Bvh<6>],
@@ -33,11 +36,18 @@ pub(crate) fn locate(
     let tasks =
         locations.par_chunks_mut(TASK).zip(batch.points.par_chunks(TASK)).map(|(locations, points)| {
             job.cancellation.check()?;
-            let mut counts = Counts::default();
+            let (mut counts, mut counter) = (Counts::default(), CrossingCounter::new(level));
             for (location, point) in locations.iter_mut().zip(points) {
                 let mesh = &batch.meshes[point.world() as usize];
                 let primitives = &Primitives::new(&job.input, &job.sets[mesh.set]);
-                *location = Location::of(is_inside(&bvhs[mesh.set], primitives, mesh, point, &mut counts));
+                *location = Location::of(is_inside(
+                    &bvhs[mesh.set],
+                    primitives,
+                    mesh,
+                    point,
+                    &mut counter,
+                    &mut counts,
+                ));
             }
             Ok(counts)
         });
@@ -49,6 +59,7 @@ fn is_inside(
     primitives: &Primitives<'_>,
     SolidMesh { boundary, first_vertex, .. }: &SolidMesh,
     point: &WindingPoint,
+    counter: &mut CrossingCounter,
     counts: &mut Counts,
 ) -> bool {
     // The clusters are tried for as long as they cost less than the boundary, which gives the winding number with no error.
@@ -63,7 +74,7 @@ fn is_inside(
         }
         (tolerance, cost) = (tolerance * TOLERANCE_FACTOR, cost * PASS_GROWTH);
     }
-    let Some(crossings) = crossings::count(bvh, primitives, point, counts) else {
+    let Some(crossings) = counter.count(bvh, primitives, point, counts) else {
         return true;
     };
     match boundary.rule {
