@@ -112,7 +112,7 @@ fn flags_that_would_do_nothing_or_harm_are_refused() {
         ("sweep inner.obj outer.obj --solid", "--limit"),
         ("sweep inner.obj outer.obj --limit outer.obj", "outer.obj"),
         ("sweep inner.obj outer.obj --limit safe.png", "safe.png"),
-        ("sweep inner.obj outer.obj --limit safe.obj --out safe.obj", "safe.obj"),
+        ("sweep inner.obj outer.obj --limit safe.csv --out ./safe.csv", "the same file"),
     ] {
         assert_exit(&run(&folder, line), 2, message);
     }

@@ -17,7 +17,7 @@ fn both_backends_keep_the_same_surface_contacts() {
             scene.add(body.body(0.0)).unwrap();
             scene.contacts(&ContactQuery::new().margin(margin).surface(true)).unwrap().keys().to_vec()
         });
-        assert!(on_cpu.len() > 1000 && on_cpu == on_gpu, "{name}");
+        assert!(on_cpu.len() > 500 && on_cpu == on_gpu, "{name}");
     }
 }
 

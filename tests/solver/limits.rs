@@ -93,10 +93,14 @@ fn a_driven_body_is_not_slowed_and_the_pairs_that_it_runs_into_are_named() {
         assert_eq!(limited.positions(driven).unwrap(), raised.vertices);
         assert_eq!(limited.fractions(driven).unwrap(), [1.0; 4]);
         assert!(
-            limited.unsaved_pairs().iter().map(|pair| (pair.a().index(), pair.b().body())).eq([(0, driven)])
+            limited
+                .unsaved_pairs()
+                .iter()
+                .map(|pair| (pair.a().index(), pair.b().body()))
+                .eq([(0, driven), (2, driven)])
         );
         let (fractions, positions) = (limited.fractions(sand).unwrap(), limited.positions(sand).unwrap());
-        assert!(fractions[1] == 1.0 && positions[2][2] > lift && fractions[3] == 1.0, "{fractions:?}");
+        assert!(fractions[1] == 1.0 && positions[2][2] > 0.54 && fractions[3] == 1.0, "{fractions:?}");
     }
 }
 
@@ -217,4 +221,50 @@ fn what_would_not_be_safe_is_refused() {
     scene.set_periodic_box(None).unwrap();
     scene.add(Boxes::new(&[OrientedBox::new([0.0; 3], [1.0; 3])])).unwrap();
     assert!(is_refused(scene.limit_motion(&SweepQuery::new()).err()));
+}
+
+#[test]
+fn a_driven_ball_is_as_thick_as_one_at_rest() {
+    // Diving past its centre, and at rest in its way.
+    for (start, end, rise) in [(1.11, -3.0, 0.02), (2.0, 2.0, 5.0)] {
+        for engine in engines() {
+            let mut scene = engine.scene();
+            let [grain, ball] = [(0.1, Filter::new()), (1.0, FIXED)].map(|(radius, filter)| {
+                scene.add(Particles::new(&[[0.0; 3]]).radius(radius).filter(filter)).unwrap()
+            });
+            scene.set_motion(grain, &[[0.1, 0.0, start]], &[[0.1, 0.0, end]]).unwrap();
+            scene.set_motion(ball, &[[0.0; 3]], &[[0.0, 0.0, rise]]).unwrap();
+            let limited = scene.limit_motion(&SweepQuery::new()).unwrap();
+            assert!(limited.positions(grain).unwrap()[0][2] > start - 0.02);
+            assert_eq!(limited.unsaved_pairs().len(), 1);
+        }
+    }
+}
+
+#[test]
+fn a_vertex_inside_leaves_by_the_near_side_and_does_not_enter_again() {
+    let ball = Shape::sphere(8).map(|at| askew() * at);
+    let two = ball.clone().and(&ball.map(|at| at + Vec3::Z * 4.0));
+    for engine in engines() {
+        let mut scene = engine.scene();
+        let sand = scene.add(Particles::new(&[[0.0; 3]; 2]).radius(0.01)).unwrap();
+        scene.add(two.mesh().filter(SOLID.fixed(true))).unwrap();
+        scene
+            .set_motion(sand, &[[0.1, 0.0, 0.9], [-0.1, 0.0, 0.9]], &[[0.1, 0.0, 9.0], [-0.1, 0.0, -9.0]])
+            .unwrap();
+        let limited = scene.limit_motion(&SweepQuery::new()).unwrap();
+        let [up, down] = [0, 1].map(|grain| limited.positions(sand).unwrap()[grain][2]);
+        assert!(up > 1.0 && up < 3.0 && down > -1.0 && limited.unsaved_pairs().is_empty(), "{up} {down}");
+    }
+}
+
+#[test]
+fn a_pair_that_has_no_side_is_named() {
+    for engine in engines() {
+        let mut scene = engine.scene();
+        let point = scene.add(Particles::new(&[[0.0; 3]])).unwrap();
+        scene.add(Shape::sheet(1).mesh().filter(FIXED)).unwrap();
+        scene.set_motion(point, &[[0.6, 0.2, 0.0]], &[[0.6, 0.2, -1.0]]).unwrap();
+        assert_eq!(scene.limit_motion(&SweepQuery::new()).unwrap().unsaved_pairs().len(), 1);
+    }
 }

@@ -298,7 +298,9 @@ fn cached_and_paged_queries_equal_a_fresh_scene() {
     let lower = Shape::sheet(32).map(|at| at * 0.64 + noise(&mut random) * 0.004);
     let (shape, query) =
         (lower.map(|at| at.with_z(0.015 - at.z) + 0.005).and(&lower), surface().margin(0.03));
-    for engine in engines().into_iter().chain([cramped_gpu()]) {
+    for (engine, has_room) in
+        engines().map(|engine| (engine, true)).into_iter().chain([(cramped_gpu(), false)])
+    {
         let (mut scene, mut fresh, mut reused) = (engine.scene(), Engine::cpu().scene(), 0);
         fresh.set_update_policy(UpdatePolicy::Rebuild);
         scene.set_skin(0.004).unwrap();
@@ -320,7 +322,7 @@ fn cached_and_paged_queries_equal_a_fresh_scene() {
             }
             scene.remove(ids[0]).and(fresh.remove(ids[1])).unwrap();
         }
-        assert!(reused > 0, "{engine:?}");
+        assert_eq!(reused > 0, has_room, "{engine:?}");
 
         let grains: Vec<[f32; 3]> = (0..14_000)
             .map(|_| (noise(&mut random) * Vec3::new(0.3, 0.3, 0.02) + Vec3::new(0.32, 0.32, 0.0)).into())

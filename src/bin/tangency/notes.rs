@@ -177,6 +177,9 @@ pub fn nothing_solid(has_flag: bool, inputs: &[Input]) {
     let is_solid =
         |input: &Input| input.data.kind() == BodyKind::Mesh && input.filter == input.filter.solid(true);
     if has_flag && !inputs.iter().any(is_solid) {
-        report::to_stderr("note", "--solid applies to no body here: only a mesh has an inside");
+        report::to_stderr(
+            "note",
+            "--solid applies to no body here: only a mesh has an inside, and with =fixed only one of --with",
+        );
     }
 }

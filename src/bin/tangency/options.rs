@@ -62,7 +62,7 @@ pub struct RunArgs {
 
     /// Write the rows to a .csv or .npy file, or as points to a .vtp file for ParaView
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
 
     /// Draw the scene, with what was found marked, to a .png file; batch draws its last frame
     #[arg(long, value_name = "FILE")]

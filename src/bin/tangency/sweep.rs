@@ -120,6 +120,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if args.shared.solid.is_some() && args.limit.is_none() {
         return Err(Failure::input("a sweep has a use for --solid only with --limit".into()));
     }
+    let place = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
+    if let Some(path) =
+        place(&args.limit).filter(|path| place(&args.shared.running.out).as_ref() == Some(path))
+    {
+        return Err(Failure::input("--limit and --out name the same file".into()).in_file(&path));
+    }
     let query =
         args.shared.max_contacts.into_iter().fold(args.sweeping.sweep_query(), SweepQuery::max_contacts);
     let limit = args

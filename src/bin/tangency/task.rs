@@ -167,7 +167,7 @@ impl<'a> Task<'a> {
 
     fn note_on(&self, input: &Input) -> Option<&'static str> {
         if self.kind.distances().is_none() {
-            return (input.data.kind() == BodyKind::Particles)
+            return (input.data.kind() == BodyKind::Particles && self.shared.solid.is_none())
                 .then_some("holds particles, which cross nothing");
         }
         match input.data.radii() {

@@ -8,9 +8,10 @@ mod motion;
 mod result;
 mod tangles;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) use bounds::displacement_bounds;
+use rayon::prelude::*;
 pub use result::LimitedMotion;
 
 use super::ccd::{self, SweepQuery, fallback};
@@ -20,7 +21,7 @@ use super::support::{self, Aspect};
 use crate::job::ccd::Purpose;
 use crate::job::{FIXED_SETS, Found, Job, Output};
 use crate::runner::{Launch, Runner};
-use crate::types::{ContactKey, Pending, Pool, Result, Revision, Stats, memory};
+use crate::types::{ContactKey, Impact, Pending, Pool, Result, Revision, STUCK, Stats, memory};
 use motion::Motion;
 use tangles::Tangles;
 
@@ -35,8 +36,18 @@ const MIN_FRACTION: f32 = 1.0 / 1024.0;
 #[derive(Clone, Default)]
 pub(crate) struct LimitCache(Pool<Option<Runner>>);
 
-/// A pair, and the share of its present motion that it allows.
-type Hit = (ContactKey, f32);
+#[derive(Clone, Copy)]
+struct Hit {
+    key: ContactKey,
+    /// The share of its present motion that the pair allows.
+    step: f32,
+    /// Its cores touch at the start, so it has no side to keep to, and allows all.
+    is_stuck: bool,
+}
+
+/// The pairs that a driven body hits although their other vertices are frozen. Each has the share of its distance that it then keeps,
+/// and is held to that. `None` if its cores meet even so.
+type Pressed = HashMap<ContactKey, Option<f32>>;
 
 struct Limiter {
     /// The sweep of the whole motion.
@@ -91,14 +102,14 @@ pub(crate) fn limit(
 impl Limiter {
     /// `first` are the hits of the whole motion. Returns the pairs that cannot be saved, in order.
     async fn limit(&mut self, first: Vec<Hit>) -> Result<Vec<ContactKey>> {
+        let mut unsaved: Vec<_> = first.iter().filter(|hit| hit.is_stuck).map(|hit| hit.key).collect();
         let blocked = self.freeze(first.clone()).await?;
-        // A driven body may only press on a pair that stands still, or run through it.
-        let (mut lost, pressed): (Vec<_>, Vec<_>) =
-            blocked.into_iter().partition(|&key| self.motion.core_step(&self.job, key) < 1.0);
-        self.thaw(first, &lost.iter().copied().collect(), &pressed.into_iter().collect()).await?;
-        lost.retain(|&key| self.motion.core_step(&self.job, key) < 1.0);
-        lost.sort_unstable();
-        Ok(lost)
+        let pressed: Pressed =
+            blocked.into_par_iter().map(|key| (key, self.motion.kept_share(&self.job, key))).collect();
+        self.thaw(first, &pressed).await?;
+        unsaved.extend(pressed.into_keys().filter(|&key| self.motion.is_hit(&self.job, key)));
+        unsaved.sort_unstable();
+        Ok(unsaved)
     }
 
     /// Returns the pairs that are hit although all their vertices that can be are frozen.
@@ -107,7 +118,7 @@ impl Limiter {
         let mut blocked = HashSet::new();
         loop {
             let mut targets = Vec::new();
-            for (key, _) in hits {
+            for Hit { key, .. } in hits.into_iter().filter(|hit| !hit.is_stuck) {
                 let before = targets.len();
                 targets.extend(self.motion.moving_vertices(&self.job, key).map(|vertex| (vertex, 0.0)));
                 blocked.extend((targets.len() == before).then_some(key));
@@ -119,19 +130,18 @@ impl Limiter {
         }
     }
 
-    async fn thaw(
-        &mut self,
-        mut hits: Vec<Hit>,
-        lost: &HashSet<ContactKey>,
-        pressed: &HashSet<ContactKey>,
-    ) -> Result<()> {
+    async fn thaw(&mut self, mut hits: Vec<Hit>, pressed: &Pressed) -> Result<()> {
         self.refit();
         // For each vertex that was frozen, how often it has been slowed since.
         let mut slowdowns = self.motion.thaw()?;
         loop {
             let mut targets = Vec::new();
-            for (key, step) in hits.into_iter().filter(|(key, _)| !lost.contains(key)) {
-                let step = if pressed.contains(&key) { self.motion.core_step(&self.job, key) } else { step };
+            for Hit { key, step, .. } in hits {
+                let step = match pressed.get(&key) {
+                    Some(&Some(share)) => self.motion.core_step(&self.job, key, share),
+                    Some(None) => 1.0,
+                    None => step,
+                };
                 for vertex in self.motion.moving_vertices(&self.job, key).filter(|_| step < 1.0) {
                     let fraction = self.motion.fractions[vertex] * step * BACK_OFF;
                     let target =
@@ -175,10 +185,14 @@ impl Limiter {
     async fn hits_in(&mut self, found: Found) -> Result<Vec<Hit>> {
         self.stats.add(&found.stats);
         let pairs = found.keys.iter().zip(&found.impacts);
-        let mut hits: Vec<_> =
-            pairs.map(|(&key, impact)| (key, impact.safe_step)).filter(|&(_, step)| step < 1.0).collect();
+        let hit = |(&key, impact): (_, &Impact)| Hit {
+            key,
+            step: impact.safe_step,
+            is_stuck: impact.state & STUCK != 0,
+        };
+        let mut hits: Vec<_> = pairs.map(hit).filter(|hit| hit.step < 1.0 || hit.is_stuck).collect();
         if let Some(tangles) = &mut self.tangles {
-            tangles.release(&mut hits).await?;
+            tangles.release(&mut hits, &self.job, &self.motion).await?;
         }
         Ok(hits)
     }

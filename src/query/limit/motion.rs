@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{DVec3, Vec4};
 
 use crate::bodies::BodyStore;
 use crate::geometry::ccd::advancement::PairMotion;
@@ -11,6 +11,8 @@ use crate::geometry::distance::sphere::Sphere;
 use crate::job::ccd::IS_FIXED;
 use crate::job::{Job, Placement};
 use crate::types::{ContactKey, Result, memory};
+
+const SHARE_BITS: i32 = 6;
 
 pub(super) struct Motion {
     starts: Arc<Vec<Sphere>>,
@@ -55,11 +57,40 @@ impl Motion {
         Ok(counts)
     }
 
-    /// The share of its present motion for which a pair's cores keep apart, whatever the radii and the margin.
-    pub fn core_step(&self, job: &Job, key: ContactKey) -> f32 {
+    pub fn whole_move(&self, vertex: usize) -> DVec3 {
+        (Vec4::from(self.targets[vertex]).as_dvec4() - Vec4::from(self.starts[vertex]).as_dvec4()).truncate()
+    }
+
+    /// Whether a sweep of its present motion would stop a pair.
+    pub fn is_hit(&self, job: &Job, key: ContactKey) -> bool {
+        let resting_fraction = job.sweep().expect("the job is a sweep").resting_fraction;
+        let impact = time_of_impact(
+            key.kind(),
+            &self.path(job, key),
+            job.exact().is_contact(key),
+            resting_fraction,
+            1.0,
+        );
+        impact.is_some_and(|impact| impact.safe_step < 1.0)
+    }
+
+    /// The share of its present motion for which a pair's cores keep a `share` of their distance, whatever the radii and the margin.
+    pub fn core_step(&self, job: &Job, key: ContactKey, share: f32) -> f32 {
+        time_of_impact(key.kind(), &self.path(job, key), true, share, 1.0)
+            .map_or(1.0, |impact| impact.safe_step)
+    }
+
+    /// Nearly the largest share of their distance that a pair's cores keep through its present motion. `None` if they meet.
+    pub fn kept_share(&self, job: &Job, key: ContactKey) -> Option<f32> {
+        let keeps = |share| self.core_step(job, key, share) == 1.0;
+        let refine =
+            |share: f32, bit| Some(share + 0.5f32.powi(bit)).filter(|&more| keeps(more)).unwrap_or(share);
+        keeps(0.0).then(|| (1..=SHARE_BITS).fold(0.0, refine))
+    }
+
+    fn path(&self, job: &Job, key: ContactKey) -> PairMotion<f64> {
         let [from, to] = [&self.starts, &self.ends]
             .map(|vertices| job.input.pair(vertices, &Placement { key, translation: None }));
-        let path = PairMotion::new(&from, &to, 0.0);
-        time_of_impact(key.kind(), &path, true, 0.0, 1.0).map_or(1.0, |impact| impact.safe_step)
+        PairMotion::new(&from, &to, job.margin.into())
     }
 }

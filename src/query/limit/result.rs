@@ -39,8 +39,8 @@ impl LimitedMotion {
         Ok(&self.positions[self.vertices(body)?])
     }
 
-    /// The pairs that still collide, and would even if their vertices stood still: a fixed body runs into them.
-    /// They are in order, and have no geometry.
+    /// The pairs that still collide, and would even if their vertices stood still: a fixed body runs into them, or their cores
+    /// touch at the start. They are in order, and have no geometry.
     pub fn unsaved_pairs(&self) -> &Contacts {
         &self.unsaved
     }

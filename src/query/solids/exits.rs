@@ -20,7 +20,7 @@ const NO_DEPTH: f64 = 1e-12;
 
 /// The point of a mesh's triangles that is nearest to one inside it.
 #[derive(Clone, Copy)]
-pub(super) struct Exit {
+pub(crate) struct Exit {
     pub face: u32,
     pub barycentric: [f32; 2],
     /// Without the mesh's radius.
@@ -31,7 +31,7 @@ pub(super) struct Exit {
 
 impl Solids {
     /// One for each.
-    pub(super) async fn exits(&mut self, inside: &[Inclusion]) -> Result<Vec<Exit>> {
+    pub async fn exits(&mut self, inside: &[Inclusion]) -> Result<Vec<Exit>> {
         let (mut query_shapes, meshes) = (Vec::new(), &self.snapshot.meshes);
         let probe = |index: usize| {
             Probe::point(inside[index].position).world(inside[index].solid).query_shape(f32::INFINITY)
