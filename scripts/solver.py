@@ -121,7 +121,10 @@ def signs_of_open_meshes(args: argparse.Namespace, folder: Path) -> None:
     twice = np.vstack([vertices, vertices + np.float32(0.3)])
     for name, mesh in {
         "wide holes": (vertices, has_wide_holes),
-        "a fifth missing, facing in": (vertices, triangles[random.random(len(triangles)) > 0.2, ::-1]),
+        "a fifth missing, facing in": (
+            vertices,
+            triangles[random.random(len(triangles)) > 0.2, ::-1],
+        ),
         "overlapping parts": (twice, np.vstack([has_wide_holes, triangles + len(vertices)])),
     }.items():
         winding = np.abs(igl.winding_number(mesh[0].astype(float), mesh[1], points.astype(float)))
@@ -138,6 +141,7 @@ def signs_of_open_meshes(args: argparse.Namespace, folder: Path) -> None:
 def signed_distances(args: argparse.Namespace, folder: Path) -> None:
     import open3d
 
+    tensor = open3d.core.Tensor.from_numpy
     vertices, triangles = bumpy_ring(args.count)
     random, threads = np.random.default_rng(0), len(os.sched_getaffinity(0))
     near = random.choice(vertices, 2 * args.count) + random.normal(0, 0.01, (2 * args.count, 3))
@@ -149,8 +153,8 @@ def signed_distances(args: argparse.Namespace, folder: Path) -> None:
         for _ in range(args.rounds):
             start = time.perf_counter()
             scene = open3d.t.geometry.RaycastingScene(nthreads=threads)
-            scene.add_triangles(vertices, triangles.astype(np.uint32))
-            theirs = scene.compute_signed_distance(points, nthreads=threads).numpy()
+            scene.add_triangles(tensor(vertices), tensor(triangles.astype(np.uint32)))
+            theirs = scene.compute_signed_distance(tensor(points), nthreads=threads).numpy()
             peer = 1e3 * (time.perf_counter() - start)
             ratios.append(command.steady_milliseconds(args.binary, *job) / peer)
         print(

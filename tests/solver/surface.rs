@@ -329,7 +329,7 @@ fn cached_and_paged_queries_equal_a_fresh_scene() {
             .collect();
         let found = [&mut scene, &mut fresh].map(|scene| {
             scene.add(Particles::new(&grains).filter(Filter::new().self_collision(false))).unwrap();
-            scene.add(lower.mesh().filter(FIXED)).unwrap();
+            scene.add(Shape::sheet(16).mesh().filter(FIXED)).unwrap();
             scene.contacts(&query).unwrap()
         });
         assert!(rows(&found[0]) == rows(&found[1]) && found[0].len() >= grains.len(), "{engine:?}");
