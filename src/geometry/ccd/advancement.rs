@@ -19,9 +19,11 @@ pub(crate) const MIN_CLEARANCE: f32 = 4.0 * HIT_TOLERANCE;
 /// A resting pair is kept this share of its largest coordinate apart. Taking a step in `f32` moves each
 /// coordinate by up to 2.5 × 2^-23 of that, and so two points by 8.7.
 pub(crate) const RESTING_SEPARATION: f32 = 16.0 * f32::EPSILON;
-/// After every so many steps, a pair that would not reach the end at its present pace is left to the `f64` fallback. That costs
-/// the CPU less than the remaining steps. A kernel takes them all, since the host is further away.
+/// After every so many steps, a resting pair that would not reach the end at its present pace is left to the `f64` fallback.
+/// That costs the CPU less than the remaining steps. A kernel takes them all, since the host is further away.
 const PATIENCE: u32 = 16;
+/// It must still have this share of its distance. One that is closing in will soon be a hit.
+const LEVEL: f32 = 0.9;
 /// Later than any sweep's end.
 pub(crate) const NEVER: f32 = 2.0;
 
@@ -156,10 +158,12 @@ impl<T: Real> PairMotion<T> {
     ) -> Advancement<T> {
         let (mut time, one) = (self.unit.constant(0.0), self.unit.constant(1.0));
         let (mut is_clear, mut is_hit, mut goal) = (one.lt(one), one.lt(one), aim(time));
+        let mut at_start = time;
         for step in 0..steps {
             let closest = self.closest_at(kind, time);
             if step == 0 {
-                goal = aim(closest.distance());
+                at_start = closest.distance();
+                goal = aim(at_start);
             }
             let (direction, distance) = (self.direction(&closest, time), goal.distance + goal.error_bound);
             let until = lengthen(
@@ -175,7 +179,9 @@ impl<T: Real> PairMotion<T> {
             let stride = until - time;
             time = T::select(goal.is_open, until, time);
             if !T::IS_F64 && step % PATIENCE == PATIENCE - 1 {
-                goal.is_open = goal.is_open & (one - time).le(stride * one.constant((steps - step) as f32));
+                let is_slow = (stride * one.constant((steps - step) as f32)).lt(one - time);
+                let is_level = (at_start * one.constant(LEVEL)).lt(closest.distance());
+                goal.is_open = goal.is_open & !(goal.is_touching & is_slow & is_level);
             }
             goal.is_open = goal.is_open & !goal.is_speculative;
             if !T::any(goal.is_open) {
