@@ -18,6 +18,16 @@ pub(crate) fn time_of_impact(
     resting_fraction: f32,
     t_max: f32,
 ) -> Option<Impact> {
+    impact_within(kind, path, is_touching, resting_fraction, AdvanceLimits { t_max, steps: SWEEP_STEPS })
+}
+
+fn impact_within(
+    kind: ContactKind,
+    path: &PairMotion<f64>,
+    is_touching: bool,
+    resting_fraction: f32,
+    limits: AdvanceLimits,
+) -> Option<Impact> {
     const NO_CLEARANCE: f64 = 4.0 * SWEEP_TIE;
     let apart = path.closest_at(kind, 0.0).distance();
     let at_start = if is_touching { ImpactStatus::Touching } else { ImpactStatus::Hit };
@@ -33,25 +43,22 @@ pub(crate) fn time_of_impact(
     let clearance = apart - distance;
     // No finer than it must be, since a slow approach takes steps for every halving of its gap.
     let tolerance = (clearance / 64.0).clamp(2.0 * SWEEP_TIE, f32::EPSILON.into());
-    let (goal, bounds) = (
-        Goal {
-            distance,
-            error_bound: tolerance / 2.0,
-            tolerance,
-            is_touching,
-            is_speculative: false,
-            is_open: true,
-        },
-        AdvanceLimits { t_max, steps: SWEEP_STEPS },
-    );
+    let goal = Goal {
+        distance,
+        error_bound: tolerance / 2.0,
+        tolerance,
+        is_touching,
+        is_speculative: false,
+        is_open: true,
+    };
     let lengthen = |direction: Vector<f64>, distance, [time, until]: [f64; 2]| {
-        if until > t_max.into() {
+        if until > limits.t_max.into() {
             until
         } else {
             turning::apart_until(kind, path, direction.into(), distance, [time, until])
         }
     };
-    let advancement = path.advance(kind, bounds, |_| goal, lengthen);
+    let advancement = path.advance(kind, limits, |_| goal, lengthen);
     let time = rounded_down(advancement.time);
     if is_resting {
         let flags = if advancement.is_clear || advancement.is_hit { 0 } else { CUT_SHORT };
@@ -59,4 +66,27 @@ pub(crate) fn time_of_impact(
     }
     let status = if advancement.is_hit { ImpactStatus::Hit } else { ImpactStatus::Unresolved };
     (!advancement.is_clear).then(|| Impact::new(status, time, time, 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::distance::exact::pair_in_f64;
+
+    #[test]
+    fn a_pair_whose_steps_run_out_says_so_and_is_not_late() {
+        // Two points, of which one passes the other at a distance of 0.01.
+        let [from, to] = [-1.0, 1.0].map(|x| {
+            let other = [x, 0.01, 0.0, 0.0];
+            pair_in_f64([[0.0; 4], [0.0; 4], other, other, other])
+        });
+        let after_one_step = |margin: f64, is_touching| {
+            let (path, limits) =
+                (PairMotion::new(&from, &to, margin), AdvanceLimits { t_max: 1.0, steps: 1 });
+            impact_within(ContactKind::VertexVertex, &path, is_touching, 0.1, limits).unwrap()
+        };
+        let (apart, resting) = (after_one_step(0.1, false), after_one_step(2.0, true));
+        assert_eq!((apart.status(), resting.is_cut_short()), (ImpactStatus::Unresolved, true));
+        assert!([apart.time(), resting.safe_step()].iter().all(|time| (0.4..0.45026).contains(time)));
+    }
 }

@@ -101,16 +101,11 @@ fn a_shared_motion_costs_no_accuracy() {
     assert_eq!(impacts(&carried(dropping(1.0, 1e-4, 0.0))), [None; 4]);
 }
 
-/// Each step gains only the gap over the turn, so even the referee's run out.
+/// Along a fixed direction, each step would gain only the gap over the turn.
 #[test]
-fn a_skim_over_a_turning_face_is_reported_as_unresolved() {
+fn a_skim_over_a_turning_face_is_proven_clear() {
     let turned = |[at, _]: Motion| [at, [at[2], at[1], -at[0]]];
     let skimming = |height| Case::new(&[turned([[0.25, 0.25, height]; 2])], &TRIANGLE.map(turned), 0.0);
     assert_eq!(impacts(&skimming(1e-3)), [None; 4]);
-    for impact in impacts(&skimming(1e-6)) {
-        assert!(
-            impact.is_some_and(|impact| impact.status() == ImpactStatus::Unresolved && impact.time() > 0.0),
-            "{impact:?}"
-        );
-    }
+    assert_eq!(impacts(&skimming(1e-6)), [None; 4]);
 }

@@ -195,13 +195,13 @@ fn a_pair_a_hair_from_a_corner_may_rest_or_leave() {
 }
 
 #[test]
-fn a_resting_pair_says_if_its_steps_ran_out() {
+fn a_pair_that_rests_on_a_turning_face_is_followed_to_the_end() {
     let turned = |[at, _]: Motion| [at, [at[2], at[1], -at[0]]];
-    for (height, is_cut_short) in [(1e-2, false), (1e-6, true)] {
+    for height in [1e-2, 1e-6] {
         let case = Case::new(&[turned([[0.25, 0.25, height]; 2])], &TRIANGLE.map(turned), 0.1);
         for impact in impacts(&case).into_iter().map(Option::unwrap) {
-            assert_eq!((impact.status(), impact.is_cut_short()), (ImpactStatus::Touching, is_cut_short));
-            assert_eq!(impact.safe_step() < 1.0, is_cut_short);
+            assert_eq!((impact.status(), impact.is_cut_short()), (ImpactStatus::Touching, false));
+            assert_eq!(impact.safe_step(), 1.0);
         }
     }
 }
