@@ -195,13 +195,14 @@ fn a_pair_a_hair_from_a_corner_may_rest_or_leave() {
 }
 
 #[test]
-fn a_pair_that_rests_on_a_turning_face_is_followed_to_the_end() {
+fn a_pair_that_rests_on_a_turning_face_does_not_run_out_of_steps() {
     let turned = |[at, _]: Motion| [at, [at[2], at[1], -at[0]]];
-    for height in [1e-2, 1e-6] {
+    // At first the gap shrinks as 1 - t. A pair within the minimum separation may lose only 1/1024 of it.
+    for (height, step) in [(1e-2, 1.0), (1e-6, 1.0 / 1024.0)] {
         let case = Case::new(&[turned([[0.25, 0.25, height]; 2])], &TRIANGLE.map(turned), 0.1);
         for impact in impacts(&case).into_iter().map(Option::unwrap) {
             assert_eq!((impact.status(), impact.is_cut_short()), (ImpactStatus::Touching, false));
-            assert_eq!(impact.safe_step(), 1.0);
+            assert!((0.9 * step..1.01 * step).contains(&impact.safe_step()), "{impact:?}");
         }
     }
 }
