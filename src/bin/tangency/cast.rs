@@ -1,19 +1,17 @@
 //! `tangency cast`: what rays hit.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use tangency::io::Recentring;
-use tangency::{
-    BodyData, BodyId, BodyKind, Cast, Element, Engine, Filter, HitQuery, Hits, Scene, UpdatePolicy, verify,
-};
+use tangency::{BodyData, BodyKind, Cast, Filter, HitQuery, Scene, verify};
 
 use crate::failure::{Failure, agreement};
 use crate::input::Input;
 use crate::loading::{self, Loader};
 use crate::options::{RunArgs, length};
+use crate::prober::Prober;
 use crate::report::{self, Report, counted};
-use crate::timing::{Times, Timing};
+use crate::timing::Timing;
 use crate::{interrupt, notes};
 
 #[derive(clap::Args)]
@@ -56,13 +54,6 @@ impl Args {
     }
 }
 
-struct Caster<'a> {
-    args: &'a Args,
-    inputs: &'a [Input],
-    scene: Scene,
-    ids: Vec<BodyId>,
-}
-
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut outputs = args.running.outputs(&[&args.bodies[..], std::slice::from_ref(&args.rays)].concat())?;
     let paths: Vec<_> = args.bodies.iter().map(PathBuf::as_path).collect();
@@ -81,22 +72,25 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     rays.iter_mut().for_each(|ray| *ray = ray.reach(args.reach.unwrap_or(f32::INFINITY)));
 
     let (engine, other) = args.running.engines()?;
-    let mut caster = Caster::new(&engine, args, inputs)?;
+    let warm_up = |miniature: &mut Scene| miniature.cast(&[Cast::ray([0.0; 3], [1.0; 3])], &args.query());
+    let cast =
+        |prober: &mut Prober<'_>| prober.run(&args.rays, "ray", |scene| scene.cast(&rays, &args.query()));
+    let mut prober = Prober::new(&engine, inputs, warm_up)?;
     let (hits, times) = args.timing.measure(|earlier| {
         drop(earlier);
-        caster.run(&rays)
+        cast(&mut prober)
     })?;
     let mut verdict = Ok(());
     if let Some(other) = &other {
-        let mut second = Caster::new(other, args, inputs)?;
-        let (theirs, _) = second.run(&rays)?;
-        let results = [(&mut caster.scene, &hits), (&mut second.scene, &theirs)];
+        let mut second = Prober::new(other, inputs, warm_up)?;
+        let (theirs, _) = cast(&mut second)?;
+        let results = [(&mut prober.scene, &hits), (&mut second.scene, &theirs)];
         verdict = agreement(verify::casts(&rays, &args.query(), results));
     }
     if let Some(table) = outputs.take_table(&loader) {
         interrupt::deferred(|| table.write_hits(&hits))?;
     }
-    outputs.draw(&caster.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
+    outputs.draw(&prober.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
 
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let report = Report {
@@ -133,32 +127,4 @@ fn input(path: &Path, data: BodyData, radius: f32) -> Result<Input, Failure> {
         );
     }
     Ok(input)
-}
-
-impl<'a> Caster<'a> {
-    fn new(engine: &Engine, args: &'a Args, inputs: &'a [Input]) -> Result<Self, Failure> {
-        let mut scene = engine.scene();
-        scene.set_update_policy(UpdatePolicy::Rebuild);
-        let ids = inputs.iter().map(|input| input.add_to(&mut scene)).collect::<Result<_, _>>()?;
-        // Compiling the kernels is start-up, and not to be timed.
-        scene.warm_up(|miniature| miniature.cast(&[Cast::ray([0.0; 3], [1.0; 3])], &args.query()))?;
-        Ok(Self { args, inputs, scene, ids })
-    }
-
-    fn run(&mut self, rays: &[Cast]) -> Result<(Hits, Times), Failure> {
-        let start = Instant::now();
-        for (&id, input) in self.ids.iter().zip(self.inputs) {
-            self.scene.set_positions(id, input.data.positions())?;
-        }
-        let loading = start.elapsed();
-        let hits = self.scene.cast(rays, &self.args.query());
-        let hits = hits.map_err(|error| match error.element() {
-            Some(Element::Query { .. }) => {
-                Failure::input(error.to_string().replacen("query", "ray", 1)).in_file(&self.args.rays)
-            }
-            _ => error.into(),
-        })?;
-        let times = Times::new(hits.stats(), loading, start.elapsed());
-        Ok((hits, times))
-    }
 }

@@ -1,17 +1,17 @@
 //! `tangency distance`: the nearest point of some bodies to each of a list of points.
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
 
 use tangency::io::Recentring;
-use tangency::{BodyId, Element, Engine, Filter, Hits, Probe, Scene, UpdatePolicy};
+use tangency::{Filter, Probe, Scene};
 
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::loading::{self, Loader};
 use crate::options::{RunArgs, length};
+use crate::prober::Prober;
 use crate::report::{self, Report, counted};
-use crate::timing::{Times, Timing};
+use crate::timing::Timing;
 use crate::{interrupt, notes};
 
 #[derive(clap::Args)]
@@ -39,13 +39,6 @@ pub struct Args {
     timing: Timing,
 }
 
-struct Measurer<'a> {
-    points: &'a Path,
-    inputs: &'a [Input],
-    scene: Scene,
-    ids: Vec<BodyId>,
-}
-
 pub fn run(args: &Args) -> Result<(), Failure> {
     let files = [&args.bodies[..], std::slice::from_ref(&args.points)].concat();
     let mut outputs = args.running.outputs(&files)?;
@@ -69,14 +62,17 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     notes::nothing_solid(args.solid, inputs);
 
     let (engine, other) = args.running.engines()?;
-    let mut measurer = Measurer::new(&engine, &args.points, inputs)?;
+    let warm_up = |miniature: &mut Scene| miniature.signed_distances(&[[0.0; 3], [1.0; 3]].map(Probe::point));
+    let measure =
+        |prober: &mut Prober<'_>| prober.run(&args.points, "point", |scene| scene.signed_distances(&probes));
+    let mut prober = Prober::new(&engine, inputs, warm_up)?;
     let (hits, times) = args.timing.measure(|earlier| {
         drop(earlier);
-        measurer.run(&probes)
+        measure(&mut prober)
     })?;
     let mut verdict = Ok(());
     if let Some(other) = &other {
-        let (theirs, _) = Measurer::new(other, &args.points, inputs)?.run(&probes)?;
+        let (theirs, _) = measure(&mut Prober::new(other, inputs, warm_up)?)?;
         if let Some(row) = (0..hits.len().max(theirs.len())).find(|&row| hits.get(row) != theirs.get(row)) {
             verdict = Err(Failure::check(format!("the backends differ at point {row}")));
         }
@@ -84,7 +80,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(table) = outputs.take_table(&loader) {
         interrupt::deferred(|| table.write_distances(&hits))?;
     }
-    outputs.draw(&measurer.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
+    outputs.draw(&prober.scene, |picture| picture.points(hits.iter().map(|hit| hit.point())))?;
 
     let verified_on = other.as_ref().filter(|_| verdict.is_ok());
     let report = Report {
@@ -104,31 +100,4 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         report.text(vec![format!("inside    {inside} of {}", counted(probes.len(), "point", "points"))])
     })?;
     verdict
-}
-
-impl<'a> Measurer<'a> {
-    fn new(engine: &Engine, points: &'a Path, inputs: &'a [Input]) -> Result<Self, Failure> {
-        let mut scene = engine.scene();
-        scene.set_update_policy(UpdatePolicy::Rebuild);
-        let ids = inputs.iter().map(|input| input.add_to(&mut scene)).collect::<Result<_, _>>()?;
-        // Compiling the kernels is start-up, and not to be timed.
-        scene.warm_up(|miniature| miniature.signed_distances(&[[0.0; 3], [1.0; 3]].map(Probe::point)))?;
-        Ok(Self { points, inputs, scene, ids })
-    }
-
-    fn run(&mut self, probes: &[Probe]) -> Result<(Hits, Times), Failure> {
-        let start = Instant::now();
-        for (&id, input) in self.ids.iter().zip(self.inputs) {
-            self.scene.set_positions(id, input.data.positions())?;
-        }
-        let loading = start.elapsed();
-        let hits = self.scene.signed_distances(probes).map_err(|error| match error.element() {
-            Some(Element::Query { .. }) => {
-                Failure::input(error.to_string().replacen("query", "point", 1)).in_file(self.points)
-            }
-            _ => error.into(),
-        })?;
-        let times = Times::new(hits.stats(), loading, start.elapsed());
-        Ok((hits, times))
-    }
 }

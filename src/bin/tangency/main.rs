@@ -19,6 +19,7 @@ mod loading;
 mod notes;
 mod options;
 mod outputs;
+mod prober;
 mod report;
 mod summary;
 mod sweep;
