@@ -21,7 +21,7 @@ impl Total {
         Self { count: AtomicU64::new(0), limit, counts_only, t_max: EarliestImpact::new() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn add(&self, count: usize) -> Result<()> {
         check_limit(self.count.fetch_add(count as u64, Ordering::Relaxed) + count as u64, self.limit)
     }

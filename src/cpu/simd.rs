@@ -15,7 +15,7 @@ pub(crate) const LANES: usize = MAX_LEAF_SIZE;
 macro_rules! dispatch {
     (@with $token:ident, $simd:pat => $body:expr) => {{
         let $simd = $token;
-        fearless_simd::Simd::vectorize($token, #[inline(always)] || $body)
+        fearless_simd::Simd::vectorize($token, #[cfg_attr(optimized, inline(always))] || $body)
     }};
     ($level:expr, $simd:pat => $body:expr) => {{
         let level: fearless_simd::Level = $level;
@@ -36,7 +36,7 @@ pub(crate) use dispatch;
 pub(crate) use fearless_simd::dispatch;
 
 /// The centres and the radii, with one sphere to a lane.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn transpose<V: Simd>(simd: V, rows: &[Sphere; LANES]) -> (Vector<f32x16<V>>, f32x16<V>) {
     let [first, second, third, fourth]: &[[f32; LANES]; 4] = bytemuck::cast_ref(rows);
     let (low_xz, low_yw) =
@@ -48,7 +48,7 @@ pub(crate) fn transpose<V: Simd>(simd: V, rows: &[Sphere; LANES]) -> (Vector<f32
 }
 
 /// Sixteen values from `first`, padded at the end.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn row<T: Copy + Default>(values: &[T], first: usize) -> [T; LANES] {
     if let Some(&whole) = values[first..].first_chunk() {
         return whole;
@@ -59,7 +59,7 @@ pub(crate) fn row<T: Copy + Default>(values: &[T], first: usize) -> [T; LANES] {
 }
 
 /// The lanes of a mask, from the lowest.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);

@@ -50,7 +50,7 @@ impl Lattice {
     }
 
     /// The AABBs around `cores`, given as lower and then upper corners, that meet those of anything within the margin.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn bounds<V: Simd>(&self, mut cores: [f32x16<V>; 6], radii: f32x16<V>) -> [f32x16<V>; 6] {
         let reach: i32x16<V> = (radii.min(2.0 * self.limit) * self.scale).to_int();
         let reach = (reach + self.padding).min(2 * LATTICE_STEPS);
@@ -61,19 +61,19 @@ impl Lattice {
         cores
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn reach(&self, length: f32) -> i32 {
         (length.min(2.0 * self.limit) * self.scale) as i32
     }
 }
 
 /// About a quarter of the sum of an AABB's sides, in steps.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn size([lo, hi]: Aabb) -> u32 {
     (0..3).map(|axis| (hi[axis].to_bits() - lo[axis].to_bits()) / 4).sum()
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn centre([lo, hi]: Aabb) -> [f32; 3] {
     [0, 1, 2].map(|axis| f32::from_bits((lo[axis].to_bits() + hi[axis].to_bits()) / 2))
 }

@@ -48,7 +48,7 @@ impl Obb {
         Convex::obb(centre, axes(self.rotation), half)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn bounds(&self) -> Aabb {
         self.bounds.map(|[x, y, z, _]| [x, y, z])
     }

@@ -31,7 +31,7 @@ pub(crate) trait Real:
 
 macro_rules! inlined {
     ($(fn $name:ident($($parameters:tt)*) -> $result:ty $body:block)*) => {
-        $(#[inline(always)] fn $name($($parameters)*) -> $result $body)*
+        $(#[cfg_attr(optimized, inline(always))] fn $name($($parameters)*) -> $result $body)*
     };
 }
 
@@ -97,45 +97,45 @@ pub(crate) struct Vector<T> {
 }
 
 impl<T: Real> Vector<T> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(x: T, y: T, z: T) -> Self {
         Self { x, y, z }
     }
 
     /// The zero vector of the same type as `self`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn zero(self) -> Self {
         let zero = self.x.constant(0.0);
         Self::new(zero, zero, zero)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn dot(self, other: Self) -> T {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn squared(self) -> T {
         self.dot(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn cross(self, Self { x, y, z }: Self) -> Self {
         Self::new(self.y * z - self.z * y, self.z * x - self.x * z, self.x * y - self.y * x)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn abs(self) -> Self {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }
 
     /// The largest absolute component.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn extent(self) -> T {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn select(condition: T::Mask, a: Self, b: Self) -> Self {
         Self::new(
             T::select(condition, a.x, b.x),
@@ -162,7 +162,7 @@ pub(crate) fn widen(vector: [f32; 3]) -> DVec3 {
 }
 
 /// The largest power of two that is at most this positive, normal number.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn octave<T: Real>(value: T) -> T {
     value.octave()
 }

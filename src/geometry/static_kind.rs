@@ -16,7 +16,7 @@ pub(crate) trait Kind: Copy {
 impl Kind for ContactKind {
     const POSSIBLE: u8 = u8::MAX;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn get(self) -> ContactKind {
         self
     }
@@ -28,7 +28,7 @@ pub(crate) struct StaticKind<const NUMBER: u8>;
 impl<const NUMBER: u8> Kind for StaticKind<NUMBER> {
     const POSSIBLE: u8 = 1 << NUMBER;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn get(self) -> ContactKind {
         const { ContactKind::from_number(NUMBER) }
     }

@@ -16,13 +16,13 @@ impl Cancellation {
         (guard, cancellation)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_cancelled(&self) -> bool {
         self.0.as_ref().is_some_and(|guard| guard.strong_count() == 0)
     }
 
     /// The error only unwinds the job: no caller is left to see it.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(cancelled()) } else { Ok(()) }
     }

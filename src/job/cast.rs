@@ -62,7 +62,7 @@ impl QueryShape {
     }
 
     /// With its radius, up to rounding.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn bounds(&self) -> [Vec3A; 2] {
         let (origin, other) = (Vec3A::from(self.origin), Vec3A::from(self.other));
         if self.kind == FeatureKind::Box as u32 {

@@ -20,7 +20,7 @@ pub(crate) const IS_FIXED: u32 = 1 << 4;
 /// The body rotates, so the substeps of rotational CCD sweep its pairs.
 pub(crate) const IS_ROTATING: u32 = 1 << 5;
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn pair_mode(a: u32, b: u32) -> u32 {
     let asks = |own: u32, other: u32| (if other & IS_FIXED == 0 { own } else { own >> 2 }) & 3;
     if (a | b) & IS_ROTATING == 0 { asks(a, b).min(asks(b, a)) } else { AS_DISCRETE }
@@ -66,7 +66,7 @@ pub(crate) fn gap_limit(impact: &Impact, margin: f32) -> f32 {
 /// The input must have its ends.
 impl Input {
     /// For a pair with these [corners](super::Tables::corners).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn pair_mode(&self, [a, _, b, ..]: [u32; 5]) -> u32 {
         pair_mode(self.ends[a as usize][3] as u32, self.ends[b as usize][3] as u32)
     }

@@ -27,7 +27,7 @@ pub(crate) struct ExactTests<'a> {
 }
 
 impl<'a> ExactTests<'a> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(input: &'a Input, margin: f32, output: &'a Output) -> Self {
         Self { input, margin, output }
     }

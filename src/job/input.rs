@@ -92,7 +92,7 @@ impl Input {
         (self.vertices.len() + OBB_ROWS * self.obbs.len()) as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn position(&self, vertex: u32) -> [f32; 3] {
         let [x, y, z, _] = self.vertices[vertex as usize];
         [x, y, z]
@@ -135,7 +135,7 @@ impl Input {
     }
 
     /// As [`bounds`](Self::bounds), in `f32` and with no offset. Nothing is rounded.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn core_bounds(&self, kind: FeatureKind, id: u32) -> ([Vec3A; 2], f32) {
         let [a, b, c] = self.tables.vertices(kind, id);
         let at = |vertex: u32| Vec4::from(self.vertices[vertex as usize]);

@@ -120,7 +120,7 @@ impl Job {
     }
 
     /// The overlap traversals.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn traversals(&self) -> &[Traversal] {
         match &self.work {
             Work::Discrete(traversals)
@@ -131,7 +131,7 @@ impl Job {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn sweep(&self) -> Option<Sweep> {
         if let Work::Swept(_, sweep) = self.work { Some(sweep) } else { None }
     }
@@ -154,7 +154,7 @@ impl Job {
         self.sweep().is_some_and(Sweep::describes_impacts)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn exact(&self) -> ExactTests<'_> {
         ExactTests::new(&self.input, self.margin, &self.output)
     }

@@ -67,7 +67,7 @@ impl ImageKeys {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn key(self, a: u32, b: u32) -> ContactKey {
         match self.image {
             None => ContactKey::of(self.kind, a, b),

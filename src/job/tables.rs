@@ -70,7 +70,7 @@ impl BodyLabel {
     /// The `excluded_body` of a body that collides with itself.
     pub const NO_BODY: u32 = u32::MAX;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn meets(self, other: Self) -> bool {
         self.world == other.world
             && self.excluded_body.min(Self::NO_BODY - 1) != other.excluded_body
@@ -102,18 +102,18 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn read<const N: usize>(&self, table: u32, row: u32) -> [u32; N] {
         *self.words[table as usize + N * row as usize..].first_chunk().expect("a whole row")
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn word(&self, table: u32, row: u32) -> u32 {
         self.words[table as usize + row as usize]
     }
 
     /// A feature's vertices, the last repeated to make three. An OBB has its first corner.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn vertices(&self, kind: FeatureKind, id: u32) -> [u32; 3] {
         match kind {
             FeatureKind::Vertex => [id; 3],
@@ -127,7 +127,7 @@ impl Tables {
     }
 
     /// Two vertices for `a` and three for `b`, each feature's last repeated as need be.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn corners(&self, kind: ContactKind, a: u32, b: u32) -> [u32; 5] {
         let [a_kind, b_kind] = kind.features();
         let ([a0, a1, _], [b0, b1, b2]) = (self.vertices(a_kind, a), self.vertices(b_kind, b));
@@ -147,7 +147,7 @@ impl Tables {
     }
 
     /// Whether the topology lets a candidate be tested. `corners` are its own.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn admits(&self, kind: ContactKind, b: u32, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
         // A particle meets a triangle's edges through its face.
         let is_pair = if kind == ContactKind::VertexEdge {
@@ -165,7 +165,7 @@ impl Tables {
     }
 
     /// Whether every vertex of one feature may meet every vertex of another, given that their first ones may.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn layers_meet(&self, a: [u32; 2], b: [u32; 3]) -> bool {
         let label = |vertex| self.label(FeatureKind::Vertex, vertex);
         self.at.has_exclusions & BY_LAYERS == 0
@@ -173,7 +173,7 @@ impl Tables {
     }
 
     /// Whether a cast or probe with this mask may find a feature.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_in_layers(&self, kind: FeatureKind, id: u32, mask: u32) -> bool {
         if self.at.layer != 0 {
             return self.at.layer & mask != 0;
@@ -183,13 +183,13 @@ impl Tables {
             .all(|&vertex| self.label(FeatureKind::Vertex, vertex).layer & mask != 0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_segment(&self, edge: u32) -> bool {
         self.word(self.at.segments, edge / 32) >> (edge % 32) & 1 == 1
     }
 
     /// Whether a pair passes every filter, given that its bodies are not both fixed.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn allows(&self, key: ContactKey) -> bool {
         let corners = self.corners(key.kind(), key.a(), key.b());
         let label = |corner: usize| self.label(FeatureKind::Vertex, corners[corner]);
@@ -198,7 +198,7 @@ impl Tables {
     }
 
     /// The enabled edges or faces at a vertex, in rising order.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn incident(&self, kind: FeatureKind, vertex: u32) -> &[u32] {
         let starts = if kind == FeatureKind::Face { self.at.incident_faces } else { self.at.incident_edges };
         let [start, end] = self.read(starts + vertex, 0);
@@ -206,7 +206,7 @@ impl Tables {
     }
 
     /// The shorter of two vertices' lists, and the other vertex. The hub of a fan then costs its rim nothing.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn shorter_incidence(&self, kind: FeatureKind, ends: [u32; 2]) -> (&[u32], u32) {
         let lists = [self.incident(kind, ends[0]), self.incident(kind, ends[1])];
         let shorter = usize::from(lists[1].len() < lists[0].len());
@@ -227,7 +227,7 @@ impl Tables {
             .filter(move |(_, vertices)| vertices.contains(&other_end) && self.layers_meet(other, *vertices))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn edge_at_vertex(&self, vertex: u32, edge_slot: u32) -> u32 {
         if self.at.has_neighbours == 1 {
             self.word(self.at.vertex_edges + edge_slot, MAX_VERTEX_EDGES * vertex)
@@ -236,12 +236,12 @@ impl Tables {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn edge_faces(&self, edge: u32) -> [u32; 2] {
         self.read(self.at.edge_faces, edge)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn face_edges(&self, face: u32) -> [u32; 3] {
         self.read(self.at.face_edges, face)
     }
@@ -261,18 +261,18 @@ impl Tables {
     }
 
     /// That of a feature's first vertex.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn label(&self, kind: FeatureKind, id: u32) -> BodyLabel {
         bytemuck::cast(self.read::<4>(self.at.labels, self.word(self.at.owners, self.vertices(kind, id)[0])))
     }
 
     /// The number of a feature's body, in a scene that has labels.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn body(&self, kind: FeatureKind, id: u32) -> u32 {
         self.word(self.at.label_bodies, self.word(self.at.owners, self.vertices(kind, id)[0]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn id(&self, set: &PrimitiveSet, index: u32) -> u32 {
         if set.listed { self.word(set.first, index) } else { set.first + index }
     }

@@ -59,13 +59,13 @@ pub struct Impact {
 }
 
 impl Impact {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn new(status: ImpactStatus, time: f32, safe_step: f32, flags: u32) -> Self {
         Self { time, safe_step, state: status as u32 | flags }
     }
 
     /// The time that the pair's geometry is for.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn described_at(&self) -> f32 {
         if self.status() == ImpactStatus::Speculative { 0.0 } else { self.time }
     }

@@ -19,7 +19,7 @@ pub enum FeatureKind {
 impl FeatureKind {
     pub(crate) const ALL: [Self; 4] = [Self::Vertex, Self::Edge, Self::Face, Self::Box];
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn vertex_count(self) -> usize {
         if self == Self::Box { 0 } else { self as usize + 1 }
     }
@@ -60,7 +60,7 @@ impl ContactKind {
     pub(crate) const SIMPLEX_PAIRS: [Self; 4] =
         [Self::VertexVertex, Self::VertexEdge, Self::VertexFace, Self::EdgeEdge];
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) const fn from_number(number: u8) -> Self {
         KINDS[number as usize]
     }
@@ -79,7 +79,7 @@ impl ContactKind {
     }
 
     /// The kinds of `a` and `b`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn features(self) -> [FeatureKind; 2] {
         use FeatureKind::{Box, Edge, Face, Vertex};
         match self {
@@ -94,19 +94,19 @@ impl ContactKind {
     }
 
     /// Whether the lower of the two features is `a`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn is_symmetric(self) -> bool {
         let [a, b] = self.features();
         a == b
     }
 
     /// Whether a contact can move from feature to feature of one surface.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn can_slide(self) -> bool {
         matches!(self, Self::VertexEdge | Self::VertexFace | Self::EdgeEdge)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn has_box(self) -> bool {
         self.features()[1] == FeatureKind::Box
     }

@@ -24,36 +24,36 @@ pub(crate) const DUPLICATE_FLAG: u32 = 2;
 pub struct ContactKey(u64);
 
 impl ContactKey {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn new(kind: ContactKind, a: u32, b: u32) -> Self {
         Self(u64::from((kind as u32) << FEATURE_BITS | a) << 32 | u64::from(b << FLAG_BITS))
     }
 
     /// As [`new`](Self::new), with the lower of two like features first.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn of(kind: ContactKind, a: u32, b: u32) -> Self {
         if kind.is_symmetric() { Self::new(kind, a.min(b), a.max(b)) } else { Self::new(kind, a, b) }
     }
 
     /// The kinds of the two features.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn kind(self) -> ContactKind {
         ContactKind::from_number(self.kind_bits() as u8)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn kind_bits(self) -> u64 {
         self.0 >> (32 + FEATURE_BITS)
     }
 
     /// The first feature's scene-wide number.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn a(self) -> u32 {
         (self.0 >> 32) as u32 & (MAX_FEATURES as u32 - 1)
     }
 
     /// The second feature's scene-wide number.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn b(self) -> u32 {
         self.0 as u32 >> FLAG_BITS
     }

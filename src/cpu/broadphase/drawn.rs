@@ -119,7 +119,7 @@ impl<'a> Meter<'a> {
     }
 
     /// Takes the leaf of each pair that is stored.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn note_owners(&mut self, leaves: impl ExactSizeIterator<Item = usize>) -> Result<()> {
         memory::extend(self.owners, leaves.map(|leaf| self.draws[leaf]))
     }

@@ -30,7 +30,7 @@ impl LeafFilters {
     }
 
     /// A bit for each primitive that may meet one with the label `other`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn allow<V: Simd>(&self, simd: V, other: BodyLabel) -> u32 {
         let excluded = u32x16::load_array_ref(simd, &self.bodies).simd_eq(other.excluded_body);
         let unseen = (u32x16::load_array_ref(simd, &self.layers) & other.mask).simd_eq(0);
@@ -53,7 +53,7 @@ impl LeafVertices {
     }
 
     /// A bit for each primitive that has none of these vertices.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn apart_from<V: Simd>(&self, simd: V, [b0, b1, b2]: [u32; 3]) -> u32 {
         let (a0, a1) = (u32x16::load_array_ref(simd, &self.0[0]), u32x16::load_array_ref(simd, &self.0[1]));
         let shared = (a0.simd_eq(b0) | a0.simd_eq(b1) | a0.simd_eq(b2))

@@ -103,7 +103,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
     }
 
     /// Queues the primitives of a target leaf that reach the AABB of each query leaf in `lanes`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn meet<V: Simd>(&mut self, simd: V, packet: &Packet, mut lanes: u32, target: usize) -> Result<()> {
         let aabbs = P::Target::aabbs(load(simd, &self.search.targets.leaves[target].columns));
         let mut occupied = self.search.targets.occupied_lanes(target);
@@ -124,7 +124,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
     }
 
     /// Tests each queued primitive against all those of its query leaf.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
         let Self {
             search, pairing, filters, vertices, reaching, hits, keys, counts, meter, searching, ..
@@ -197,7 +197,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn finish_packet<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
         self.test_queued(simd, packet)?;
         if self.hits.is_empty() {
@@ -209,7 +209,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
         store(self.search, queries, image_keys, &mut self.hits, self.keys, &mut self.counts, meter)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn keys(search: &Search<'_, Q, T>, packet: &Packet) -> ImageKeys {
         if P::MAY_BE_PERIODIC { packet.keys } else { ImageKeys::open(search.traversal.kind) }
     }
@@ -232,7 +232,7 @@ fn hold<const Q: usize, const T: usize>(
     total.add(keys.len() - first)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn store<const Q: usize, const T: usize>(
     search @ &Search { level, job, traversal, total, .. }: &Search<'_, Q, T>,
     queries: &[Leaf<Q>],

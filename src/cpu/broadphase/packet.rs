@@ -51,7 +51,7 @@ pub(crate) struct Images<'a> {
 
 impl Packet {
     /// `stencil` is that of the leaves' world, in a periodic scene.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new<const Q: usize>(
         job: &Job,
         kind: ContactKind,
@@ -74,12 +74,12 @@ impl Packet {
         Self { first: leaves.start, aabbs, occupied, keys: ImageKeys::open(kind), image: None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn aabbs<V: Simd>(&self, simd: V) -> LaneAabbs<V> {
         [load(simd, &self.aabbs[0]), load(simd, &self.aabbs[1])]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn aabb(&self, lane: usize) -> Aabb {
         let [lo, hi] = &self.aabbs;
         [[lo[0][lane], lo[1][lane], lo[2][lane]], [hi[0][lane], hi[1][lane], hi[2][lane]]]
@@ -107,7 +107,7 @@ impl<'a> Images<'a> {
     }
 
     /// Takes the packet to the next image. Returns whether there is one.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn advance<V: Simd>(&mut self, simd: V, packet: &mut Packet) -> bool {
         let (Some(image), [first, last]) = (self.next, self.block) else {
             return false;

@@ -56,7 +56,7 @@ impl<const PERIODIC: bool> Pairing<4, 4> for SpherePairs<PERIODIC> {
     const MAY_BE_PERIODIC: bool = PERIODIC;
     const FINDS_CANDIDATES: bool = false;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test<V: Simd>(
         &self,
         a: [f32x16<V>; 4],
@@ -73,7 +73,7 @@ impl<const PERIODIC: bool> Pairing<4, 4> for SpherePairs<PERIODIC> {
         (separation.offset.extent().simd_le(separation.reach), separation.inexact_verdict(error))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn nearness<V: Simd>(
         &self,
         a: [f32x16<V>; 4],
@@ -118,7 +118,7 @@ impl<const Q: usize, S: BoundingVolume<Q>> Pairing<Q, 6> for Overlaps<S> {
     const MAY_BE_PERIODIC: bool = true;
     const FINDS_CANDIDATES: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test<V: Simd>(
         &self,
         a: [f32x16<V>; Q],
@@ -137,7 +137,7 @@ impl<const Q: usize, S: BoundingVolume<Q>> Pairing<Q, 6> for Overlaps<S> {
         (hit, Verdict { possible: hit, certain: hit })
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn nearness<V: Simd>(
         &self,
         a: [f32x16<V>; Q],

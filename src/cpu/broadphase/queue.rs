@@ -28,7 +28,7 @@ impl Queue {
     pub const EMPTY: Self = Self { places: [0; QUEUE + LANES], numbers: [0; QUEUE + LANES], len: 0 };
 
     /// Adds an entry for each of `lanes`. All sixteen are written, and only those counted.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn push<V: Simd>(&mut self, simd: V, query: usize, lanes: u32, number: u32) {
         let mut len = self.len;
         u32x16::splat(simd, number).store_slice(&mut self.numbers[len..len + LANES]);
@@ -42,23 +42,23 @@ impl Queue {
         self.len = len;
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_full(&self) -> bool {
         self.len > QUEUE
     }
 
     /// Each entry's.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn leaves(&self) -> impl ExactSizeIterator<Item = usize> {
         self.places[..self.len].iter().map(|&place| usize::from(place) / LANES)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn drain(&mut self) -> impl ExactSizeIterator<Item = (usize, usize, u32)> {
         let len = std::mem::take(&mut self.len);
         let entries = self.places[..len].iter().zip(&self.numbers[..len]);

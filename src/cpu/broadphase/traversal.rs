@@ -172,7 +172,7 @@ fn run_task<const Q: usize, const T: usize, const DRAWN: bool>(
     counts
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn traverse_task<const Q: usize, const T: usize, const DRAWN: bool, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,
@@ -215,7 +215,7 @@ fn world_at<const Q: usize, const T: usize>(search: &Search<'_, Q, T>, leaf: usi
     (queries.find_leaves_of(&own, world).end, targets.find_leaves_of(&other, world))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn traverse_packet<const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,
@@ -246,7 +246,7 @@ fn traverse_packet<const Q: usize, const T: usize, const DRAWN: bool, P: Pairing
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn visit_targets<const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>, V: Simd>(
     simd: V,
     search: &Search<'_, Q, T>,

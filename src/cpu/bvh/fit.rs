@@ -46,7 +46,7 @@ pub(crate) fn load_leaves<const W: usize, S: BoundingVolume<W>>(
     hold.reduce(|| true, |a, b| a & b)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn load_task<const W: usize, S: BoundingVolume<W>, V: Simd>(
     simd: V,
     primitives: Primitives<'_>,
@@ -111,7 +111,7 @@ fn load_task<const W: usize, S: BoundingVolume<W>, V: Simd>(
 }
 
 /// Spare lanes repeat the last.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn own_lanes<V: Simd>(simd: V, is_own: mask32x16<V>, column: &[f32], first: usize, last: usize) -> f32x16<V> {
     is_own.select(
         f32x16::from_slice(simd, &column[first..first + MAX_LEAF_SIZE]),

@@ -41,7 +41,7 @@ pub(crate) fn compute<const W: usize, S: BoundingVolume<W>>(
     });
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn compute_block<const W: usize, S: BoundingVolume<W>>(
     grid: Grid,
     breakpoints: &[Vec<Breakpoint>; 3],
@@ -63,7 +63,7 @@ fn compute_block<const W: usize, S: BoundingVolume<W>>(
 
 /// Each primitive's world and then the Morton code of its centre's cell, in the leading `grid.key_bits` bits.
 /// It takes one axis at a time, so that the compiler vectorises over primitives.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn morton_keys<const W: usize, S: BoundingVolume<W>>(
     grid: &Grid,
     breakpoints: &[Vec<Breakpoint>; 3],
@@ -99,7 +99,7 @@ pub(crate) fn morton_keys<const W: usize, S: BoundingVolume<W>>(
     keys
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn cells_on_axis(grid: &Grid, breakpoints: &[Breakpoint], axis: usize, positions: &[f32; RUN]) -> [u32; RUN] {
     const LAST: u32 = (1 << AXIS_BITS) - 1;
     let (lo, hi) = (grid.lo[axis], grid.hi[axis]);
@@ -121,20 +121,20 @@ fn cells_on_axis(grid: &Grid, breakpoints: &[Breakpoint], axis: usize, positions
 }
 
 /// An integer that compares as the float does. Its magnitude is the float's bits without the sign.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn ordered(value: f32) -> i32 {
     let size = value.abs().to_bits() as i32;
     if value.is_sign_negative() { -size } else { size }
 }
 
 /// The exponent field of an [`ordered`] float; subnormals share that of the least normal number.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn exponent(value: i32) -> i32 {
     (value.abs() >> 23).max(1)
 }
 
 /// An [`ordered`] float in whole cells, modulo 2^32: differences are right however far from zero.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn fixed_point(value: i32, cell: i32) -> u32 {
     let mantissa = (value.abs() - ((exponent(value) - 1) << 23)) as u32;
     let shift = exponent(value) - cell;
@@ -143,7 +143,7 @@ pub(crate) fn fixed_point(value: i32, cell: i32) -> u32 {
 }
 
 /// Moves each of ten bits to three times its place.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn spread(mut bits: u32) -> u32 {
     bits = (bits | bits << 16) & 0x0300_00ff;
     bits = (bits | bits << 8) & 0x0300_f00f;

@@ -16,7 +16,7 @@ pub(crate) struct Leaf<const W: usize> {
 }
 
 impl<const W: usize> Leaf<W> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn primitive(&self, lane: usize) -> [f32; W] {
         std::array::from_fn(|column| self.columns[column][lane])
     }
@@ -79,7 +79,7 @@ fn cut_block(sorted: &[Keyed], first: usize, leaf_size: usize, world_bits: u8) -
 }
 
 /// One more than the leading bits that a primitive shares with the one before; places break ties.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn split_depth(sorted: &[Keyed], place: usize) -> u8 {
     let differing = sorted[place - 1].key ^ sorted[place].key;
     let tie = ((place - 1) as u32 ^ place as u32).leading_zeros();

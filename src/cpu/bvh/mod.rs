@@ -187,13 +187,13 @@ impl<const W: usize> Bvh<W> {
     }
 
     /// A bit for each lane of a leaf that holds a primitive of its own.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn occupied_lanes(&self, leaf: usize) -> u32 {
         (1 << (self.nodes[leaf_node(leaf + 1)].link - self.nodes[leaf_node(leaf)].link)) - 1
     }
 
     /// As [`leaves_of`](Self::leaves_of), in a scene that may have only one.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn leaves_in(&self, primitives: &Primitives<'_>, world: u32) -> Range<usize> {
         if primitives.tables.at.world_bits == 0 {
             0..self.leaves.len()

@@ -48,30 +48,30 @@ impl<'a> Primitives<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn id(&self, index: u32) -> u32 {
         if self.subset.is_empty() { self.tables.id(&self.set, index) } else { self.subset[index as usize] }
     }
 
     /// Only for a scene with several worlds.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn world(&self, id: u32) -> u32 {
         self.tables.label(self.set.class.feature(), id).world
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn position(&self, vertex: u32) -> [f32; 3] {
         let [x, y, z, _] = self.vertices[vertex as usize];
         [x, y, z]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn triangle(&self, face: u32) -> [[f32; 3]; 3] {
         self.tables.vertices(FeatureKind::Face, face).map(|vertex| self.position(vertex))
     }
 
     /// The AABB around a primitive without its radius, and that radius.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn core(&self, id: u32) -> (Aabb, f32) {
         if self.set.class == PrimitiveClass::Aabbs {
             return (self.aabbs[id as usize], 0.0);
@@ -90,7 +90,7 @@ impl<'a> Primitives<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn span(vertices: &[Sphere], [a, b, c]: [u32; 3]) -> [Vec4; 2] {
     let (a, b, c) = (
         Vec4::from(vertices[a as usize]),

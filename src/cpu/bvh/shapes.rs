@@ -33,23 +33,23 @@ pub(crate) struct Spheres;
 impl BoundingVolume<4> for Spheres {
     const CORNERS_COINCIDE: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn corners(primitives: &Primitives<'_>, id: u32) -> Aabb {
         let [x, y, z, _] = primitives.vertices[id as usize];
         [[x, y, z]; 2]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn primitive(primitives: &Primitives<'_>, id: u32) -> ([f32; 4], f32) {
         (primitives.vertices[id as usize], 0.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn thicken<V: Simd>(_: &PrimitiveSet, volumes: [f32x16<V>; 4], _: f32x16<V>) -> [f32x16<V>; 4] {
         volumes
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn aabbs<V: Simd>([x, y, z, radius]: [f32x16<V>; 4]) -> LaneAabbs<V> {
         let radius = radius * AABB_GROWTH;
         [[x - radius, y - radius, z - radius], [x + radius, y + radius, z + radius]]
@@ -61,18 +61,18 @@ pub(crate) struct Aabbs;
 impl BoundingVolume<6> for Aabbs {
     const CORNERS_COINCIDE: bool = false;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn corners(primitives: &Primitives<'_>, id: u32) -> Aabb {
         primitives.core(id).0
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn primitive(primitives: &Primitives<'_>, id: u32) -> ([f32; 6], f32) {
         let (core, radius) = primitives.core(id);
         (bytemuck::cast(core), radius)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn thicken<V: Simd>(set: &PrimitiveSet, cores: [f32x16<V>; 6], radii: f32x16<V>) -> [f32x16<V>; 6] {
         match set.bounding.lattice() {
             Some(lattice) => lattice.bounds(cores, radii),
@@ -81,14 +81,14 @@ impl BoundingVolume<6> for Aabbs {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn aabbs<V: Simd>([x0, y0, z0, x1, y1, z1]: [f32x16<V>; 6]) -> LaneAabbs<V> {
         [[x0, y0, z0], [x1, y1, z1]]
     }
 }
 
 /// AABBs grown by the radii, and rounded outwards.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn thickened<V: Simd>(mut cores: [f32x16<V>; 6], radii: f32x16<V>) -> [f32x16<V>; 6] {
     let radii = radii * AABB_GROWTH;
     for axis in 0..3 {
@@ -98,14 +98,14 @@ pub(crate) fn thickened<V: Simd>(mut cores: [f32x16<V>; 6], radii: f32x16<V>) ->
 }
 
 /// Of finite numbers.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn next_up<V: Simd>(values: f32x16<V>) -> f32x16<V> {
     // Adding zero leaves no negative one.
     let bits: i32x16<V> = (values + 0.0).bitcast();
     (bits + (bits >> 31 | 1)).bitcast()
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn overlap<V: Simd>([a_lo, a_hi]: LaneAabbs<V>, [b_lo, b_hi]: LaneAabbs<V>) -> mask32x16<V> {
     (a_lo[0].simd_le(b_hi[0]) & b_lo[0].simd_le(a_hi[0]))
         & (a_lo[1].simd_le(b_hi[1]) & b_lo[1].simd_le(a_hi[1]))
@@ -113,13 +113,13 @@ pub(crate) fn overlap<V: Simd>([a_lo, a_hi]: LaneAabbs<V>, [b_lo, b_hi]: LaneAab
 }
 
 /// The same AABB in every lane.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn splat_aabb<V: Simd>(simd: V, [lo, hi]: Aabb) -> LaneAabbs<V> {
     [splat(simd, lo), splat(simd, hi)]
 }
 
 // `array::map` would not be inlined into the caller's target features, hence the plain loops.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn splat<V: Simd, const W: usize>(simd: V, values: [f32; W]) -> [f32x16<V>; W] {
     let mut lanes = [f32x16::splat(simd, 0.0); W];
     for (lane, value) in lanes.iter_mut().zip(values) {
@@ -128,7 +128,7 @@ pub(crate) fn splat<V: Simd, const W: usize>(simd: V, values: [f32; W]) -> [f32x
     lanes
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn load<V: Simd, const W: usize>(simd: V, columns: &[[f32; 16]; W]) -> [f32x16<V>; W] {
     let mut lanes = [f32x16::splat(simd, 0.0); W];
     for (lane, column) in lanes.iter_mut().zip(columns) {

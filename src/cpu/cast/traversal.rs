@@ -88,7 +88,7 @@ struct SlabTest {
 }
 
 impl SlabTest {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn new(query_shape: &QueryShape, is_cast: bool) -> Self {
         let [lo, hi] = query_shape.bounds();
         let pad = (lo.abs().max(hi.abs()) + query_shape.radius) * (4.0 * f32::EPSILON) + SMALLEST_FRAME;
@@ -107,7 +107,7 @@ impl SlabTest {
     }
 
     /// The distance for each AABB, and whether it is within `limit`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn entries<V: Simd>(&self, simd: V, [lo, hi]: LaneAabbs<V>, limit: f32) -> (f32x16<V>, mask32x16<V>) {
         let (mut first, mut last) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, limit));
         if !self.is_cast {
@@ -145,7 +145,7 @@ struct Traverser<'a> {
 }
 
 impl Traverser<'_> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn traverse<V: Simd>(
         &mut self,
         simd: V,
@@ -183,7 +183,7 @@ impl Traverser<'_> {
     }
 
     /// The keys of its children.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn open<V: Simd>(&self, simd: V, slabs: &SlabTest, node: &WideNode, leaves: &Range<usize>) -> u32x16<V> {
         const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         let (entries, is_reached) =
@@ -194,7 +194,7 @@ impl Traverser<'_> {
         (is_reached & is_in_world).select(keys, u32x16::splat(simd, UNREACHED))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_leaf<V: Simd>(
         &mut self,
         simd: V,
@@ -234,7 +234,7 @@ impl Traverser<'_> {
     }
 
     /// Leaves to `f64` only the nearest of a leaf's triangles, and those that `f32` cannot prove to be further than it.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_triangles<V: Simd>(
         &mut self,
         simd: V,
@@ -263,7 +263,7 @@ impl Traverser<'_> {
 }
 
 /// Its primitives' AABBs and ids, and a bit for each that it has.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn leaf<const W: usize, S: BoundingVolume<W>, V: Simd>(
     simd: V,
     bvh: &Bvh<W>,

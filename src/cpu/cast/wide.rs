@@ -62,7 +62,7 @@ impl WideBvh {
 }
 
 impl Leaf<9> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn corners(&self, lane: usize) -> [Vec3A; 3] {
         let [ax, ay, az, bx, by, bz, cx, cy, cz] = self.primitive(lane);
         [Vec3A::new(ax, ay, az), Vec3A::new(bx, by, bz), Vec3A::new(cx, cy, cz)]

@@ -119,7 +119,7 @@ pub(crate) fn classify(
     )
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn gather_motion<V: Simd>(
     simd: V,
     job: &Job,

@@ -42,7 +42,7 @@ pub(crate) fn find_closest_features_at(
     });
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn find_in_lanes<V: Simd>(
     simd: V,
     input: &Input,

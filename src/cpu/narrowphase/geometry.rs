@@ -64,7 +64,7 @@ fn describe_spheres(job: &Job, keys: &[ContactKey], geometry: &mut [ContactGeome
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn describe_features<V: Simd>(
     simd: V,
     job: &Job,

@@ -14,7 +14,7 @@ use crate::types::ContactKey;
 type Columns = [[f32; LANES]; 10];
 
 /// At most sixteen pairs at their start and, with `N` of 2, at their [end](Input::path). Spare lanes repeat the last.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn gather<V: Simd, const N: usize>(
     simd: V,
     input: &Input,

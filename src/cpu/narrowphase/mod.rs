@@ -70,7 +70,7 @@ fn filter_singly(job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> (usiz
 }
 
 /// Moves the keys that the topology lets be tested to the front, with their corners, and returns how many they are.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn admit(
     input: &Input,
     kind: ContactKind,
@@ -93,7 +93,7 @@ pub(crate) fn admit(
 }
 
 /// Of at most sixteen keys. Spare lanes repeat the last.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn corners_of(input: &Input, kind: ContactKind, keys: &[ContactKey]) -> [[u32; 5]; LANES] {
     let mut corners = [[0; 5]; LANES];
     for (lane, corners) in corners.iter_mut().enumerate() {
@@ -106,7 +106,7 @@ pub(crate) fn corners_of(input: &Input, kind: ContactKind, keys: &[ContactKey]) 
     corners
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn filter_in_lanes<V: Simd>(
     simd: V,
     job: &Job,
@@ -140,7 +140,7 @@ fn filter_in_lanes<V: Simd>(
 }
 
 /// Moves those of the keys in `lanes` whose bit is set to follow the first `kept`, and returns how many are then kept.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn keep_lanes(keys: &mut [ContactKey], mut kept: usize, lanes: Range<usize>, bits: u32) -> usize {
     if let Ok(row) = <[ContactKey; LANES]>::try_from(&keys[lanes.clone()]) {
         // All eight of a half are written, and only the wanted ones counted. They end no later than that half does.
@@ -162,7 +162,7 @@ pub(crate) fn keep_lanes(keys: &mut [ContactKey], mut kept: usize, lanes: Range<
 }
 
 /// At most sixteen pairs, one to a lane. `corners` are those of the keys.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn gather_start<V: Simd>(
     simd: V,
     input: &Input,
@@ -177,7 +177,7 @@ pub(crate) fn gather_start<V: Simd>(
 }
 
 /// The same, at the start and at the end of their motion.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn gather_path<V: Simd>(
     simd: V,
     input: &Input,
@@ -191,7 +191,7 @@ pub(crate) fn gather_path<V: Simd>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn gather<V: Simd>(
     simd: V,
     vertices: &[Sphere],
@@ -201,7 +201,7 @@ fn gather<V: Simd>(
     gather_with_radii(simd, vertices, kind, corners).0
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn gather_with_radii<V: Simd>(
     simd: V,
     vertices: &[Sphere],
@@ -217,7 +217,7 @@ pub(crate) fn gather_with_radii<V: Simd>(
     (Pair { corners: [a0, a1, b0, b1, b2], radii: a_radius + b_radius }, [a_radius, b_radius])
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn gather_corner<V: Simd>(
     simd: V,
     vertices: &[Sphere],

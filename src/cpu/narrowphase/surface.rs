@@ -47,7 +47,7 @@ pub(super) fn keep(level: Level, job: &Job, slope: f32, kind: ContactKind, keys:
 }
 
 /// Two edges of meshes are dropped if an end is closest, or a triangle at one rises towards the other.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn prove_edges<V: Simd>(simd: V, input: &Input, slope: f32, row: &[ContactKey]) -> Proven {
     let (tables, kind) = (&*input.tables, ContactKind::EdgeEdge);
     let mut vertices = corners_of(input, kind, row);
@@ -82,7 +82,7 @@ fn prove_edges<V: Simd>(simd: V, input: &Input, slope: f32, row: &[ContactKey]) 
 
 /// A vertex is kept well inside a triangle. It is dropped at a corner or on a side that a lower triangle has too, or if the
 /// triangle across that side leans towards it.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn prove_vertices<V: Simd>(simd: V, input: &Input, slope: f32, row: &[ContactKey]) -> Proven {
     let (tables, kind) = (&*input.tables, ContactKind::VertexFace);
     let mut vertices = corners_of(input, kind, row);
@@ -131,7 +131,7 @@ struct Wing {
 }
 
 /// The last two at an edge. One that is missing has an end for its apex, which proves nothing.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn wings(tables: &Tables, [first, second]: [u32; 2]) -> [Wing; 2] {
     let (faces, other_end) = tables.shorter_incidence(FeatureKind::Face, [first, second]);
     // A branch would be mispredicted.
@@ -147,12 +147,12 @@ fn wings(tables: &Tables, [first, second]: [u32; 2]) -> [Wing; 2] {
 }
 
 /// The furthest point's squared distance. It is at least 1, as in any frame that is not smaller than the smallest.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn squared_size<V: Simd>([a, b, c]: [Vector<f32x16<V>>; 3]) -> f32x16<V> {
     a.squared().max(b.squared()).max(c.squared()).max(1.0)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn bits<V: Simd>(mask: mask32x16<V>) -> u32 {
     mask.to_bitmask() as u32
 }

@@ -57,7 +57,7 @@ impl CrossingCounter {
 }
 
 /// A bit for each AABB that the ray meets.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn met<V: Simd>(simd: V, aabbs: &[[f32; LANES]; 6], [x, y, z]: [f32; 3]) -> u32 {
     let [_, y0, z0, x1, y1, z1] = load(simd, aabbs);
     (y0.simd_le(y) & y1.simd_ge(y) & z0.simd_le(z) & z1.simd_ge(z) & x1.simd_ge(x)).to_bitmask() as u32

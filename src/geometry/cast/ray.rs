@@ -37,7 +37,7 @@ impl Ray {
     }
 
     /// False only where [`intersect_triangle`](Self::intersect_triangle) would miss.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn may_meet<T: Real>(&self, corners: [Vector<T>; 3], reach: f32) -> T::Mask {
         let zero = corners[0].x.constant(0.0);
         let [mut seen, mut axes] = [corners; 2];

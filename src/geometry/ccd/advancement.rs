@@ -72,7 +72,7 @@ pub(crate) struct Advancement<T: Real> {
 
 impl<T: Real> PairMotion<T> {
     /// In place of radii, `to` has its bodies' codes. Below zero, they raise `min_separation`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(from: &Pair<T>, to: &Pair<T>, margin: T) -> Self {
         let (mut start, mut end) = (relative(from), relative(to));
         let mut size = (from.radii + margin).max(margin.constant(SMALLEST_FRAME));
@@ -92,7 +92,7 @@ impl<T: Real> PairMotion<T> {
         Self { start, end, unit: size.octave(), radii: from.radii, reach, min_separation }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn frame_at(&self, time: T) -> LocalFrame<T> {
         let mut corners = self.start;
         for (corner, &end) in corners.iter_mut().zip(&self.end) {
@@ -101,20 +101,20 @@ impl<T: Real> PairMotion<T> {
         LocalFrame { a1: corners[0], b: [corners[1], corners[2], corners[3]], unit: self.unit }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn closest_at(&self, kind: impl Kind, time: T) -> Closest<T> {
         self.frame_at(time).closest(kind)
     }
 
     /// In the scene's units, with its first vertex at the origin.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn pair_at(&self, time: T) -> Pair<T> {
         let LocalFrame { a1, b: [b0, b1, b2], unit } = self.frame_at(time);
         Pair { corners: [a1.zero(), a1 * unit, b0 * unit, b1 * unit, b2 * unit], radii: self.radii }
     }
 
     /// The direction to separate the pair along at `time`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn direction(&self, closest: &Closest<T>, time: T) -> Vector<T> {
         let mut direction = features::direction(closest);
         // Near a corner, rounding can tilt a tiny offset so far that another vertex seems to lie behind it.
@@ -131,7 +131,7 @@ impl<T: Real> PairMotion<T> {
     }
 
     /// Up to when the pair stays more than `distance` apart along `direction`: `time` itself if it is not so then.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn apart_until(&self, kind: ContactKind, direction: Vector<T>, distance: T, time: T) -> T {
         let (zero, tiny) = (time.constant(0.0), time.constant(TINY));
         let threshold = distance * direction.squared().max(tiny).sqrt();
@@ -148,7 +148,7 @@ impl<T: Real> PairMotion<T> {
 
     /// Advances towards the goal that `aim` gives for the distance at the start. `lengthen` may take a step further: it is
     /// given the step's direction and distance, and the times between which those prove the pair apart.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn advance(
         &self,
         kind: impl Kind,
@@ -199,7 +199,7 @@ impl<T: Real> PairMotion<T> {
 
     /// Conservative advancement in `f32`. A pair that is proven to start within its contact distance is
     /// advanced to `resting_fraction` of its distance or to `min_separation`, and without a fraction not at all.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn classify(
         &self,
         kind: impl Kind,
@@ -211,7 +211,7 @@ impl<T: Real> PairMotion<T> {
         self.advance(
             kind,
             bounds,
-            #[inline(always)]
+            #[cfg_attr(optimized, inline(always))]
             |at_start| {
                 let upper_bound = at_start + reach.constant(DISTANCE_ERROR_BOUND);
                 let is_touching = upper_bound.lt(reach);
@@ -236,19 +236,19 @@ impl<T: Real> PairMotion<T> {
                     },
                 }
             },
-            #[inline(always)]
+            #[cfg_attr(optimized, inline(always))]
             |_, _, [_, until]| until,
         )
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn relative<T: Real>(&Pair { corners: [a0, a1, b0, b1, b2], .. }: &Pair<T>) -> [Vector<T>; 4] {
     [a1 - a0, b0 - a0, b1 - a0, b2 - a0]
 }
 
 /// How far each vertex of the second feature lies beyond each of the first. Spare ones come last.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn separations<T: Real>(
     kind: ContactKind,
     &[a1, b0, b1, b2]: &[Vector<T>; 4],

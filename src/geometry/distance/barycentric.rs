@@ -4,7 +4,7 @@ use crate::geometry::real::Real;
 use crate::types::ContactKind;
 
 /// The weights of the vertices of `a` and `b`. An OBB has none.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn pair_weights<T: Real>(kind: ContactKind, [s, t]: [T; 2]) -> [[T; 3]; 2] {
     let zero = s.constant(0.0);
     let [on_a, on_b] = match kind {
@@ -21,7 +21,7 @@ pub(crate) fn pair_weights<T: Real>(kind: ContactKind, [s, t]: [T; 2]) -> [[T; 3
 }
 
 /// The weights of three vertices, from those of the last two.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn corner_weights<T: Real>([second, third]: [T; 2]) -> [T; 3] {
     [(second.constant(1.0) - third - second).max(second.constant(0.0)), second, third]
 }

@@ -20,12 +20,12 @@ pub(crate) struct Closest<T> {
 }
 
 impl<T: Real> Closest<T> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn distance(&self) -> T {
         self.offset.squared().sqrt()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn select(condition: T::Mask, a: Self, b: Self) -> Self {
         Self {
             barycentric: [
@@ -40,38 +40,38 @@ impl<T: Real> Closest<T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn nearer(self, other: Self) -> Self {
         Self::select(other.offset.squared().lt(self.offset.squared()), other, self)
     }
 }
 
 /// The projection of `vector` onto `axis`, as a multiple of `axis`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn ratio<T: Real>(vector: Vector<T>, axis: Vector<T>) -> T {
     vector.dot(axis) / axis.squared().max(axis.x.constant(TINY))
 }
 
 /// The part of `vector` at right angles to `axis`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn across<T: Real>(vector: Vector<T>, axis: Vector<T>) -> Vector<T> {
     vector - axis * ratio(vector, axis)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn saturate<T: Real>(value: T) -> T {
     value.max(value.constant(0.0)).min(value.constant(1.0))
 }
 
 /// `direction` if `place` is strictly between the ends of its edge.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn slide<T: Real>(place: T, direction: Vector<T>) -> Vector<T> {
     let is_inside = place.constant(0.0).lt(place) & place.lt(place.constant(1.0));
     Vector::select(is_inside, direction, direction.zero())
 }
 
 /// Point and segment: the clamped projection (Ericson, Real-Time Collision Detection, 5.1.2).
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn vertex_edge<T: Real>(b0: Vector<T>, b1: Vector<T>) -> Closest<T> {
     let edge = b1 - b0;
     let s = saturate(-ratio(b0, edge));
@@ -83,7 +83,7 @@ pub(crate) fn vertex_edge<T: Real>(b0: Vector<T>, b1: Vector<T>) -> Closest<T> {
 }
 
 /// Point and triangle: the projection onto its plane if that is inside, and otherwise the nearest of its edges.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn vertex_face<T: Real>(b0: Vector<T>, b1: Vector<T>, b2: Vector<T>) -> Closest<T> {
     let (zero, one) = (b0.x.constant(0.0), b0.x.constant(1.0));
     let (mut second, mut third) = (vertex_edge(b0, b2), vertex_edge(b1, b2));
@@ -101,7 +101,7 @@ pub(crate) fn vertex_face<T: Real>(b0: Vector<T>, b1: Vector<T>, b2: Vector<T>) 
 }
 
 /// Two segments: clamps one parameter, and fits each to the other in turn (after Ericson, 5.1.9).
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn edge_edge<T: Real>(a1: Vector<T>, b0: Vector<T>, b1: Vector<T>) -> Closest<T> {
     let edge = b1 - b0;
     let s = saturate(ratio(across(b0, edge), across(a1, edge)));

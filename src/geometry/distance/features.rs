@@ -39,7 +39,7 @@ pub(crate) struct LocalFrame<T> {
 
 impl<T: Real> LocalFrame<T> {
     /// `reach` is a length that must be below 2 in the frame too.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(&Pair { corners: [a0, a1, b0, b1, b2], .. }: &Pair<T>, reach: T) -> Self {
         let [a1, b0, b1, b2] = [a1 - a0, b0 - a0, b1 - a0, b2 - a0];
         let extent = a1.extent().max(b0.extent()).max(b1.extent()).max(b2.extent());
@@ -48,7 +48,7 @@ impl<T: Real> LocalFrame<T> {
         Self { a1: a1 * scale, b: [b0 * scale, b1 * scale, b2 * scale], unit }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn closest<K: Kind>(&self, kind: K) -> Closest<T> {
         let [b0, b1, b2] = self.b;
         match_kind!(kind: K {
@@ -60,7 +60,7 @@ impl<T: Real> LocalFrame<T> {
     }
 
     /// Whether the second feature is proven to lie more than `distance` beyond the first along `direction`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn separates(&self, direction: Vector<T>, distance: T) -> T::Mask {
         let [b0, b1, b2] = self.b;
         let nearest = direction.dot(b0).min(direction.dot(b1)).min(direction.dot(b2));
@@ -72,7 +72,7 @@ impl<T: Real> LocalFrame<T> {
 
 /// The offset, less the rounding that it has along the slides. Where the distance is small beside
 /// the features, that rounding would tilt it.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn direction<T: Real>(closest: &Closest<T>) -> Vector<T> {
     let mut direction = closest.offset;
     for slide in closest.slides {
@@ -85,7 +85,7 @@ pub(crate) fn direction<T: Real>(closest: &Closest<T>) -> Vector<T> {
 
 /// Any two points bound the distance from above, and any direction bounds it from below, however
 /// roughly the closest points were found.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn classify<T: Real, K: Kind>(kind: K, pair: &Pair<T>, margin: T) -> Verdict<T> {
     match_kind!(kind: K {
         EdgeFace => crossing::classify(&LocalFrame::new(pair, margin.constant(0.0))),
@@ -93,7 +93,7 @@ pub(crate) fn classify<T: Real, K: Kind>(kind: K, pair: &Pair<T>, margin: T) -> 
     } never VertexBox | BoxBox)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn classify_distance<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> Verdict<T> {
     let frame = LocalFrame::new(pair, pair.radii + margin);
     let reach = (pair.radii + margin) / frame.unit;
@@ -105,7 +105,7 @@ fn classify_distance<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> Ver
 }
 
 /// A number that the gap is proven to exceed, and that is close to it up to the margin. Without a proof it is NaN.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn gap_bound<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> T {
     let (frame, error) = (LocalFrame::new(pair, pair.radii + margin), margin.constant(DISTANCE_ERROR_BOUND));
     let closest = frame.closest(kind);
@@ -117,7 +117,7 @@ pub(crate) fn gap_bound<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> 
 }
 
 /// False only if the gap between an edge and a face is above the margin. It tries one direction, from the edge's middle.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn may_be_near<T: Real>(pair: &Pair<T>, margin: T) -> T::Mask {
     let frame = LocalFrame::new(pair, pair.radii + margin);
     let (middle, [b0, b1, b2]) = (frame.a1 * margin.constant(0.5), frame.b);
@@ -127,7 +127,7 @@ pub(crate) fn may_be_near<T: Real>(pair: &Pair<T>, margin: T) -> T::Mask {
 
 /// The six numbers of a [`ContactGeometry`](crate::ContactGeometry) or, for an edge and a face, of a
 /// [`CrossingGeometry`](crate::CrossingGeometry).
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn describe<T: Real>(kind: ContactKind, pair: &Pair<T>, margin: T) -> [T; 6] {
     let frame = LocalFrame::new(pair, margin.constant(0.0));
     if kind == ContactKind::EdgeFace {
@@ -145,7 +145,7 @@ pub(crate) fn describe<T: Real>(kind: ContactKind, pair: &Pair<T>, margin: T) ->
 }
 
 /// A direction at right angles to both features, with a vertex taken to be in front of a face.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn normal_when_touching<T: Real>(&LocalFrame { a1, b: [b0, b1, b2], unit }: &LocalFrame<T>) -> Vector<T> {
     let (zero, one) = (unit.constant(0.0), unit.constant(1.0));
     // One of the two terms is zero: `b` is a face only if `a` is a vertex.
@@ -155,7 +155,7 @@ fn normal_when_touching<T: Real>(&LocalFrame { a1, b: [b0, b1, b2], unit }: &Loc
     or_else(closest::across(first, second).cross(second), or_else(beside, Vector::new(one, zero, zero)))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn or_else<T: Real>(direction: Vector<T>, fallback: Vector<T>) -> Vector<T> {
     let min_squared = direction.x.constant(if T::IS_F64 { NO_DIRECTION_F64 } else { NO_DIRECTION });
     Vector::select(min_squared.lt(direction.squared()), direction, fallback)

@@ -42,7 +42,7 @@ pub(crate) struct Closest<V: Simd> {
 
 impl<V: Simd> FixedPointPair<V> {
     /// `lengths` are both radii and the margin.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new<K: Kind>(kind: K, corners: &[Vector<f32x16<V>>; 5], lengths: Vector<f32x16<V>>) -> Self {
         let mut largest = lengths.extent().max(SMALLEST_LATTICE);
         for corner in corners {
@@ -60,7 +60,7 @@ impl<V: Simd> FixedPointPair<V> {
         let odd: f32x16<V> = ((size.max(reach) >> FIXED_POINT_BITS) * 2 + 1).to_float();
         let shift = (odd.bitcast::<Whole<V>>() >> 23) - 127;
         others.as_flattened_mut().iter_mut().for_each(
-            #[inline(always)]
+            #[cfg_attr(optimized, inline(always))]
             |value| *value >>= shift,
         );
 
@@ -75,14 +75,14 @@ impl<V: Simd> FixedPointPair<V> {
     }
 
     /// The gap less the margin: a whole number times powers of two, so exact.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn excess(&self) -> f32x16<V> {
         let step: f32x16<V> = (Whole::splat(self.scale.simd, 1) << self.shift).to_float();
         (self.distance - self.reach).to_float::<f32x16<V>>() * (step / self.scale)
     }
 
     /// The offset between two vertices in one pair's steps, cut short if it is far longer than the pair.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn between(&self, lane: usize, from: Sphere, to: Sphere) -> IVec3 {
         let (far, limit) = (Vec3::splat(2.0 * LATTICE_STEPS as f32), IVec3::splat(4 << FIXED_POINT_BITS));
         let steps =
@@ -91,49 +91,49 @@ impl<V: Simd> FixedPointPair<V> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn steps<V: Simd>(Vector { x, y, z }: Vector<f32x16<V>>, scale: f32x16<V>) -> Point<V> {
     [(x * scale).to_int(), (y * scale).to_int(), (z * scale).to_int()]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn plus<V: Simd>(a: Point<V>, b: Point<V>) -> Point<V> {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn minus<V: Simd>(a: Point<V>, b: Point<V>) -> Point<V> {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn negated<V: Simd>([x, y, z]: Point<V>) -> Point<V> {
     [-x, -y, -z]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn dot<V: Simd>(a: Point<V>, b: Point<V>) -> Whole<V> {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn part<V: Simd>([x, y, z]: Point<V>, share: Whole<V>) -> Point<V> {
     [(x * share) >> BARYCENTRIC_BITS, (y * share) >> BARYCENTRIC_BITS, (z * share) >> BARYCENTRIC_BITS]
 }
 
 /// Makes exact a guess that is off by at most one.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn corrected<V: Simd>(guess: Whole<V>, is_high: mask32x16<V>, is_low: mask32x16<V>) -> Whole<V> {
     is_high.select(guess - 1, is_low.select(guess + 1, guess))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn isqrt<V: Simd>(square: Whole<V>) -> Whole<V> {
     let guess: Whole<V> = square.to_float::<f32x16<V>>().sqrt().to_int();
     corrected(guess, (guess * guess).simd_gt(square), ((guess + 1) * (guess + 1)).simd_le(square))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn ratio<V: Simd>(vector: Point<V>, axis: Point<V>) -> Whole<V> {
     let (product, max_ratio) = (dot(vector, axis), Whole::splat(axis[0].simd, MAX_RATIO));
     let (above, below) =
@@ -145,17 +145,17 @@ fn ratio<V: Simd>(vector: Point<V>, axis: Point<V>) -> Whole<V> {
     product.simd_lt(0).select(-size, size)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn across<V: Simd>(vector: Point<V>, axis: Point<V>) -> Point<V> {
     minus(vector, part(axis, ratio(vector, axis)))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn place<V: Simd>(vector: Point<V>, axis: Point<V>) -> Whole<V> {
     ratio(vector, axis).max(0).min(WHOLE)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn select<V: Simd>(condition: mask32x16<V>, mut a: Closest<V>, b: Closest<V>) -> Closest<V> {
     for (ours, theirs) in a.barycentric.iter_mut().zip(b.barycentric) {
         *ours = condition.select(*ours, theirs);
@@ -166,18 +166,18 @@ fn select<V: Simd>(condition: mask32x16<V>, mut a: Closest<V>, b: Closest<V>) ->
     a
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn nearer<V: Simd>(a: Closest<V>, b: Closest<V>) -> Closest<V> {
     select(dot(b.offset, b.offset).simd_lt(dot(a.offset, a.offset)), b, a)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn vertex_edge<V: Simd>(b0: Point<V>, b1: Point<V>) -> Closest<V> {
     let s = place(negated(b0), minus(b1, b0));
     Closest { barycentric: [s, Whole::splat(s.simd, 0)], offset: plus(b0, part(minus(b1, b0), s)) }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn vertex_face<V: Simd>(b0: Point<V>, b1: Point<V>, b2: Point<V>) -> Closest<V> {
     let (mut second, mut third) = (vertex_edge(b0, b2), vertex_edge(b1, b2));
     second.barycentric.reverse();
@@ -192,7 +192,7 @@ fn vertex_face<V: Simd>(b0: Point<V>, b1: Point<V>, b2: Point<V>) -> Closest<V> 
     select(s.simd_gt(0) & t.simd_gt(0) & (s + t).simd_lt(WHOLE), inside, on_rim)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn edge_edge<V: Simd>(a1: Point<V>, b0: Point<V>, b1: Point<V>) -> Closest<V> {
     let edge = minus(b1, b0);
     let t = place(minus(part(a1, place(across(b0, edge), across(a1, edge))), b0), edge);

@@ -38,32 +38,32 @@ pub(crate) struct Separation<T> {
 }
 
 impl<T: Real> Separation<T> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(a: [T; 4], b: [T; 4], margin: T) -> Self {
         let offset = Vector::new(b[0] - a[0], b[1] - a[1], b[2] - a[2]);
         let reach = a[3] + b[3] + margin;
         Self { offset, reach, excess: offset.squared() - reach * reach }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn verdict(&self) -> Verdict<T> {
         self.verdict_within(self.error_bound())
     }
 
     /// For an offset to a periodic image, which is off by `error` and [a share of itself](IMAGE_ERROR_BOUND).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn inexact_verdict(&self, error: T) -> Verdict<T> {
         let error = error + self.reach * error.constant(IMAGE_ERROR_BOUND);
         self.verdict_within(self.error_bound() + (self.reach + self.reach + error) * error)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn error_bound(&self) -> T {
         let reach = self.reach;
         reach * reach * reach.constant(RELATIVE_ERROR_BOUND) + reach.constant(ABSOLUTE_ERROR_BOUND)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn verdict_within(&self, error_bound: T) -> Verdict<T> {
         Verdict { possible: self.excess.le(error_bound), certain: self.excess.lt(-error_bound) }
     }

@@ -21,12 +21,12 @@ pub(crate) struct Volume<T> {
 
 impl<T: Real> Volume<T> {
     /// The least error in a frame with this unit.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn floor(unit: T) -> T {
         unit.constant(FLUSHED_DETERMINANT) / unit + unit.constant(TINY)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(a: Vector<T>, b: Vector<T>, c: Vector<T>, floor: T) -> Self {
         let (p, q) = (b.abs(), c.abs());
         let terms = Vector::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
@@ -36,18 +36,18 @@ impl<T: Real> Volume<T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_positive(self) -> T::Mask {
         self.error.lt(self.value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_negative(self) -> T::Mask {
         self.value.lt(-self.error)
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn classify<T: Real>(frame: &LocalFrame<T>) -> Verdict<T> {
     let &LocalFrame { a1, b: [b0, b1, b2], unit } = frame;
     let floor = Volume::floor(unit);
@@ -80,7 +80,7 @@ pub(crate) fn classify<T: Real>(frame: &LocalFrame<T>) -> Verdict<T> {
 ///
 /// Where the edge meets the face's plane is ill-conditioned if it nearly lies in it. But then one of
 /// its ends is on the face, or it passes over a side.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn locate<T: Real>(&LocalFrame { a1, b: [b0, b1, b2], unit }: &LocalFrame<T>) -> [T; 3] {
     let (zero, one) = (unit.constant(0.0), unit.constant(1.0));
     let normal = across(b2 - b0, b1 - b0).cross(b1 - b0);

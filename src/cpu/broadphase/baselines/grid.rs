@@ -54,12 +54,12 @@ impl Cells {
     }
 
     /// Rounding keeps order, which is all that the search relies on.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn of(&self, point: [f32; 3]) -> UVec3 {
         ((Vec3::from(point) - self.corner) * self.per_length).as_uvec3().min(self.counts - 1)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn number(&self, x: u32, y: u32, z: u32) -> u32 {
         (z * self.counts.y + y) * self.counts.x + x
     }
@@ -98,12 +98,12 @@ impl Grid {
 }
 
 impl Method for Grid {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn primitive(&self, place: usize) -> u32 {
         self.order[place] as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn runs(&self, place: usize) -> impl Iterator<Item = Range<usize>> {
         let [x, y, z, span] = self.homes[place];
         let home = UVec3::new(x, y, z);
@@ -119,7 +119,7 @@ impl Method for Grid {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn owns(&self, place: usize, other: usize) -> bool {
         (self.homes[other][3], place) < (self.homes[place][3], other)
     }

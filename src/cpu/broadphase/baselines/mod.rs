@@ -48,7 +48,7 @@ impl Method for BruteForce {
         place as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn runs(&self, place: usize) -> impl Iterator<Item = Range<usize>> {
         std::iter::once(place + 1..self.0)
     }
@@ -69,12 +69,12 @@ impl<'a> Joined<'a> {
         Self { sets, count: (sets[0].set.count + second) as usize }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn is_second(&self, index: u32) -> bool {
         index >= self.sets[0].set.count
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn id(&self, index: u32) -> u32 {
         index
             .checked_sub(self.sets[0].set.count)

@@ -78,7 +78,7 @@ impl Scan<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn task<const W: usize, V: Simd>(
         &self,
         simd: V,

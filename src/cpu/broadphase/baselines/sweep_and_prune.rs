@@ -68,12 +68,12 @@ impl SweepAndPrune {
 }
 
 impl Method for SweepAndPrune {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn primitive(&self, place: usize) -> u32 {
         self.order[place] as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn runs(&self, place: usize) -> impl Iterator<Item = Range<usize>> {
         std::iter::once(place + 1..self.ends[place] as usize)
     }
@@ -87,7 +87,7 @@ fn spread(aabbs: &[Aabb], axis: usize) -> f32 {
 }
 
 /// An integer with the order of the float, and the same for both zeros.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn rank(value: f32) -> u32 {
     let bits = (value + 0.0).to_bits();
     bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)

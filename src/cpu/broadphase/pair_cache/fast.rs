@@ -25,7 +25,7 @@ const EXACT_ERROR_BOUND: f32 = 1e-12;
 pub(super) struct VertexBits(Vec<u16>);
 
 impl VertexBits {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn has(&self, vertex: u32) -> bool {
         self.0[vertex as usize / LANES] >> (vertex as usize % LANES) & 1 == 1
     }
@@ -187,7 +187,7 @@ impl<'a> Check<'a> {
         dispatch!(level, simd => self.mark(simd, first, masks))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn mark<V: Simd>(&self, simd: V, first: usize, masks: &mut [u16]) -> f32 {
         let SharedMotion { centre, translation, gradient, min_stretch } = self.motion;
         let (gradient, strain) = (gradient.as_mat3(), (1.0 - min_stretch) as f32);
@@ -247,7 +247,7 @@ impl<'a> Check<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn splat<V: Simd>(simd: V, [x, y, z]: [f32; 3]) -> Vector<f32x16<V>> {
     Vector::new(f32x16::splat(simd, x), f32x16::splat(simd, y), f32x16::splat(simd, z))
 }

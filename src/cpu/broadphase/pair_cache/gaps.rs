@@ -34,7 +34,7 @@ pub(super) fn measure(level: Level, job: &Job, keys: &[ContactKey], gaps: &mut V
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn bound<V: Simd>(simd: V, job: &Job, kind: impl Kind, keys: &[ContactKey], gaps: &mut [f32]) {
     for (keys, gaps) in keys.chunks(LANES).zip(gaps.chunks_mut(LANES)) {
         let pair =
@@ -45,7 +45,7 @@ fn bound<V: Simd>(simd: V, job: &Job, kind: impl Kind, keys: &[ContactKey], gaps
 }
 
 /// Moves the keys whose gap is not above `limit` to the front, and returns how many they are.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn keep_near<V: Simd>(simd: V, keys: &mut [ContactKey], gaps: &[f32], limit: f32) -> usize {
     let mut kept = 0;
     for first in (0..keys.len()).step_by(LANES) {

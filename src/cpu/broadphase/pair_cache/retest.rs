@@ -176,7 +176,7 @@ fn retest(
 }
 
 /// Keeps the pairs that a traversal would bring to CCD, which may take others for grazing hits.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn keep_candidates<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> usize {
     let (pairing, mut kept) = (Overlaps::<Aabbs>::new(job), 0);
     let [a_count, b_count] = kind.features().map(|feature| feature.vertex_count());
@@ -190,7 +190,7 @@ fn keep_candidates<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [C
     kept
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn swept_aabbs<V: Simd>(
     simd: V,
     input: &Input,

@@ -16,7 +16,7 @@ const FETCH: usize = 256;
 type Fetched = [[[Sphere; LANES]; 2]; FETCH / LANES];
 
 /// A gap is NaN where `f32` does not give it.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn measure_gaps<V: Simd>(simd: V, input: &Input, keys: &[ContactKey], gaps: &mut [f32]) {
     let mut fetched: Fetched = bytemuck::Zeroable::zeroed();
     for (keys, gaps) in keys.chunks(FETCH).zip(gaps.chunks_mut(FETCH)) {
@@ -33,7 +33,7 @@ pub(super) fn measure_gaps<V: Simd>(simd: V, input: &Input, keys: &[ContactKey],
 
 /// Sets a bit in `contacts` for each of the keys that is one. They are at most a queue's worth, and no known gap of theirs
 /// has changed by more than `change`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn mark_contacts<V: Simd>(
     simd: V,
     job: &Job,
@@ -70,7 +70,7 @@ pub(super) fn mark_contacts<V: Simd>(
 }
 
 /// A bit for each of the `occupied` lanes that holds a contact.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn test<V: Simd>(
     simd: V,
     job: &Job,
@@ -96,13 +96,13 @@ fn test<V: Simd>(
 }
 
 /// In a periodic cell, a pair can be nearer through another image only from this squared distance on.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn across_squared(input: &Input) -> f32 {
     input.periodic.as_ref().map_or(f32::INFINITY, |periodic| (periodic.min_width / 2.0).powi(2))
 }
 
 /// A loop that does nothing but fetch keeps many cache misses in flight.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn fetch(input: &Input, keys: impl Iterator<Item = ContactKey>, fetched: &mut Fetched) {
     let vertices = &input.vertices[..];
     for (place, key) in (0..FETCH).zip(keys) {
@@ -111,7 +111,7 @@ fn fetch(input: &Input, keys: impl Iterator<Item = ContactKey>, fetched: &mut Fe
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn separation<V: Simd>(simd: V, [a, b]: &[[Sphere; LANES]; 2], margin: f32) -> Separation<f32x16<V>> {
     let ((a, a_radius), (b, b_radius)) = (transpose(simd, a), transpose(simd, b));
     Separation::new([a.x, a.y, a.z, a_radius], [b.x, b.y, b.z, b_radius], f32x16::splat(simd, margin))

@@ -39,7 +39,7 @@ struct Part {
 }
 
 impl Part {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn new(kind: FeatureKind, id: u32, [second, third]: [i32; 2]) -> Self {
         let first = WHOLE - second - third;
         let corner = match kind {
@@ -71,7 +71,7 @@ impl Context<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_kind<V: Simd>(
         &self,
         simd: V,
@@ -115,7 +115,7 @@ impl Context<'_> {
     }
 
     /// A pair sample's steps and corners.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn steer<V: Simd>(
         &self,
         kind: ContactKind,
@@ -147,7 +147,7 @@ impl Context<'_> {
     }
 
     /// The steps from a hit that are likely to be hits too.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn spread(&self, kind: ContactKind, part: Part) -> u32 {
         let to_other_kinds =
             u32::from(kind >= ContactKind::VertexFace) * (ALL_VERTEX_EDGES << MAX_VERTEX_EDGES);
@@ -163,7 +163,7 @@ impl Context<'_> {
 
     /// The step, if any, that leads most directly towards the other feature, which lies `sign` times the
     /// closest points' offset away.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn descend<V: Simd>(&self, part: Part, quantised: &FixedPointPair<V>, lane: usize, sign: i32) -> u32 {
         if part.kind == FeatureKind::Face {
             return u32::from(part.weight == 0) << part.corner;

@@ -24,7 +24,7 @@ pub(crate) struct Stride {
 
 impl Stride {
     /// From a place to the first that is taken.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn distance(self, place: u32) -> u32 {
         self.offset.wrapping_sub(place) & self.mask
     }
