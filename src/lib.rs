@@ -63,7 +63,10 @@ pub use query::contacts::{
 };
 pub use query::events::{BodyEvents, Events, Tracker};
 pub use query::limit::LimitedMotion;
-pub use query::resident::{CONTACTS_WGSL, PositionBuffer, ResidentContacts, ResidentStatus};
+pub use query::resident::{
+    CONTACTS_WGSL, HITS_WGSL, PositionBuffer, ResidentContacts, ResidentHits, ResidentStatus, ScalarBuffer,
+    TOPOLOGY_WGSL,
+};
 pub use query::sampling::{Sampler, SamplingMethod};
 pub use scene::Scene;
 pub use types::{
@@ -81,6 +84,7 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/solids.md")]
 #[doc = include_str!("../docs/limits.md")]
 #[doc = include_str!("../docs/resident.md")]
+#[doc = include_str!("../docs/resident-sweeps.md")]
 #[doc = include_str!("../docs/periodic.md")]
 #[doc = include_str!("../docs/sampling.md")]
 #[doc = include_str!("../docs/sweeps.md")]

@@ -42,7 +42,7 @@ fn main() {
     plan = Plan(
         groups_for(work * lanes_each(work)),
         work,
-        groups_for(div_ceil(queued, CANDIDATES_EACH)),
+        groups_for(div_ceil(queued, select(CANDIDATES_EACH, 1u, params.is_requeued == 1u))),
         queued,
         groups_for(pairs),
         pairs,

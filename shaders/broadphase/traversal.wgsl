@@ -35,14 +35,13 @@
 // A file in `shaders/broadphase/starts/` binds the work items.
 @group(0) @binding(10) var<storage, read_write> output: array<U64>;
 
-const BATCH = 32u;
+// A batch lies in workgroup memory, of which more would leave a card fewer waves.
+const BATCH = 4u;
 // A run of n leaves has fewer than 2n nodes, and the descent to it at most 96.
 const STEP_BUDGET = 4u * LEAF_BUDGET;
 const_assert BATCH * MAX_LANES_EACH <= LEAF_BUDGET;
 
 struct Traversal {
-    aabb: Aabb,
-    label: NodeLabel,
     node: u32,
     // The first leaf that has been neither met nor ruled out.
     next: u32,
@@ -60,9 +59,20 @@ struct Image {
     meets_self: bool,
 }
 
-var<private> met: array<u32, BATCH>;
-// As a work item names it, which need not be its leaf.
-var<private> own_query: u32;
+// What an invocation does not need while it tests leaves, and so keeps out of its registers.
+struct Parked {
+    traversal: Traversal,
+    leaf: u32,
+}
+
+// For each place in a batch, and each invocation: a target leaf.
+var<workgroup> met: array<u32, BATCH * WORKGROUP>;
+var<private> own_lane: u32;
+var<workgroup> parked: array<Parked, WORKGROUP>;
+
+fn batch_slot(place: u32) -> u32 {
+    return place * WORKGROUP + own_lane;
+}
 
 fn within_one_set() -> bool {
     return params.queries.bvh == params.targets.bvh;
@@ -78,8 +88,8 @@ fn work_item(index: u32) -> WorkItem {
     if params.round > 0u {
         item = load_item((params.round - 1u) * params.work_capacity + index);
     }
-    own_query = item.query;
     item.query = start_query(item.query);
+    parked[own_lane].leaf = item.query;
     if params.round > 0u && !PERIODIC {
         return item;
     }
@@ -95,13 +105,9 @@ fn work_item(index: u32) -> WorkItem {
 
 fn start_traversal(item: WorkItem) -> Traversal {
     var traversal: Traversal;
-    traversal.aabb = query_aabb_of(item.query);
-    if FILTERED {
-        traversal.label = node_label(params.query_labels, leaf_node(item.query));
-    }
     start_images(&traversal, item);
     // Near a cell's faces, only the host can say which side a particle is wrapped to.
-    if has_one_image() && !overlaps(traversal.aabb, params.region.lo, params.region.hi) {
+    if has_one_image() && !overlaps(present_aabb(), params.region.lo, params.region.hi) {
         traversal.end = 0u;
     }
     return traversal;
@@ -113,21 +119,26 @@ fn overlaps(aabb: Aabb, lo: vec3<f32>, hi: vec3<f32>) -> bool {
 
 // Of the next leaves that the query AABB overlaps, puts one in every `lanes` into `met`. Returns how many.
 fn collect_leaves(traversal: ptr<function, Traversal>, lanes: u32, turn: u32) -> u32 {
+    var aabb = present_aabb();
+    var label: NodeLabel;
+    if FILTERED {
+        label = node_label(params.query_labels, leaf_node(parked[own_lane].leaf));
+    }
     var count = 0u;
     var seen = 0u;
     while traversal.next < traversal.end && seen < BATCH * lanes && traversal.steps < STEP_BUDGET {
         let node = nodes[params.targets.nodes + traversal.node];
-        var reached = overlaps(traversal.aabb, node.lo, node.hi);
+        var reached = overlaps(aabb, node.lo, node.hi);
         if FILTERED && reached {
-            reached = may_meet(traversal.label, node_label(params.target_labels, traversal.node));
+            reached = may_meet(label, node_label(params.target_labels, traversal.node));
         }
         if DRAWN && reached {
             reached = takes_leaves(traversal.next, node.escape / 2u);
         }
         let is_leaf = (traversal.node & 1u) == 1u;
         if reached && is_leaf && (seen & (lanes - 1u)) == turn {
-            met[count] = traversal.node / 2u;
-            note_image(count);
+            met[batch_slot(count)] = traversal.node / 2u;
+            note_image(batch_slot(count));
             count++;
         }
         seen += u32(reached && is_leaf);
@@ -135,12 +146,14 @@ fn collect_leaves(traversal: ptr<function, Traversal>, lanes: u32, turn: u32) ->
         traversal.node = select(node.escape, node.link, descend);
         traversal.next = select(node.escape / 2u, traversal.next, descend);
         traversal.steps++;
-        next_image(traversal);
+        next_image(traversal, &aabb);
     }
     return count;
 }
 
-fn split_remainder(query: u32, begin: u32, end: u32) {
+fn split_remainder(query: u32, remainder: vec2<u32>) {
+    let begin = remainder.x;
+    let end = remainder.y;
     if params.round == SPLIT_ROUNDS {
         atomicOr(&status.flags, UNFINISHED);
         return;
@@ -160,6 +173,7 @@ fn split_remainder(query: u32, begin: u32, end: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    own_lane = lane;
     var items = plan.work_count;
     var in_slice = items;
     if params.round == 0u {
@@ -167,7 +181,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         in_slice = div_ceil(items, WORKGROUP * params.slices) * WORKGROUP;
     }
     let lanes = lanes_each(in_slice);
-    let turn = lane & (lanes - 1u);
     var first = (params.first + invocation_index(group, 0u)) / lanes;
     if params.round == 0u {
         // Slices take runs of leaves in turn, so that each finds about as many candidates.
@@ -180,27 +193,34 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let index = first + lane / lanes;
     var item = work_item(min(index, items - 1u));
     // Lanes of one traversal may see the flag differently, but a search that has stopped is repeated anyway.
-    if index >= items || (atomicLoad(&status.flags) & STOPPED) != 0u {
+    if index >= items || !takes_query(item.query) || (atomicLoad(&status.flags) & STOPPED) != 0u {
         item.end = 0u;
     }
-    var traversal = start_traversal(item);
+    parked[lane].traversal = start_traversal(item);
     let own = load_leaf(item.query);
 
     for (var batch = 0u; batch < LEAF_BUDGET / BATCH; batch += lanes) {
-        var found = test_leaves(own, collect_leaves(&traversal, lanes, turn));
+        var traversal = parked[lane].traversal;
+        let count = collect_leaves(&traversal, lanes, lane & (lanes - 1u));
+        var is_busy = traversal.next < traversal.end && traversal.steps < STEP_BUDGET;
+        parked[lane].traversal = traversal;
+        var found = test_leaves(own, count);
         if DRAWN && !is_within_limit(found) {
             found = 0u;
-            traversal.end = 0u;
+            is_busy = false;
+            parked[lane].traversal.end = 0u;
         }
-        let offset = reserve_output(lane, OUTPUT, found, traversal.next < traversal.end && traversal.steps < STEP_BUDGET);
+        let offset = reserve_output(lane, OUTPUT, found, is_busy);
         let reservation = workgroupUniformLoad(&group_reservation);
         write_pairs(own, reservation.first + offset, found);
         if !reservation.go_on {
             break;
         }
     }
-    if traversal.next < traversal.end && turn == 0u {
-        split_remainder(own_query, progress_of(traversal), item.end);
+    let traversal = parked[lane].traversal;
+    let is_first = lane % lanes == 0u;
+    if traversal.next < traversal.end && is_first {
+        split_remainder(query_of(parked[lane].leaf), remainder_of(traversal));
     }
-    report_work(lane, select(0u, traversal.steps, turn == 0u));
+    report_work(lane, select(0u, traversal.steps, is_first));
 }

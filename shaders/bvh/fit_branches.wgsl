@@ -18,12 +18,12 @@
 
 var<workgroup> group_growth: atomic<u32>;
 
-// The AABB of the leaves from `first` up to `end`, from at most two blocks of each level.
+// The AABB of the leaves from `first` up to `end`, from at most two blocks of each level but the top one, `params.step`.
 fn range_aabb(first: u32, end: u32) -> Aabb {
     var aabb = block_aabb(0u, first);
     var begin = first + 1u;
     while begin < end {
-        let level = min(firstTrailingBit(begin), firstLeadingBit(end - begin));
+        let level = min(min(firstTrailingBit(begin), firstLeadingBit(end - begin)), params.step);
         aabb = join(aabb, block_aabb(level, begin >> level));
         begin += 1u << level;
     }
@@ -40,7 +40,8 @@ fn fit(branch: u32) {
     nodes[node].lo = aabb.lo;
     nodes[node].hi = aabb.hi;
 
-    let size = dot(aabb.hi - aabb.lo, vec3(1.0)) + SMALLEST_SIZE;
+    // Particles that are switched off have inverted AABBs.
+    let size = dot(max(aabb.hi - aabb.lo, vec3(0.0)), vec3(1.0)) + SMALLEST_SIZE;
     if params.is_new == 1u {
         sizes[node / 2u] = size;
         return;
@@ -62,9 +63,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if lane == 0u && growth > 0u {
         // The sum may wrap later, but whoever takes it past the limit sees that.
         let sum = atomicAdd(&status.growth[bvh.base.bvh], growth) + growth;
-        if params.may_degrade == 1u && sum > branches * u32(DEGRADED_GROWTH * f32(GROWTH_UNIT)) {
+        if params.max_growth > 0u && sum > branches * params.max_growth {
             atomicOr(&status.degraded, 1u << bvh.base.bvh);
-            atomicOr(&status.flags, STOPPED);
+            atomicOr(&status.flags, select(0u, STOPPED, params.rebuilds_if == 0u));
         }
     }
 }

@@ -2,10 +2,6 @@
 
 #import geometry/advancement
 
-const ONE_BITS = 0x3f800000u;
-// Enough for most pairs.
-const FIRST_STEPS = 4u;
-
 // Whether conservative advancement proves a pair clear. For a safe step, a hit lowers `t_max`.
 fn stays_clear(kind: u32, path: PairMotion, steps: u32) -> bool {
     let prunes = params.prunes == 1u;

@@ -13,7 +13,20 @@ struct PairMotion {
     radii: f32,
     reach: f32,
     min_separation: f32,
+    resting_fraction: f32,
     is_speculative: bool,
+    // Whether the host settles what `f32` cannot.
+    has_fallback: bool,
+}
+
+// The distance between cores that a pair is advanced towards.
+struct Goal {
+    distance: f32,
+    is_touching: bool,
+    // Whether it starts far enough from that for a hit to be told.
+    has_clearance: bool,
+    // Whether the fallback would have another.
+    is_other: bool,
 }
 
 struct Advancement {
@@ -22,6 +35,9 @@ struct Advancement {
     is_speculative: bool,
     is_clear: bool,
     is_hit: bool,
+    // Only with no fallback: it has no clearance, and so may only slide or leave; its goal is not the fallback's.
+    is_close: bool,
+    has_other_goal: bool,
 }
 
 fn pair_mode(codes: vec2<u32>) -> u32 {
@@ -40,7 +56,16 @@ fn path_between(start: Pair, moved: Pair, codes: vec2<f32>, largest: f32) -> Pai
     let size = max(size_of(start), max(size_of(end), reach));
     let frame = frame_of_size(start, size);
     let min_separation = min(max((max(extent(max(abs(start.a0), abs(end.a0))), largest) + size) * RESTING_SEPARATION, -codes.x - codes.y), 4.0 * size);
-    return PairMotion(frame, frame_of_size(end, size), start.radii, reach * frame.scale, min_separation * frame.scale, mode == AS_SPECULATIVE);
+    return PairMotion(
+        frame,
+        frame_of_size(end, size),
+        start.radii,
+        reach * frame.scale,
+        min_separation * frame.scale,
+        params.resting_fraction,
+        mode == AS_SPECULATIVE,
+        true,
+    );
 }
 
 fn frame_at(path: PairMotion, time: f32) -> LocalFrame {
@@ -74,23 +99,42 @@ fn apart_until(kind: u32, path: PairMotion, direction: vec3<f32>, distance: f32,
     return max(min(min(until.x, until.y), min(until.z, until.w)), time);
 }
 
+// For a pair that starts at this distance.
+fn goal_of(path: PairMotion, distance: f32) -> Goal {
+    let upper_bound = distance + DISTANCE_ERROR_BOUND;
+    let is_touching = upper_bound < path.reach;
+    let usual = select(path.reach, max(upper_bound * path.resting_fraction, path.min_separation), is_touching);
+    let own = max(usual, select(0.0, MIN_RESIDENT_DISTANCE, is_touching & !path.has_fallback));
+    let has_clearance = MIN_CLEARANCE < upper_bound - own;
+    let sliding = max(distance - MIN_CLEARANCE, 0.5 * distance);
+    let goal = select(sliding, own, has_clearance | path.has_fallback);
+    return Goal(goal, is_touching, has_clearance, goal != usual);
+}
+
+fn is_still(path: PairMotion) -> bool {
+    return all((path.start.a1 == path.end.a1) & (path.start.b0 == path.end.b0) & (path.start.b1 == path.end.b1) & (path.start.b2 == path.end.b2));
+}
+
+// The share of its motion that a pair with no fallback allows.
+fn allowed_step(advancement: Advancement) -> f32 {
+    return select(select(advancement.time, 0.0, advancement.is_close), 1.0, advancement.is_clear);
+}
+
 // A pair that starts within its contact distance is advanced only if `follows_resting`.
 fn classify_motion(kind: u32, path: PairMotion, follows_resting: bool, t_max: f32, steps: u32) -> Advancement {
     var advancement: Advancement;
-    var goal: f32;
-    var has_clearance: bool;
+    var goal: Goal;
     for (var step = 0u; step < steps; step++) {
         let closest = closest_in(frame_at(path, advancement.time), kind);
         let distance = length(closest.offset);
         if step == 0u {
-            advancement.is_touching = distance + DISTANCE_ERROR_BOUND < path.reach;
-            goal = select(path.reach, max((distance + DISTANCE_ERROR_BOUND) * params.resting_fraction, path.min_separation), advancement.is_touching);
-            has_clearance = MIN_CLEARANCE < distance + DISTANCE_ERROR_BOUND - goal;
-            advancement.is_speculative = path.is_speculative & has_clearance & !advancement.is_touching;
+            goal = goal_of(path, distance);
+            advancement.is_touching = goal.is_touching;
+            advancement.is_speculative = path.is_speculative & goal.has_clearance & !goal.is_touching;
         }
         let is_wanted = follows_resting | !advancement.is_touching;
-        let until = apart_until(kind, path, direction_of(closest), goal + SWEEP_ERROR_BOUND, advancement.time);
-        advancement.is_hit = is_wanted & has_clearance & (distance <= goal + HIT_TOLERANCE) & (until <= 1.0);
+        let until = apart_until(kind, path, direction_of(closest), goal.distance + SWEEP_ERROR_BOUND, advancement.time);
+        advancement.is_hit = is_wanted & goal.has_clearance & (distance <= goal.distance + HIT_TOLERANCE) & (until <= 1.0);
         advancement.is_clear = is_wanted & !advancement.is_hit & (t_max < until);
         if !is_wanted | advancement.is_clear | advancement.is_hit | (until <= advancement.time) {
             break;
@@ -99,6 +143,11 @@ fn classify_motion(kind: u32, path: PairMotion, follows_resting: bool, t_max: f3
         if advancement.is_speculative {
             break;
         }
+    }
+    if !path.has_fallback {
+        advancement.is_clear |= is_still(path);
+        advancement.is_close = !goal.has_clearance;
+        advancement.has_other_goal = goal.is_other;
     }
     return advancement;
 }

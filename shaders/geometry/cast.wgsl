@@ -28,8 +28,10 @@ const SMALLEST_FEATURE = 128.0 * CLOSE_ENOUGH;
 // Covers the host's slack, its rounding and ours, along axes that may differ.
 const PROOF_SLACK = 4.0 * RAY_SLACK;
 
-fn undecided() -> CastHit {
-    return CastHit(true, false, UNREACHED, 0.0, vec3(0.0), vec3(0.0), vec2(0.0));
+// For a triangle that is edge-on, and lies between these distances: a guess at the earliest hit.
+fn undecided(origin: vec3<f32>, direction: vec3<f32>, distances: vec2<f32>, reach: f32) -> CastHit {
+    let distance = clamp(distances.x, 0.0, reach);
+    return CastHit(distances.y >= 0.0 && distances.x <= reach, false, UNREACHED, distance, origin + direction * distance, -direction, vec2(0.0));
 }
 
 // Ray against triangle, by 2D edge functions in a frame along the ray.
@@ -53,7 +55,9 @@ fn intersect_triangle(origin: vec3<f32>, direction: vec3<f32>, face: Convex, rea
     }
     let area = dot(areas, vec3(1.0));
     if abs(area) <= EDGE_ON * (dot(slacks, vec3(1.0)) + slack * slack) + TINY {
-        return undecided();
+        let z = direction * corners;
+        let distances = vec2(min(z.x, min(z.y, z.z)) - slack, max(z.x, max(z.y, z.z)) + slack);
+        return undecided(origin, direction, distances * octave(max(size, SMALLEST_FRAME)), reach);
     }
     let normal = normalize(perpendicular(face.spans[1] * scale, face.spans[2] * scale) / abs(area));
     let distance = dot(first, normal) / dot(direction, normal);
@@ -64,7 +68,7 @@ fn intersect_triangle(origin: vec3<f32>, direction: vec3<f32>, face: Convex, rea
         (distance >= -error) & (distance - error <= reach),
         true,
         select(UNREACHED, distance + error, is_proven),
-        distance,
+        max(distance, 0.0),
         origin + direction * distance,
         faceForward(normal, direction, normal),
         areas.yz / area,

@@ -7,8 +7,8 @@
 
 fn classify_spheres(pair: Pair, margin: f32) -> Verdict {
     let offset = pair.b0 - pair.a0;
-    let verdicts = test_spheres(offset.xxxx, offset.yyyy, offset.zzzz, vec4(pair.radii + margin), 0.0);
-    return Verdict(verdicts.possible.x, verdicts.certain.x);
+    let verdicts = test_spheres(offset, pair.radii + margin, 0.0);
+    return Verdict(verdicts.possible, verdicts.certain);
 }
 
 // The gap and normal of a pair that is, or may be, a contact. `offset` runs from the first centre to the second.

@@ -1,14 +1,16 @@
-// What f32 proves of four pairs of spheres. `src/geometry/distance/sphere.rs` derives the error bounds.
+// What f32 proves of a pair of spheres. `src/geometry/distance/sphere.rs` derives the error bounds.
 
 #import shared/types
 
-// The offsets between the centres are in `x`, `y` and `z`. In a periodic cell they may be off by `offset_error`.
-fn test_spheres(x: vec4<f32>, y: vec4<f32>, z: vec4<f32>, reach: vec4<f32>, offset_error: f32) -> Verdicts {
-    let excess = x * x + y * y + z * z - reach * reach;
+// In a periodic cell, the `offset` between the centres may be off by `offset_error`.
+fn test_spheres(offset: vec3<f32>, reach: f32, offset_error: f32) -> Verdicts {
+    let excess = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z - reach * reach;
     var error_bound = reach * reach * RELATIVE_ERROR_BOUND + ABSOLUTE_ERROR_BOUND;
     if PERIODIC {
         let error = offset_error + reach * IMAGE_ERROR_BOUND;
         error_bound += (2.0 * reach + error) * error;
     }
-    return Verdicts(max(max(abs(x), abs(y)), abs(z)) <= reach, excess <= error_bound, excess < -error_bound);
+    // A particle that is switched off has a negative reach.
+    let is_possible = (excess <= error_bound) & (reach >= 0.0);
+    return Verdicts(max(max(abs(offset.x), abs(offset.y)), abs(offset.z)) <= reach, is_possible, excess < -error_bound);
 }

@@ -5,6 +5,7 @@
 #import history/types
 #import shared/contacts
 #import shared/dispatch
+#import shared/types
 
 @group(0) @binding(0) var<uniform> published: Published;
 @group(0) @binding(1) var<storage> earlier: Renumbering;

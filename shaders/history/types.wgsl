@@ -25,16 +25,6 @@ struct HistoryParams {
     @size(12) normal_words: u32,
 }
 
-// The start of a `TangencyStatus`, laid out so that it can be a uniform.
-struct Published {
-    workgroups: vec3<u32>,
-    count: u32,
-    flags: u32,
-    needed: u32,
-    recordings: u32,
-    missed: u32,
-}
-
 // Of the recording that has just published this status.
 fn epoch_of(status: Published) -> u32 {
     return status.recordings - status.missed + u32(status.flags != 0u);

@@ -74,18 +74,20 @@ fn hold(candidate: U64) -> bool {
     }
     held_ids = vec2(key_a(key), key_b(key));
     held_start.radii = held_radii.x + held_radii.y;
-    return held_placement.is_allowed && admits(params.kind, key, held_corners, PERIODIC);
+    // A particle that is switched off has a negative radius.
+    return held_placement.is_allowed && held_start.radii >= 0.0 && admits(params.kind, key, held_corners, PERIODIC);
 }
 
-// `kept`, `borderline` and `duplicates` have a bit for each candidate. Every invocation must call this.
-fn append_kept(lane: u32, first: u32, kept: u32, borderline: u32, duplicates: u32) {
-    borderline_pairs = countOneBits(borderline);
-    let count = countOneBits(kept);
-    let offset = reserve_output(lane, PAIRS, count, false);
+// `verdicts` have a bit for each candidate that is kept, for each that is borderline, and for each likely duplicate.
+// `output` is what `pairs` stands for. Every invocation must call this.
+fn append_kept(lane: u32, output: u32, first: u32, verdicts: vec3<u32>) {
+    borderline_pairs = countOneBits(verdicts.y);
+    let count = countOneBits(verdicts.x);
+    let offset = reserve_output(lane, output, count, false);
     var place = workgroupUniformLoad(&group_reservation).first + offset;
-    for (var bits = select(0u, kept, fitting(PAIRS, place, count) == count); bits != 0u; bits &= bits - 1u) {
+    for (var bits = select(0u, verdicts.x, fitting(output, place, count) == count); bits != 0u; bits &= bits - 1u) {
         let i = firstTrailingBit(bits);
-        pairs[place] = queue[first + i] | U64(((borderline >> i) & 1u) * BORDERLINE_FLAG + ((duplicates >> i) & 1u) * DUPLICATE_FLAG, 0u);
+        pairs[place] = queue[first + i] | U64(((verdicts.y >> i) & 1u) * BORDERLINE_FLAG + ((verdicts.z >> i) & 1u) * DUPLICATE_FLAG, 0u);
         place++;
     }
     report_work(lane, 0u);

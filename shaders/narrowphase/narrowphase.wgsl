@@ -33,5 +33,5 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
     }
     let surface = surface_verdicts(first, possible);
-    append_kept(lane, first, surface.x, surface.x & (borderline | surface.y), surface.z);
+    append_kept(lane, PAIRS, first, vec3(surface.x, surface.x & (borderline | surface.y), surface.z));
 }

@@ -4,8 +4,8 @@
 // The workgroup size that the status's dispatch is for.
 const TANGENCY_WORKGROUP = 64u;
 
-// Flags: more contacts than fit; the search overflowed its working buffers; a position is not finite or is
-// out of range.
+// Flags: more contacts than fit; the search overflowed its working buffers; a position or radius is not
+// finite or is out of range.
 const TANGENCY_OVERFLOW = 1u;
 const TANGENCY_UNFINISHED = 2u;
 const TANGENCY_BAD_POSITION = 4u;
@@ -16,6 +16,14 @@ const TANGENCY_VERTEX_FACE = 2u;
 const TANGENCY_EDGE_EDGE = 3u;
 const TANGENCY_VERTEX_BOX = 4u;
 const TANGENCY_BOX_BOX = 5u;
+// Only among crossings.
+const TANGENCY_EDGE_FACE = 7u;
+
+// The kinds of feature.
+const TANGENCY_VERTEX = 0u;
+const TANGENCY_EDGE = 1u;
+const TANGENCY_FACE = 2u;
+const TANGENCY_BOX = 3u;
 
 struct TangencyStatus {
     // The arguments of an indirect dispatch with an invocation for each contact.
@@ -29,6 +37,20 @@ struct TangencyStatus {
     recordings: u32,
     missed: u32,
     most_needed: u32,
+}
+
+// The status buffer can also be bound as this.
+struct TangencySummary {
+    status: TangencyStatus,
+    // How many of the results `f32` could not decide.
+    borderline: u32,
+    // For a sweep: the largest fraction of the motion that is free of collision. It is 0 if a flag is set.
+    safe_step: f32,
+    // For a limit: how many pairs it could not save, and 1 if its rounds ran out, so that it slowed more than it had to.
+    unsaved: u32,
+    is_cut_short: u32,
+    // For sampled contacts: the sum of their weights.
+    estimate: f32,
 }
 
 alias TangencyKey = vec2<u32>;
@@ -54,6 +76,12 @@ fn tangency_is_duplicate(key: TangencyKey) -> bool {
     return (key.x & 2u) == 2u;
 }
 
+// For a limit: whether a fixed body that moves runs into this pair, and would even if its other vertices stood still, or its
+// cores touch at the start.
+fn tangency_is_unsaved(key: TangencyKey) -> bool {
+    return (key.x & 4u) == 4u;
+}
+
 // An invocation's contact, in the status's dispatch. Those from `count` on are spare.
 fn tangency_index(workgroup_id: vec3<u32>, local_invocation_index: u32) -> u32 {
     return (workgroup_id.y * 4096u + workgroup_id.x) * TANGENCY_WORKGROUP + local_invocation_index;
@@ -61,6 +89,11 @@ fn tangency_index(workgroup_id: vec3<u32>, local_invocation_index: u32) -> u32 {
 
 fn tangency_pair(key: TangencyKey) -> TangencyPair {
     return TangencyPair(key.y >> 29u, key.y & 0x1fffffffu, key.x >> 3u, (key.x & 1u) == 1u);
+}
+
+// The kinds of `a` and of `b`.
+fn tangency_feature_kinds(kind: u32) -> vec2<u32> {
+    return (vec2(0x10301000u, 0x20331210u) >> vec2(4u * kind)) & vec2(3u);
 }
 
 // From `a` to `b`.
@@ -77,6 +110,25 @@ fn tangency_weights(kind: u32, geometry: TangencyGeometry) -> mat2x3<f32> {
     }
     let of_b = select(vec3(max(1.0 - s - t, 0.0), s, t), vec3(0.0), kind >= TANGENCY_VERTEX_BOX);
     return mat2x3(vec3(f32(kind != TANGENCY_BOX_BOX), 0.0, 0.0), of_b);
+}
+
+// What a sweep adds to a pair. Bind `ResidentContacts::impacts` as an `array<TangencyImpact>`.
+struct TangencyImpact {
+    // It is never later than the true time of impact.
+    time: f32,
+    // The fraction of the motion that this pair allows.
+    safe_step: f32,
+    state: u32,
+}
+
+const TANGENCY_HIT = 0u;
+const TANGENCY_TOUCHING = 1u;
+const TANGENCY_UNRESOLVED = 2u;
+const TANGENCY_SPECULATIVE = 3u;
+
+// One of those four.
+fn tangency_impact_status(impact: TangencyImpact) -> u32 {
+    return impact.state & 3u;
 }
 
 // The periodic image of `b`, in cell vectors. Bind `ResidentContacts::shifts` as an `array<TangencyShift>`.

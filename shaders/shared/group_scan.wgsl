@@ -4,6 +4,7 @@ const SCAN_RUN = 8u;
 
 var<workgroup> scan_values: array<u32, WORKGROUP>;
 var<workgroup> scan_runs: array<u32, WORKGROUP / SCAN_RUN>;
+var<workgroup> scan_total: u32;
 
 struct Scanned {
     before: u32,
@@ -24,11 +25,15 @@ fn group_scan(lane: u32, value: u32) -> Scanned {
         scan_runs[lane] = sum;
     }
     workgroupBarrier();
-    var scanned = Scanned(scan_values[lane], 0u);
-    for (var run = 0u; run < WORKGROUP / SCAN_RUN; run++) {
-        let sum = scan_runs[run];
-        scanned.before += select(0u, sum, run < lane / SCAN_RUN);
-        scanned.total += sum;
+    if lane == 0u {
+        var sum = 0u;
+        for (var run = 0u; run < WORKGROUP / SCAN_RUN; run++) {
+            let next = scan_runs[run];
+            scan_runs[run] = sum;
+            sum += next;
+        }
+        scan_total = sum;
     }
-    return scanned;
+    workgroupBarrier();
+    return Scanned(scan_values[lane] + scan_runs[lane / SCAN_RUN], scan_total);
 }

@@ -103,10 +103,11 @@ struct BuildParams {
     skin: f32,
     lazy: u32,
     is_new: u32,
-    may_degrade: u32,
+    max_growth: u32,
     step: u32,
     ends: u32,
-    @size(8) obbs: u32,
+    obbs: u32,
+    rebuilds_if: u32,
 }
 
 struct SearchParams {
@@ -150,6 +151,8 @@ struct SearchParams {
     salt: u32,
     doubtful_capacity: u32,
     crease_slope: f32,
+    is_requeued: u32,
+    first_draw: u32,
 }
 
 struct CastTarget {
@@ -167,10 +170,28 @@ struct CastParams {
     obbs: u32,
     mode: u32,
     first: u32,
-    count: u32,
-    resumes: u32,
+    resumed_items: u32,
+    new_items: u32,
     work_capacity: u32,
     wanted: u32,
+    resumes: u32,
+    first_query: u32,
+    slots: u32,
+    has_fallback: u32,
+}
+
+struct CastLoadParams {
+    first_word: u32,
+    stride: u32,
+    count: u32,
+    first_query: u32,
+    is_cast: u32,
+    is_unit: u32,
+    world: u32,
+    mask: u32,
+    reach: f32,
+    is_sorted: u32,
+    step: u32,
 }
 
 struct Subtree {
@@ -203,15 +224,29 @@ struct PackedHit {
 
 struct LoadParams {
     valid: Aabb,
-    first_word: u32,
-    stride: u32,
+    first_words: vec4<u32>,
+    strides: vec4<u32>,
     first_vertex: u32,
     count: u32,
+    ends: u32,
+    max_radius: f32,
 }
 
 struct PublishParams {
     capacity: u32,
     traversed: u32,
+    has_safe_step: u32,
+    queries: u32,
+}
+
+// The start of a `TangencyStatus`, laid out so that it can be a uniform.
+struct Published {
+    workgroups: vec3<u32>,
+    count: u32,
+    flags: u32,
+    needed: u32,
+    recordings: u32,
+    missed: u32,
 }
 
 struct Status {
@@ -232,8 +267,9 @@ struct Status {
     bad_vertex: atomic<u32>,
     predicates: atomic<u32>,
     pairs_reused: atomic<u32>,
+    solid_points: atomic<u32>,
     fast_vertices: atomic<u32>,
-    fast_primitives: array<atomic<u32>, MAX_SETS>,
+    @size(4u * MAX_SETS + 4u) fast_primitives: array<atomic<u32>, MAX_SETS>,
 }
 
 struct Plan {
@@ -282,14 +318,14 @@ struct PackedAabb {
     yz1: vec2<u32>,
 }
 
-// What f32 arithmetic shows about four pairs.
+// What f32 arithmetic shows about a pair.
 struct Verdicts {
     // The pair's own AABBs come within the margin, so it counts as a pair test.
-    near: vec4<bool>,
+    near: bool,
     // It is not proven to be clear.
-    possible: vec4<bool>,
+    possible: bool,
     // It is proven to be a contact.
-    certain: vec4<bool>,
+    certain: bool,
 }
 
 // A 64-bit number: the low word, then the high.

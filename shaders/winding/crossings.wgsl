@@ -8,14 +8,17 @@
 #import shared/worlds
 #import winding/types
 
-// Any ray gives the same count. This one is in line with no edge of a grid, so few points are left to the host.
-const RAY = vec3(1.0, 0.31372549, 0.54117647);
+// Any ray gives the same count. These are in line with no edge of a grid, so few points are left undecided.
+const FIRST_RAY = vec3(1.0, 0.31372549, 0.54117647);
+const SECOND_RAY = vec3(1.0, 0.59215686, 0.22745098);
 // In a frame's units. It exceeds the rounding of a sheared coordinate, and of a product's share in an area.
 const SHEAR_ERROR_BOUND = 16.0 / 8388608.0;
 
+var<private> ray: vec3<f32>;
+
 fn ray_meets(origin: vec3<f32>, node: Node) -> bool {
-    let enter = (node.lo - origin) / RAY;
-    let leave = (node.hi - origin) / RAY;
+    let enter = (node.lo - origin) / ray;
+    let leave = (node.hi - origin) / ray;
     return max(max(enter.x, enter.y), max(enter.z, 0.0)) <= min(min(leave.x, leave.y), leave.z) * (1.0 + CONE) + SMALLEST_FRAME;
 }
 
@@ -24,8 +27,8 @@ fn ray_crossing(frame: LocalFrame) -> vec2<f32> {
     let rows = transpose(mat3x3(frame.b0, frame.b1, frame.b2));
     let x = rows[0];
     // Clamped, so that no compiler multiplies the differences out.
-    let y = min(rows[1] - RAY.y * x, vec3(FRAME_SPAN));
-    let z = min(rows[2] - RAY.z * x, vec3(FRAME_SPAN));
+    let y = min(rows[1] - ray.y * x, vec3(FRAME_SPAN));
+    let z = min(rows[2] - ray.z * x, vec3(FRAME_SPAN));
     let areas = y.yzx * z.zxy - z.yzx * y.zxy;
     let sizes = abs(y) + abs(z) + SHEAR_ERROR_BOUND;
     let errors = (sizes.yzx + sizes.zxy) * SHEAR_ERROR_BOUND;
@@ -42,9 +45,11 @@ fn ray_crossing(frame: LocalFrame) -> vec2<f32> {
     return vec2(select(0.0, sign(areas.x), (volume > 0.0) == (areas.x > 0.0)), 0.0);
 }
 
-// `state.next` is the node to go on from, once there is one.
+// `state.next` is the node to go on from, once there is one. The retries so far are above the answer's two bits.
 fn count_crossings(point: WindingPoint, state: ptr<function, WindingState>) {
     let base = params.bvh.base;
+    let retries = state.progress >> 2u;
+    ray = select(SECOND_RAY, FIRST_RAY, retries == 0u);
     let leaves = leaves_in_world(base, params.bvh.world_starts, point.solid >> 2u);
     var at = max(state.next, first_node(base, leaves.x, leaves.y));
     // It pauses only after a subtree, where the node tells how far it has come.
@@ -71,5 +76,8 @@ fn count_crossings(point: WindingPoint, state: ptr<function, WindingState>) {
         let count = i32(state.sum);
         let is_inside = select(count, count & 1, (point.solid & 3u) == EVEN_ODD) != 0;
         state.progress = select(select(OUTSIDE, INSIDE, is_inside), BORDERLINE, state.error > 0.0);
+        if state.error > 0.0 && retries < params.retries {
+            *state = WindingState(0u, 0.0, 0.0, (retries + 1u) << 2u);
+        }
     }
 }

@@ -12,6 +12,7 @@ struct WindingParams {
     level: u32,
     first: u32,
     count: u32,
+    @size(16) retries: u32,
 }
 
 struct WindingPoint {

@@ -113,6 +113,11 @@ impl BodyStore {
         Ok(copy.map(Arc::new))
     }
 
+    /// The largest radius in the body at this place, if the last job's periodic images allow for no larger.
+    pub fn max_radius(&self, place: usize) -> Option<f32> {
+        self.image_cache.extents.get(place).filter(|_| self.is_periodic()).map(|(_, extent)| extent.radii[0])
+    }
+
     /// That of the body at this place.
     pub fn cell_of(&self, place: usize) -> Cell {
         self.cells.of_world(self.states[place].filter.world)

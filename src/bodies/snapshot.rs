@@ -7,7 +7,7 @@ use super::sets::{LayoutChange, Rules, SetLayout};
 use super::store::BodyStore;
 use super::tables::OptionalTables;
 use crate::geometry::distance::sphere::Sphere;
-use crate::job::{Changes, Input, MAX_SETS, PrimitiveClass, PrimitiveSet, Shape, Traversal};
+use crate::job::{Changes, FIXED_SETS, Input, MAX_SETS, PrimitiveClass, PrimitiveSet, Shape, Traversal};
 use crate::types::{BodyKind, FeatureKind, Result, Revision};
 
 /// What follows from when each body moved. It is kept, so that a query of an unchanged scene costs nothing for each body.
@@ -92,6 +92,12 @@ impl BodyStore {
     /// The sets that casts and probes look in.
     pub fn cast_targets(&self) -> Vec<usize> {
         self.layout.cast_targets()
+    }
+
+    /// Whether all that casts can meet are triangles of no thickness.
+    pub fn has_only_thin_faces(&self) -> bool {
+        self.cast_targets().iter().all(|&set| set % FIXED_SETS == PrimitiveClass::Faces as usize)
+            && self.states.iter().all(|state| state.radius == 0.0)
     }
 
     /// Fails if a periodic cell needs too many images.

@@ -25,6 +25,9 @@ pub(crate) const UNFINISHED: u32 = 4;
 /// [`Status::flags`]: candidates did not fit.
 pub(crate) const QUEUE_OVERFLOW: u32 = 8;
 
+/// In [`Status::bad_vertex`].
+pub(crate) const BAD_QUERY: u32 = 1 << 31;
+
 /// What the build leaves on the device about one BVH.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -88,14 +91,15 @@ pub(crate) struct BuildParams {
     /// Whether AABBs are fitted only if a primitive has left its own.
     pub lazy: u32,
     pub is_new: u32,
-    /// Whether too much growth stops the search.
-    pub may_degrade: u32,
+    /// The growth beyond which a refit marks its BVH as degraded, in steps of [`GROWTH_UNIT`], or 0 for none.
+    pub max_growth: u32,
     /// The sort's pass, or the pyramid's level.
     pub step: u32,
     /// Where in the input the vertices' ends start, and the OBBs.
     pub ends: u32,
     pub obbs: u32,
-    pub unused: u32,
+    /// The predicate by which a degraded BVH is rebuilt at once. With 0 it stops the search instead.
+    pub rebuilds_if: u32,
 }
 
 #[repr(C)]
@@ -157,7 +161,11 @@ pub(crate) struct SearchParams {
     pub doubtful_capacity: u32,
     /// For surface contacts, the tangent of half the crease angle.
     pub crease_slope: f32,
-    pub unused: [u32; 3],
+    /// Whether the queue holds the pairs that a sweep's first pass has left.
+    pub is_requeued: u32,
+    /// For a resident sampler, where among the work items each leaf's draw starts, and otherwise 0.
+    pub first_draw: u32,
+    pub unused: u32,
 }
 
 /// Particles, segments, triangles and OBBs, fixed and moving.
@@ -184,13 +192,40 @@ pub(crate) struct CastParams {
     pub sets: u32,
     pub obbs: u32,
     pub mode: u32,
-    /// The query shapes to take or, if it `resumes`, the items, which follow the space for new ones.
+    /// The first query shape or item of this part of a dispatch. Its [`Plan`] says where they end.
     pub first: u32,
-    pub count: u32,
-    pub resumes: u32,
+    /// Where among the items those start that it takes, and those that it makes.
+    pub resumed_items: u32,
+    pub new_items: u32,
     pub work_capacity: u32,
     /// How many nearest features.
     pub wanted: u32,
+    /// Whether it takes items.
+    pub resumes: u32,
+    /// The hits start with a slot each for so many queries from the first on. Further ones follow those.
+    pub first_query: u32,
+    pub slots: u32,
+    /// Whether the host decides what `f32` cannot. If not, that counts as a hit.
+    pub has_fallback: u32,
+}
+
+/// Where rays or points lie in a buffer, in words, and what they share.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct CastLoadParams {
+    pub first_word: u32,
+    pub stride: u32,
+    pub count: u32,
+    pub first_query: u32,
+    /// Whether they are [`PackedRay`](crate::job::cast::PackedRay)s, and whether those have unit directions already.
+    pub is_cast: u32,
+    pub is_unit: u32,
+    pub world: u32,
+    pub mask: u32,
+    /// A point's.
+    pub reach: f32,
+    pub is_sorted: u32,
+    pub step: u32,
 }
 
 /// What a query shape has yet to look in, and how far.
@@ -204,27 +239,34 @@ pub(crate) struct Subtree {
     pub limit: f32,
 }
 
-/// Where a body's positions lie in the caller's buffer, in words, and where they go.
+/// Where a body's values lie in the caller's buffers, in words, and where they go.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct LoadParams {
     /// Where positions may lie.
     pub valid: [[f32; 4]; 2],
-    pub first_word: u32,
-    pub stride: u32,
+    /// Of the starts, the ends, the radii and the on/off flags. Those that no buffer gives have a stride of 0.
+    pub first_words: [u32; 4],
+    pub strides: [u32; 4],
     pub first_vertex: u32,
     pub count: u32,
+    /// Where in the input the vertices' ends start, or 0 without a sweep.
+    pub ends: u32,
+    pub max_radius: f32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct PublishParams {
     pub capacity: u32,
-    /// A bit for each that was traversed.
+    /// A bit for each BVH that was traversed.
     pub traversed: u32,
+    pub has_safe_step: u32,
+    /// How many rays or points there are, or `u32::MAX` for a query of pairs.
+    pub queries: u32,
 }
 
-/// The `TangencyStatus` of `shaders/shared/contacts.wgsl`.
+/// The `TangencySummary` of `shaders/shared/contacts.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct Published {
@@ -235,6 +277,11 @@ pub(crate) struct Published {
     pub recordings: u32,
     pub missed: u32,
     pub most_needed: u32,
+    pub borderline: u32,
+    pub safe_step: f32,
+    pub unsaved: u32,
+    pub is_cut_short: u32,
+    pub estimate: f32,
 }
 
 /// What a recording leaves on the device. Counts go on past the capacities, and so give those needed.
@@ -263,15 +310,18 @@ pub(crate) struct Status {
     pub pair_samples: u32,
     /// How many floats below 1 the earliest hit of a safe step lies, so that a cleared status has none.
     pub pruned: u32,
-    /// The complement of the first vertex that was loaded with a bad position, or 0.
+    /// The complement of the first vertex that was loaded with a bad value, or of a ray's or point's number with [`BAD_QUERY`]. Otherwise 0.
     pub bad_vertex: u32,
     /// A bit for each [predicate](super::runtime::predicates) that a kernel has set.
     pub predicates: u32,
     /// The pairs in the cache's list, unless this recording filled it.
     pub pairs_reused: u32,
+    /// For resident contacts: how many times a vertex lies in the AABB of a solid mesh.
+    pub solid_points: u32,
     /// Those that the list does not serve. Counting stops once they are too many.
     pub fast_vertices: u32,
     pub fast_primitives: [u32; MAX_SETS],
+    pub unused: u32,
 }
 
 impl Status {

@@ -13,10 +13,15 @@ use crate::geometry::cast::shape::{self, CastHit};
 use crate::geometry::distance::convex::Convex;
 use crate::geometry::obb::axes;
 use crate::geometry::real::widen;
-use crate::types::{FEATURE_BITS, FeatureKind, MAX_FEATURES, Result, memory};
+use crate::types::{FEATURE_BITS, FeatureKind, MAX_COORDINATE, MAX_FEATURES, Result, memory};
 
 /// The most nearest features of one probe. A kernel meets that many within its budget, and so bounds its search.
 pub(crate) const MAX_NEAREST: u32 = 128;
+
+/// A reach beyond any two points in range.
+pub(crate) const UNLIMITED: f32 = 8.0 * MAX_COORDINATE;
+/// Fewer query shapes than this share too little of the BVH to gain from an order.
+pub(crate) const MIN_SORTED: usize = 1 << 12;
 
 /// A ray or shape that is cast along a direction, or a probe at rest.
 #[repr(C)]
@@ -73,6 +78,42 @@ impl QueryShape {
     }
 }
 
+/// A ray as it goes to a GPU: the `TangencyRay` of `shaders/shared/hits.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct PackedRay {
+    pub origin: [f32; 3],
+    pub reach: f32,
+    pub direction: [f32; 3],
+    pub mask: u32,
+}
+
+/// Rays in the caller's order, which a GPU sorts itself. Each wants one hit.
+#[derive(Clone, Default)]
+pub(crate) struct Rays {
+    /// Valid, and with unit directions. Empty if they are on the device.
+    pub packed: Arc<Vec<PackedRay>>,
+    pub world: u32,
+}
+
+impl Rays {
+    pub fn query_shape(&self, query: u32) -> QueryShape {
+        let PackedRay { origin, reach, direction: [x, y, z], mask } = self.packed[query as usize];
+        let (direction, kind) = ([x, y, z, 0.0], FeatureKind::Vertex as u32);
+        QueryShape {
+            origin,
+            radius: 0.0,
+            direction,
+            other: origin,
+            reach,
+            mask,
+            world: self.world,
+            kind,
+            query,
+        }
+    }
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(crate) struct PackedHit {
@@ -96,7 +137,7 @@ impl PackedHit {
         (FeatureKind::ALL[(self.feature >> FEATURE_BITS) as usize], self.feature % MAX_FEATURES as u32)
     }
 
-    /// Whether a kernel left it to a [`HitTest`]. Its `query` is then its query shape's place in the kernel's buffer.
+    /// Whether a kernel left it to a [`HitTest`]. Unless it is of [`Rays`], its `query` is then its query shape's place in the kernel's buffer.
     pub fn is_borderline(&self) -> bool {
         self.normal == [0.0; 3]
     }
@@ -186,12 +227,23 @@ pub(crate) enum HitMode {
 pub(crate) struct CastBatch {
     /// In an order that keeps neighbours together.
     pub query_shapes: Arc<Vec<QueryShape>>,
+    /// In their place, and only for a GPU.
+    pub rays: Option<Rays>,
+    /// Whether all are rays, and meet only triangles of no thickness.
+    pub is_thin: bool,
     /// Those that they look in. None is empty.
     pub sets: Vec<usize>,
     pub mode: HitMode,
     /// How many hits each query shape keeps, unless it keeps all.
     pub wanted: u32,
     pub is_cast: bool,
+}
+
+impl CastBatch {
+    /// Of points and other shapes at rest, which want one hit each.
+    pub fn of_probes(query_shapes: Arc<Vec<QueryShape>>, sets: Vec<usize>, mode: HitMode) -> Self {
+        Self { query_shapes, rays: None, is_thin: false, sets, mode, wanted: 1, is_cast: false }
+    }
 }
 
 impl Job {
@@ -206,6 +258,9 @@ impl Job {
 
 /// Sorts the hits, and keeps the first so many of each query shape.
 pub(crate) fn rank_hits(hits: &mut Vec<PackedHit>, wanted: u32) {
+    if hits.is_sorted_by(|a, b| a.query < b.query) {
+        return;
+    }
     if !hits.is_sorted_by_key(PackedHit::rank) {
         hits.par_sort_unstable_by_key(PackedHit::rank);
     }

@@ -35,6 +35,8 @@ pub(crate) enum Purpose {
     Speculation {
         ghosts: bool,
     },
+    /// Only on a GPU: the pairs that some fractions of their vertices' motion might bring together. They have no impacts.
+    Limit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,11 +47,13 @@ pub(crate) struct Sweep {
     pub resting_fraction: f32,
     /// If not, every pair is swept.
     pub has_modes: bool,
+    /// If not, a kernel must itself take the safe side where `f32` cannot decide.
+    pub has_fallback: bool,
 }
 
 impl Sweep {
     pub fn has_impacts(self) -> bool {
-        self.purpose != Purpose::Speculation { ghosts: true }
+        !matches!(self.purpose, Purpose::Speculation { ghosts: true } | Purpose::Limit)
     }
 
     /// Whether a pair's geometry is that at its time of impact.

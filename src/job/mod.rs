@@ -8,6 +8,7 @@ mod exact;
 mod found;
 pub(crate) mod hash;
 mod input;
+pub(crate) mod limit;
 mod limits;
 mod output;
 pub(crate) mod pair_cache;
@@ -33,17 +34,18 @@ pub(crate) use sets::{
 pub(crate) use surface::NORMAL_STEPS;
 pub(crate) use tables::{BY_LAYERS, BY_LISTS, BodyLabel, MAX_VERTEX_EDGES, NO_FEATURE, TableOffsets, Tables};
 pub use update::UpdatePolicy;
-pub(crate) use update::{DEGRADED_GROWTH, Update, UpdateHistory, UpdateSettings};
+pub(crate) use update::{DEGRADED_GROWTH, REBUILD_GROWTH, Update, UpdateHistory, UpdateSettings};
 
 use crate::geometry::aabb;
 use crate::types::{ContactKind, Impact, MAX_FEATURES};
 use cast::CastBatch;
-use ccd::{Sweep, gap_limit};
+use ccd::{Purpose, Sweep, gap_limit};
 use sampling::blocks::BlockSampling;
 use sampling::pairs::Sampling;
 use winding::WindingBatch;
 
 /// What is done with a job's BVHs. No traversal is over an empty set.
+#[derive(Clone)]
 pub(crate) enum Work {
     /// Overlap traversals, and the narrowphase at the present positions.
     Discrete(Vec<Traversal>),
@@ -66,7 +68,9 @@ impl Work {
             | Self::Sampled(traversals, _)
             | Self::SampledBlocks(traversals, _)
             | Self::Swept(traversals, _) => traversals.is_empty(),
-            Self::Cast(batch) => batch.sets.is_empty() || batch.query_shapes.is_empty(),
+            Self::Cast(batch) => {
+                batch.sets.is_empty() || batch.query_shapes.is_empty() && batch.rays.is_none()
+            }
             Self::Winding(batch) => batch.points.is_empty(),
         }
     }
@@ -150,6 +154,10 @@ impl Job {
         self.sweep().is_some_and(Sweep::has_impacts)
     }
 
+    pub fn limits_motion(&self) -> bool {
+        self.sweep().is_some_and(|sweep| sweep.purpose == Purpose::Limit)
+    }
+
     pub fn describes_impacts(&self) -> bool {
         self.sweep().is_some_and(Sweep::describes_impacts)
     }
@@ -202,6 +210,11 @@ impl Job {
             _ => self.input.tables.counts[kind.features()[1] as usize].saturating_mul(self.max_images()),
         };
         self.traversals().iter().map(bound).fold(1, u32::max).min(MAX_FEATURES as u32)
+    }
+
+    /// Whether the caller gets each pair's periodic shift.
+    pub fn has_shifts(&self) -> bool {
+        self.input.periodic.as_ref().is_some_and(|periodic| periodic.has_shifts)
     }
 
     /// The most periodic images that a query leaf visits.

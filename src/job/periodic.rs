@@ -103,8 +103,9 @@ impl Periodic {
         self.repeats.len() + size_of_val(&self.stencils[..]) / size_of::<u32>()
     }
 
-    /// For particles whose positions the host does not know.
-    pub fn allow_any_positions(&mut self) {
+    /// For particles whose positions the host does not know. If it does not know their radii either, any two may be the largest.
+    pub fn allow_unseen_particles(&mut self, has_any_radii: bool) {
+        self.has_shifts |= has_any_radii && self.packs_images;
         self.stencils.iter_mut().for_each(|stencil| stencil.may_wrap = 1);
     }
 }

@@ -21,6 +21,11 @@ pub(super) enum Aspect {
     Surface,
     Region,
     Resident,
+    /// These go with `Resident`.
+    ResidentCrossings,
+    ResidentSweep,
+    ResidentLimit,
+    ResidentSampling,
     Periodic,
     Solid,
     Body(BodyKind),
@@ -31,7 +36,6 @@ use Aspect::*;
 const BOUNDS: &str = "stopping at bounds in a periodic box or with merging";
 const SAMPLED_BOUNDS: &str = "sampling bounds or a region";
 const RESIDENT_OPTIONS: &str = "merging or a region for contacts left on the GPU";
-const RESIDENT_QUERY: &str = "leaving the results of this query on the GPU";
 
 /// What does not go together, and how the error names it. Everything else is supported.
 const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
@@ -42,7 +46,6 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
     (Solid, Periodic, "a solid mesh in a periodic box"),
     (BoundsOnly, Solid, "stopping at bounds with a solid mesh"),
     (Sampling, Solid, "sampling a scene with a solid mesh"),
-    (Resident, Solid, "leaving contacts with a solid mesh on the GPU"),
     (Limit, Periodic, "limiting motion in a periodic box"),
     (
         Limit,
@@ -50,9 +53,8 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
         "limiting motion while a body rotates, rather than moving its vertices in straight lines,",
     ),
     (Limit, MovingBoxes, "limiting the motion of boxes that are not fixed"),
-    (Resident, Limit, RESIDENT_QUERY),
     (RotatingSweep, Periodic, "sweeping a rotating body in a periodic box"),
-    (Resident, RotatingSweep, RESIDENT_QUERY),
+    (Resident, RotatingSweep, "leaving the sweep of a rotating body on the GPU"),
     (PairSampling, Periodic, "sampling pair by pair in a periodic box"),
     (Sampling, Merging, "merging sampled contacts"),
     (Sampling, BoundsOnly, SAMPLED_BOUNDS),
@@ -61,19 +63,24 @@ const UNSUPPORTED: &[(Aspect, Aspect, &str)] = &[
     (Cast, Periodic, "a cast or probe in a periodic box"),
     (Resident, Merging, RESIDENT_OPTIONS),
     (Resident, Region, RESIDENT_OPTIONS),
-    (Resident, Crossings, RESIDENT_QUERY),
-    (Resident, Sweep, RESIDENT_QUERY),
-    (Resident, Sampling, RESIDENT_QUERY),
-    (Resident, PairSampling, RESIDENT_QUERY),
-    (Resident, Cast, RESIDENT_QUERY),
+    (Resident, PairSampling, "leaving contacts that are sampled pair by pair on the GPU"),
+    (ResidentCrossings, Solid, "leaving the crossings of a scene with a solid mesh on the GPU"),
+    (ResidentLimit, Solid, "leaving the limited motion of a scene with a solid mesh on the GPU"),
+    (ResidentSweep, Periodic, "leaving a sweep in a periodic box on the GPU"),
+    (ResidentSweep, Body(BodyKind::Boxes), "leaving the sweep of a scene with solid boxes on the GPU"),
+    (ResidentSampling, Periodic, "leaving sampled contacts in a periodic box on the GPU"),
+    (
+        ResidentSampling,
+        Body(BodyKind::Boxes),
+        "leaving the sampled contacts of a scene with solid boxes on the GPU",
+    ),
 ];
 
 /// Refuses a query, given as the aspects that it has, if the table has one of them first in a row that holds.
 pub(super) fn check(query: &[Aspect], bodies: &BodyStore, output: &Output) -> Result<()> {
     let holds = |aspect| match aspect {
-        Contacts | Crossings | Sweep | Sampling | PairSampling | Cast | Limit | Resident => {
-            query.contains(&aspect)
-        }
+        Contacts | Crossings | Sweep | Sampling | PairSampling | Cast | Limit | Resident
+        | ResidentCrossings | ResidentSweep | ResidentLimit | ResidentSampling => query.contains(&aspect),
         BoundsOnly => output.bounds_only,
         Merging => output.merged,
         Surface => output.surface.is_some(),

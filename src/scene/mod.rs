@@ -5,6 +5,7 @@ mod filters;
 mod inspect;
 mod probes;
 mod queries;
+mod resident;
 mod update;
 mod warm_up;
 

@@ -5,10 +5,9 @@ use crate::query::ccd::{self, SafeStep, SpeculativeQuery, SweepQuery};
 use crate::query::contacts::{self, ContactQuery, Contacts, CrossingQuery};
 use crate::query::events::{Events, Tracker};
 use crate::query::limit::{self, LimitedMotion};
-use crate::query::resident::ResidentContacts;
 use crate::query::sampling::{self, Sampler};
 use crate::runner::Launch;
-use crate::types::{Pending, Result, Stats};
+use crate::types::{Pending, Result};
 
 impl Scene {
     /// Finds every pair of features that share no vertex and whose gap is at most the query's margin.
@@ -156,30 +155,5 @@ impl Scene {
     /// Starts [`sample`](Self::sample) without waiting for it. The result holds the sampler for the next frame.
     pub fn start_sample(&mut self, query: &ContactQuery, sampler: &Sampler) -> Pending<(Contacts, Sampler)> {
         sampling::sample(self.context.compacted(), Launch::Background, query, sampler)
-    }
-
-    /// Makes buffers for `capacity` contacts.
-    ///
-    /// # Errors
-    /// On the CPU backend, for a query that merges or has a region, and if one binding cannot hold so many.
-    pub fn resident_contacts(&self, query: &ContactQuery, capacity: u64) -> Result<ResidentContacts> {
-        ResidentContacts::new(&self.context, self.id, query, capacity)
-    }
-
-    /// Records the query into your encoder. It neither submits nor waits, and once its buffers fit the scene it
-    /// allocates none until an edit. The result counts the work that was recorded.
-    ///
-    /// Submit every recording, and in order. Several may share a submit, but the host's positions and
-    /// radii go through the queue and so reach them all: submit before you change those.
-    ///
-    /// # Errors
-    /// If a buffer cannot give its body's positions, as for a wall in a periodic box, the
-    /// contacts are of another scene, or as for [`contacts`](Self::contacts).
-    pub fn record(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        contacts: &mut ResidentContacts,
-    ) -> Result<Stats> {
-        contacts.record(self.context.compacted(), self.id, encoder)
     }
 }

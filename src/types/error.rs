@@ -103,14 +103,16 @@ pub enum Error {
     #[non_exhaustive]
     TooManyContacts { limit: u64 },
 
-    /// A buffer cannot give a body's positions.
-    #[error("{body} cannot take its positions from this buffer: {reason}")]
+    /// A buffer cannot give a body's positions, radii or on/off flags.
+    #[error("{body} cannot take its values from this buffer: {reason}")]
     #[non_exhaustive]
     InvalidBuffer { body: BodyId, reason: &'static str },
 
-    /// A position in a buffer is not finite, is beyond [`MAX_COORDINATE`], or is too far from its periodic cell.
+    /// A position in a buffer is not finite, is beyond [`MAX_COORDINATE`], or is too far from its periodic cell. Or a
+    /// radius there is negative, or too large in the same way.
     #[error(
-        "{element}: its position in the buffer is not finite, or is beyond ±{MAX_COORDINATE:e} or 10000 widths of a periodic cell"
+        "{element}: its position in the buffer is not finite, or is beyond ±{MAX_COORDINATE:e} or 10000 widths of a periodic cell; \
+         or its radius there is negative, not finite, or in a periodic box above the largest that the host gave the body"
     )]
     #[non_exhaustive]
     BadPosition { element: Element },
@@ -176,6 +178,19 @@ pub enum Error {
     #[error("{body}: {centres} centres were given to append, but {radii} radii")]
     #[non_exhaustive]
     RadiiMismatch { body: BodyId, centres: usize, radii: usize },
+
+    /// A buffer cannot give the rays or points of a recording.
+    #[error("the rays or points cannot be taken from this buffer: {reason}")]
+    #[non_exhaustive]
+    InvalidQueryBuffer { reason: &'static str },
+
+    /// A ray or point in a buffer has a value that is not finite or is out of range.
+    #[error(
+        "{element}: its origin in the buffer is not finite or is beyond ±{MAX_COORDINATE:e}, its direction is zero or not finite, \
+         or its reach is negative or NaN"
+    )]
+    #[non_exhaustive]
+    BadQuery { element: Element },
 }
 
 impl Error {
@@ -197,6 +212,7 @@ impl Error {
             | Self::InvalidDirection { element }
             | Self::InvalidSetting { element, .. }
             | Self::BadPosition { element }
+            | Self::BadQuery { element }
             | Self::TooFarFromCell { element }
             | Self::IndexOutOfRange { element, .. }
             | Self::UnknownElement { element, .. }

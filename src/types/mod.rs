@@ -22,7 +22,9 @@ pub use ids::{BodyId, BodyKind, Feature};
 pub(crate) use impact::{CUT_SHORT, STUCK, UNSETTLED};
 pub use impact::{Impact, ImpactStatus};
 pub use kind::{ContactKind, FeatureKind};
-pub(crate) use packed::{BORDERLINE_FLAG, DUPLICATE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES};
+pub(crate) use packed::{
+    BORDERLINE_FLAG, DUPLICATE_FLAG, FEATURE_BITS, FLAG_BITS, MAX_FEATURES, UNSAVED_FLAG,
+};
 pub use packed::{ContactGeometry, ContactKey, CrossingGeometry};
 pub use pending::Pending;
 pub(crate) use pool::Pool;

@@ -13,6 +13,8 @@ pub(crate) const FLAG_BITS: u32 = 3;
 pub(crate) const BORDERLINE_FLAG: u32 = 1;
 /// Marks a borderline pair that is likely not to be a surface contact, for the kernels of a caller who has no host to settle it.
 pub(crate) const DUPLICATE_FLAG: u32 = 2;
+/// Marks a pair that a limit on the GPU could not save.
+pub(crate) const UNSAVED_FLAG: u32 = 4;
 
 /// Which two features are in contact, in 8 bytes. Keys sort by kind, then `a`, then `b`.
 ///
@@ -71,7 +73,11 @@ impl ContactKey {
     }
 
     pub(crate) fn without_flags(self) -> Self {
-        Self(self.0 & !u64::from(BORDERLINE_FLAG | DUPLICATE_FLAG))
+        Self(self.0 & !u64::from(BORDERLINE_FLAG | DUPLICATE_FLAG | UNSAVED_FLAG))
+    }
+
+    pub(crate) fn is_unsaved(self) -> bool {
+        self.0 & u64::from(UNSAVED_FLAG) != 0
     }
 }
 

@@ -9,6 +9,9 @@ use tangency::{
     BodyData, BodyKind, ContactKind, ContactQuery, CrossingQuery, Engine, Sampler, SamplingMethod,
 };
 
+#[expect(dead_code, reason = "these tests decode no contacts")]
+#[path = "../pipeline/resident/caller.rs"]
+mod caller;
 #[path = "../pipeline/sweep/cases.rs"]
 mod cases;
 #[expect(dead_code, reason = "these tests need only some of the engines")]
@@ -19,6 +22,7 @@ mod recall;
 mod solver;
 mod sweeps;
 
+use engines as support;
 use recall::{Still, by_pairs, plain};
 
 fn path(name: &str) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use tangency::{BodyData, ContactQuery, CrossingQuery, Engine, SweepQuery};
 
-use super::{engines, read};
+use super::{caller, engines, read};
 
 #[path = "../solver/freezing.rs"]
 mod freezing;
@@ -53,6 +53,41 @@ fn the_funnels_limited_motion_adds_no_crossing_and_keeps_more_than_freezing() {
     }
 }
 
+fn assert_resident_limit_is_safe(start: &BodyData, ends: &[[f32; 3]]) {
+    let [(mut host, cloth), (mut scene, _)] = engines::engines().map(|engine| {
+        let mut scene = engine.scene();
+        let cloth = scene.add(start.body(0.0)).unwrap();
+        scene.set_motion(cloth, start.positions(), ends).map(|()| (scene, cloth)).unwrap()
+    });
+    let mut limit = scene.resident_limit(&SweepQuery::new(), 1 << 20).unwrap();
+    let mut status = caller::whole_frame(&mut scene, &mut limit);
+    for _ in 0..3 {
+        if status.is_cut_short() {
+            limit.make_room(&status).unwrap();
+            status = caller::whole_frame(&mut scene, &mut limit);
+        }
+    }
+    let limited = &caller::download::<[f32; 4]>(limit.limited_positions().unwrap())[..ends.len()];
+    let kept: f32 = limited.iter().map(|row| row[3]).sum();
+    let on_host: f32 = host.limit_motion(&SweepQuery::new()).unwrap().fractions(cloth).unwrap().iter().sum();
+    let [kept, on_host] = [kept, on_host].map(|sum| sum / ends.len() as f32);
+    println!(
+        "resident: {kept} of the motion, and {on_host} on the host; cut short: {}; {status:?}",
+        status.is_cut_short()
+    );
+
+    let before = host.crossings(&CrossingQuery::new()).unwrap();
+    host.set_positions(cloth, &limited.iter().map(|&[x, y, z, _]| [x, y, z]).collect::<Vec<_>>()).unwrap();
+    assert!(host.crossings(&CrossingQuery::new()).unwrap().indices_in(&before).iter().all(Option::is_some));
+    assert!(kept > 0.95 * on_host);
+}
+
+#[test]
+#[ignore = "needs TANGENCY_DATA"]
+fn the_funnels_resident_limit_adds_no_crossing_and_keeps_what_the_hosts_does() {
+    assert_resident_limit_is_safe(&read("cloth-funnel/227.ply"), read("cloth-funnel/228.ply").positions());
+}
+
 /// `scripts/test --full` runs these too.
 mod heavy {
     use super::*;
@@ -67,5 +102,7 @@ mod heavy {
             assert_limited_between(&engine, ["cloth-ball/92.ply", "cloth-ball/93.ply"]);
             assert_safe_and_ahead_of_freezing(&engine, &dress, &shaken);
         }
+        assert_resident_limit_is_safe(&dress, &shaken);
+        assert_resident_limit_is_safe(&read("cloth-ball/92.ply"), read("cloth-ball/93.ply").positions());
     }
 }

@@ -12,11 +12,11 @@ use crate::inside::SOLID;
 use crate::shapes::{Chain, FIXED, Shape, askew, noise, rows};
 use crate::support::engines;
 
-fn crossings(scene: &mut Scene) -> Vec<[u32; 3]> {
+pub fn crossings(scene: &mut Scene) -> Vec<[u32; 3]> {
     rows(&scene.crossings(&CrossingQuery::new()).unwrap())
 }
 
-fn stack(layers: u32, cells: u32, gap: f32) -> Shape {
+pub fn stack(layers: u32, cells: u32, gap: f32) -> Shape {
     let layer = |at: u32| {
         Shape::sheet(cells).map(|vertex| askew() * (vertex + Vec3::new(0.013, 0.007, gap) * at as f32))
     };

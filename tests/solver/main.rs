@@ -1,7 +1,6 @@
 //! What a solver needs beyond pairs: surface contacts, solid meshes, a safe step for each vertex, and finer filters.
 //! Tests run on both backends, and fail without a GPU adapter.
 
-#[expect(dead_code, reason = "these tests decode the keys themselves")]
 #[path = "../pipeline/resident/caller.rs"]
 mod caller;
 mod close_layers;
@@ -11,6 +10,7 @@ mod inside;
 mod limits;
 mod nearest;
 mod oracle;
+mod resident;
 mod shapes;
 mod sliding;
 mod solids;

@@ -174,16 +174,9 @@ fn queries_that_would_miss_the_inside_are_refused() {
     let query = ContactQuery::new();
     for engine in [Engine::cpu(), gpu()] {
         let mut scene = engine.scene();
-        let resident = scene.resident_contacts(&query, 9);
         scene.add(Shape::sphere(3).mesh().filter(SOLID)).unwrap();
         assert!(matches!(scene.sample(&query, &mut Sampler::new(9)), Err(Error::Unsupported { .. })));
         assert!(matches!(scene.contacts(&query.clone().bounds_only(true)), Err(Error::Unsupported { .. })));
-        if let Ok(mut resident) = resident {
-            assert!(matches!(
-                scene.record(&mut crate::caller::encoder(), &mut resident),
-                Err(Error::Unsupported { .. })
-            ));
-        }
     }
 }
 

@@ -18,10 +18,14 @@ fn has_one_image() -> bool {
     return true;
 }
 
-fn next_image(traversal: ptr<function, Traversal>) {}
+fn present_aabb() -> Aabb {
+    return query_aabb_of(parked[own_lane].leaf);
+}
 
-fn progress_of(traversal: Traversal) -> u32 {
-    return traversal.next;
+fn next_image(traversal: ptr<function, Traversal>, aabb: ptr<function, Aabb>) {}
+
+fn remainder_of(traversal: Traversal) -> vec2<u32> {
+    return vec2(traversal.next, traversal.end);
 }
 
 fn note_image(slot: u32) {}
@@ -30,7 +34,7 @@ fn noted_image(slot: u32) -> Image {
     return Image();
 }
 
-fn image_key(a: u32, b: u32, number: u32, flags: u32) -> U64 {
+fn image_key(a: u32, b: u32, slot: u32, flags: u32) -> U64 {
     let swap = params.query_feature == params.target_feature && b < a;
     return contact_key(params.kind, select(a, b, swap), select(b, a, swap), flags);
 }

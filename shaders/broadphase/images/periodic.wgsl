@@ -26,7 +26,7 @@ var<private> present_image: vec3<i32>;
 var<private> image_start: u32;
 var<private> item_end: u32;
 // For each leaf of `met`, in ten bits to a vector.
-var<private> met_images: array<u32, BATCH>;
+var<workgroup> met_images: array<u32, BATCH * WORKGROUP>;
 
 fn block_sides() -> vec3<u32> {
     return vec3<u32>(highest_image - lowest_image + 1);
@@ -68,10 +68,14 @@ fn image_at(image: vec3<i32>) -> Image {
     return Image(cell_vectors * vec3<f32>(image), error, number, 2u * number >= sides.x * sides.y * sides.z);
 }
 
+// The query leaf's, as the present image of the targets sees it.
+fn present_aabb() -> Aabb {
+    let image = image_at(present_image);
+    return Aabb(own_aabb.lo - image.translation - image.error, own_aabb.hi - image.translation + image.error);
+}
+
 // A traversal may start at any leaf, since the escape links lead on from there.
 fn enter_image(traversal: ptr<function, Traversal>, skipped: u32) {
-    let image = image_at(present_image);
-    traversal.aabb = Aabb(own_aabb.lo - image.translation - image.error, own_aabb.hi - image.translation + image.error);
     traversal.next = run.x + skipped;
     traversal.node = leaf_node(traversal.next);
     traversal.end = run.x + min(item_end - image_start, run.y - run.x);
@@ -95,19 +99,20 @@ fn has_one_image() -> bool {
 }
 
 // Moves on if the present image is done and the work item is not.
-fn next_image(traversal: ptr<function, Traversal>) {
+fn next_image(traversal: ptr<function, Traversal>, aabb: ptr<function, Aabb>) {
     if traversal.next >= traversal.end && item_end - image_start > run.y - run.x {
         let is_last = present_image == highest_image;
         let advances = vec3(is_last.y && is_last.z, is_last.z, true);
         present_image = select(present_image, select(present_image + 1, lowest_image, is_last), advances);
         image_start += run.y - run.x;
         enter_image(traversal, 0u);
+        *aabb = present_aabb();
     }
 }
 
-// Where a traversal is in the longer run.
-fn progress_of(traversal: Traversal) -> u32 {
-    return image_start + traversal.next - run.x;
+// What is left of the work item, in the longer run.
+fn remainder_of(traversal: Traversal) -> vec2<u32> {
+    return vec2(image_start + traversal.next - run.x, item_end);
 }
 
 fn note_image(slot: u32) {
@@ -120,7 +125,8 @@ fn noted_image(slot: u32) -> Image {
 }
 
 // As `src/job/periodic.rs` describes it.
-fn image_key(a: u32, b: u32, number: u32, flags: u32) -> U64 {
+fn image_key(a: u32, b: u32, slot: u32, flags: u32) -> U64 {
+    let number = noted_image(slot).number;
     let sides = stencil_sides(stencil_range);
     let count = sides.x * sides.y * sides.z;
     if params.kind != VERTEX_VERTEX {

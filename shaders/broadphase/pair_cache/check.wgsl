@@ -32,7 +32,8 @@ fn is_slow(vertex: u32, end: u32) -> bool {
     let room = cache.allowance - max(radius - before.w + errors, 0.0);
     // In units near the allowance, so that no square overflows or vanishes where it matters.
     let scale = inverse_octave(cache.allowance);
-    return length(min(abs(residual.offset) * scale, vec3(2.0))) < room * scale;
+    // A particle that is switched off has a negative radius, and meets nothing wherever it is.
+    return radius < 0.0 || (before.w >= 0.0 && length(min(abs(residual.offset) * scale, vec3(2.0))) < room * scale);
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -31,7 +31,7 @@ fn width_of(corners: vec4<u32>) -> f32 {
     let a = vertices[corners.x];
     let b = vertices[corners.y].xyz;
     let c = vertices[corners.z].xyz;
-    return extent(max(a.xyz, max(b, c)) - min(a.xyz, min(b, c))) + 2.0 * a.w;
+    return extent(max(a.xyz, max(b, c)) - min(a.xyz, min(b, c))) + 2.0 * max(a.w, 0.0);
 }
 
 // The mean cost of a query is lowest if the list is renewed once the next would cost more than that.

@@ -50,11 +50,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let predicates = atomicLoad(&status.predicates);
     let end = select(cache.count, 0u, (predicates & params.unrecorded) != 0u);
     let count = min(end - min(first, end), CANDIDATES_EACH);
-    var verdicts = vec2((1u << count) - 1u, 0u);
-    if (predicates & IF_NARROW) == 0u {
-        verdicts = retest(first, slow_pairs(first, count));
-    } else {
+    let is_fresh = (predicates & IF_NARROW) != 0u;
+    var verdicts = retest(first, slow_pairs(first, select(count, 0u, is_fresh)));
+    if is_fresh {
         // This recording has just found them, with no skin.
+        verdicts.x = (1u << count) - 1u;
         for (var i = 0u; i < count; i++) {
             verdicts.y |= (list[first + i].x & BORDERLINE_FLAG) << i;
         }

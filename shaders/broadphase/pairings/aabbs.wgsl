@@ -7,21 +7,11 @@
 
 alias Target = PackedAabb;
 
-struct QuadCorner {
-    x: vec4<i32>,
-    y: vec4<i32>,
-    z: vec4<i32>,
-}
+const HAS_BORDERLINE = DRAWN;
 
-struct Quad {
-    lo: QuadCorner,
-    hi: QuadCorner,
-    // The `rounding_size` of the four together, as `src/geometry/aabb.rs` has it.
-    size: f32,
-}
-
-fn quad_corner(a: vec3<i32>, b: vec3<i32>, c: vec3<i32>, d: vec3<i32>) -> QuadCorner {
-    return QuadCorner(vec4(a.x, b.x, c.x, d.x), vec4(a.y, b.y, c.y, d.y), vec4(a.z, b.z, c.z, d.z));
+struct Held {
+    lo: vec3<i32>,
+    hi: vec3<i32>,
 }
 
 fn reach_of(query: Query) -> Aabb {
@@ -31,18 +21,16 @@ fn reach_of(query: Query) -> Aabb {
     return query_aabb(query);
 }
 
-fn quad(first: Query, second: Query, third: Query, fourth: Query) -> Quad {
-    let a = reach_of(first);
-    let b = reach_of(second);
-    let c = reach_of(third);
-    let d = reach_of(fourth);
-    let whole = join(join(a, b), join(c, d));
+fn held(query: Query) -> Held {
+    let aabb = reach_of(query);
+    return Held(ordered(aabb.lo), ordered(aabb.hi));
+}
+
+// The `rounding_size` of the four together, as `src/geometry/aabb.rs` has it.
+fn size_of(a: Query, b: Query, c: Query, d: Query) -> f32 {
+    let whole = join(join(reach_of(a), reach_of(b)), join(reach_of(c), reach_of(d)));
     let largest = max(-whole.lo, whole.hi);
-    return Quad(
-        quad_corner(ordered(a.lo), ordered(b.lo), ordered(c.lo), ordered(d.lo)),
-        quad_corner(ordered(a.hi), ordered(b.hi), ordered(c.hi), ordered(d.hi)),
-        0.5 * max(max(largest.x, largest.y), largest.z) + whole.hi.x - whole.lo.x,
-    );
+    return 0.5 * max(max(largest.x, largest.y), largest.z) + whole.hi.x - whole.lo.x;
 }
 
 fn image_of(primitive: Target, image: Image) -> Target {
@@ -50,20 +38,16 @@ fn image_of(primitive: Target, image: Image) -> Target {
     return pack_aabb(Aabb(aabb.lo + image.translation - image.error, aabb.hi + image.translation + image.error));
 }
 
-fn meets(a: Quad, b: Aabb) -> vec4<bool> {
-    let lo = ordered(b.lo);
-    let hi = ordered(b.hi);
-    return (a.lo.x <= vec4(hi.x)) & (vec4(lo.x) <= a.hi.x)
-        & (a.lo.y <= vec4(hi.y)) & (vec4(lo.y) <= a.hi.y)
-        & (a.lo.z <= vec4(hi.z)) & (vec4(lo.z) <= a.hi.z);
+fn meets(a: Held, b: Aabb) -> bool {
+    return all((a.lo <= ordered(b.hi)) & (ordered(b.lo) <= a.hi));
 }
 
-fn test_quad(a: Quad, primitive: Target, image: Image) -> Verdicts {
+fn test_pair(a: Held, size: f32, primitive: Target, image: Image) -> Verdicts {
     let b = unpack_aabb(primitive);
     let hit = meets(a, b);
     if DRAWN {
         // Certain only if they would meet without any padding.
-        let error = (a.size + b.hi.x - b.lo.x) * RELATIVE_ERROR_BOUND + 2.0 * FLUSH_ERROR_BOUND + 3.0 * image.error;
+        let error = (size + b.hi.x - b.lo.x) * RELATIVE_ERROR_BOUND + 2.0 * FLUSH_ERROR_BOUND + 3.0 * image.error;
         return Verdicts(hit, hit, meets(a, Aabb(b.lo + error, b.hi - error)));
     }
     return Verdicts(hit, hit, hit);

@@ -1,4 +1,4 @@
-// Spheres against spheres, four at a time.
+// Spheres against spheres.
 
 #import broadphase/queries/{shape}
 #import broadphase/starts/{starts}
@@ -7,31 +7,33 @@
 
 alias Target = Sphere;
 
-// Four primitives, one to a component.
-struct Quad {
-    x: vec4<f32>,
-    y: vec4<f32>,
-    z: vec4<f32>,
-    radius: vec4<f32>,
+const HAS_BORDERLINE = true;
+
+// A query primitive, as it is kept in registers.
+alias Held = Sphere;
+
+fn held(query: Query) -> Held {
+    return query;
 }
 
-fn quad(a: Query, b: Query, c: Query, d: Query) -> Quad {
-    let columns = transpose(mat4x4(a, b, c, d));
-    return Quad(columns[0], columns[1], columns[2], columns[3]);
+// What the tests of four have in common.
+fn size_of(a: Query, b: Query, c: Query, d: Query) -> f32 {
+    return 0.0;
 }
 
 fn image_of(sphere: Target, image: Image) -> Target {
     return vec4(sphere.xyz + image.translation, sphere.w);
 }
 
-fn test_quad(a: Quad, b: Target, image: Image) -> Verdicts {
-    let reach = a.radius + b.w + params.margin + plan.skin;
+fn test_pair(a: Held, size: f32, b: Target, image: Image) -> Verdicts {
+    let reach = a.w + b.w + params.margin + plan.skin;
+    let offset = b.xyz - a.xyz;
     if DRAWN {
         // Only whether they are pair tests, as in `src/cpu/broadphase/pairings.rs`.
-        let excess = max(max(abs(b.x - a.x), abs(b.y - a.y)), abs(b.z - a.z)) - reach;
+        let excess = max(max(abs(offset.x), abs(offset.y)), abs(offset.z)) - reach;
         let error = reach * RELATIVE_ERROR_BOUND + dot(image.error, vec3(1.0));
         let near = excess <= error + FLUSH_ERROR_BOUND;
         return Verdicts(near, near, excess <= -error);
     }
-    return test_spheres(b.x - a.x, b.y - a.y, b.z - a.z, reach, dot(image.error, vec3(1.0)));
+    return test_spheres(offset, reach, dot(image.error, vec3(1.0)));
 }

@@ -18,6 +18,15 @@ fn start_query(query: u32) -> u32 {
     return query;
 }
 
+fn query_of(leaf: u32) -> u32 {
+    return leaf;
+}
+
+// A resident sampler says after the work items which leaves it has drawn.
+fn takes_query(leaf: u32) -> bool {
+    return params.first_draw == 0u || work[params.first_draw + params.queries.nodes / 2u + leaf].query == 1u;
+}
+
 fn takes_leaves(first: u32, end: u32) -> bool {
     return true;
 }

@@ -8,6 +8,7 @@ const DRAWN = true;
 
 @group(0) @binding(9) var<storage, read_write> work: array<atomic<u32>>;
 
+var<private> own_query: u32;
 var<private> draw: u32;
 var<private> max_candidates: u32;
 var<private> stride_mask: u32;
@@ -34,6 +35,7 @@ fn store_item(place: u32, item: WorkItem) {
 
 // Returns its leaf. It must come before the functions below.
 fn start_query(query: u32) -> u32 {
+    own_query = query;
     let listed = 4u * params.draw_count + 2u * query;
     draw = atomicLoad(&work[listed + 1u]);
     let words = three_work_words(params.draw_count + 3u * draw);
@@ -41,6 +43,14 @@ fn start_query(query: u32) -> u32 {
     stride_mask = words.y;
     stride_offset = words.z;
     return atomicLoad(&work[listed]);
+}
+
+fn query_of(leaf: u32) -> u32 {
+    return own_query;
+}
+
+fn takes_query(leaf: u32) -> bool {
+    return true;
 }
 
 fn distance_to_target(place: u32) -> u32 {

@@ -8,7 +8,7 @@ fn lattice_place(position: vec3<f32>) -> vec3<i32> {
 }
 
 fn bounds_of(core: Aabb, radius: f32) -> Aabb {
-    let steps = i32(min(radius, 2.0 * params.lattice.limit) * params.lattice.scale);
+    let steps = i32(clamp(radius, -2.0 * params.lattice.limit, 2.0 * params.lattice.limit) * params.lattice.scale);
     let reach = min(steps + params.lattice.padding, 2 * LATTICE_STEPS);
     return Aabb(bitcast<vec3<f32>>(lattice_place(core.lo) - reach), bitcast<vec3<f32>>(lattice_place(core.hi) + reach));
 }

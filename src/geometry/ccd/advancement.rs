@@ -19,6 +19,8 @@ pub(crate) const MIN_CLEARANCE: f32 = 4.0 * HIT_TOLERANCE;
 /// A resting pair is kept this share of its largest coordinate apart. Taking a step in `f32` moves each
 /// coordinate by up to 2.5 × 2^-23 of that, and so two points by 8.7.
 pub(crate) const RESTING_SEPARATION: f32 = 16.0 * f32::EPSILON;
+/// With no `f64` fallback, a resting pair is kept this far apart. Much nearer, `f32` could never prove that it leaves again.
+pub(crate) const MIN_RESIDENT_DISTANCE: f32 = 32.0 * SWEEP_ERROR_BOUND;
 /// After every so many steps, a resting pair that would not reach the end at its present pace is left to the `f64` fallback.
 /// That costs the CPU less than the remaining steps. A kernel takes them all, since the host is further away.
 const PATIENCE: u32 = 16;

@@ -11,16 +11,17 @@ pub(crate) mod pair_cache;
 use std::mem::offset_of;
 
 use super::bvh::BvhSet;
-use super::kernels::constants::{CANDIDATES_EACH, LEAF_BUDGET, LEAF_SIZE, MAX_LANES_EACH, WORKGROUP};
+use super::kernels::constants::{LEAF_BUDGET, LEAF_SIZE, MAX_LANES_EACH, WORKGROUP};
 use super::kernels::{Kernel, Pairing, Space, Starts};
 use super::layout::{Plan, SPLIT_ROUNDS, SearchParams, WorkItem};
+use super::narrowphase::queue::Queue;
 use super::narrowphase::{self, PairBuffers};
 use super::runtime::buffer::GrowableBuffer;
 use super::runtime::params::Params;
 use super::runtime::recorder::{Part, Pass, Recorder, Size};
 use super::stage::StageInput;
 use crate::job::{Job, PrimitiveClass, Shape, Traversal};
-use crate::types::{ContactKey, ContactKind, Stage};
+use crate::types::Stage;
 use capacity::Capacity;
 use estimator::{BufferSizes, OptionalSteps};
 use pages::Page;
@@ -54,15 +55,15 @@ pub(crate) struct Search<'a> {
 #[derive(Default)]
 pub(crate) struct TraversalBuffers {
     pub work: GrowableBuffer,
-    pub queue: GrowableBuffer,
+    pub queue: Queue,
 }
 
-/// The dispatches of one slice of a traversal: those of each round, and those that drain the queue.
+/// The dispatches of one slice of a traversal.
 struct Slice<'a> {
     traversal: Traversal,
     /// Each with the parameters of the plan that follows it.
     rounds: Vec<(Vec<Part<'a>>, Params)>,
-    drain: Vec<Part<'a>>,
+    values: SearchParams,
 }
 
 impl TraversalBuffers {
@@ -75,11 +76,18 @@ impl TraversalBuffers {
         output: &PairBuffers,
     ) {
         recorder.fit::<[WorkItem; SPLIT_ROUNDS]>(&mut self.work, search.capacity.work);
-        recorder.fit::<ContactKey>(&mut self.queue, search.capacity.queue);
-        self.record_with(recorder, stage, search, stage.search_params(), output, |pass, kind, parts| {
-            let kernel = narrowphase::kernel(stage.job, kind, search.counts_only);
-            output.record_tests(pass, stage, kernel, parts, (&output.plan, &self.queue));
-        });
+        self.queue.fit(recorder, stage.job, search.capacity.queue);
+        self.record_with(
+            recorder,
+            stage,
+            search,
+            stage.search_params(),
+            output,
+            |recorder, traversal, values| {
+                let kernel = narrowphase::kernel(stage.job, traversal.kind, search.counts_only);
+                self.queue.record_tests(recorder, stage, kernel, values, output);
+            },
+        );
     }
 
     /// The same, in buffers that have their sizes. `drain` records what is done with the queue after each slice.
@@ -90,7 +98,7 @@ impl TraversalBuffers {
         search: &Search<'_>,
         values: SearchParams,
         output: &PairBuffers,
-        drain: impl Fn(&mut Pass<'_>, ContactKind, &[Part<'_>]),
+        drain: impl Fn(&mut Recorder<'_>, Traversal, SearchParams),
     ) {
         let Search { capacity, steps, stop_above, counts_only, .. } = *search;
         let values = SearchParams {
@@ -101,11 +109,10 @@ impl TraversalBuffers {
         };
         let slices_of = |traversal| search.slices_of(recorder, stage, &output.plan, traversal, values);
         let slices: Vec<_> = search.page.traversals.clone().flat_map(slices_of).collect();
-        let mut pass = recorder.stage(Stage::Traversal);
         for slice in &slices {
-            self.record_rounds(&mut pass, stage, slice, output);
+            self.record_rounds(&mut recorder.stage(Stage::Traversal), stage, slice, output);
             if fills_queue(stage.job, slice.traversal) {
-                drain(&mut pass, slice.traversal.kind, &slice.drain);
+                drain(recorder, slice.traversal, slice.values);
             }
         }
     }
@@ -124,7 +131,7 @@ impl TraversalBuffers {
         let starts = if job.draws_blocks() { Starts::Drawn } else { Starts::All };
         let kernel =
             Kernel::Traversal { pairing: pairing(job, *traversal), filtered, space: Space::of(job), starts };
-        let output = if fills_queue(job, *traversal) { &self.queue } else { keys };
+        let output = if fills_queue(job, *traversal) { &self.queue.candidates } else { keys };
         for (parts, params) in rounds {
             pass.dispatch_parts(
                 kernel,
@@ -195,16 +202,7 @@ impl<'a> Search<'a> {
                 let round = if round == last_round { SPLIT_ROUNDS as u32 } else { round };
                 (parts, recorder.params(SearchParams { round, ..values }))
             });
-            let rounds = rounds.collect();
-            let drain = fills_queue(job, traversal).then(|| {
-                recorder.parts(
-                    Size::Indirect(plan, offset_of!(Plan, queue_groups)),
-                    self.capacity.queue.div_ceil(CANDIDATES_EACH),
-                    u64::from(CANDIDATES_EACH) * narrowphase::pair_work(job),
-                    |first| SearchParams { first, ..values },
-                )
-            });
-            Slice { traversal, rounds, drain: drain.unwrap_or_default() }
+            Slice { traversal, rounds: rounds.collect(), values }
         };
         (0..slices).map(slice).collect()
     }

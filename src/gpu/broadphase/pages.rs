@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
 
-use crate::job::Found;
+use crate::job::{Found, Job};
 use crate::types::{Result, memory};
 
 /// The pairs that some of a job's traversals find between a run of query leaves and a run of target leaves.
@@ -19,6 +19,11 @@ pub(crate) struct Page {
 impl Page {
     pub fn whole(traversals: Range<usize>) -> Self {
         Self { traversals, queries: 0..u32::MAX, targets: 0..u32::MAX }
+    }
+
+    /// All of a job's pairs.
+    pub fn of(job: &Job) -> Self {
+        Self::whole(0..job.traversals().len())
     }
 
     /// Cuts the page into its traversals, or one traversal into about `parts`. Two leaves' pairs fit

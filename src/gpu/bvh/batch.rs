@@ -5,11 +5,11 @@
 use super::BvhSpec;
 use crate::gpu::kernels::Primitives;
 use crate::gpu::kernels::constants::{LEAF_SIZE, MAX_SORT_TILES, MIN_SORT_TILE, SORT_BLOCK, WIDE_WORKGROUP};
-use crate::gpu::layout::{BuildParams, BvhParams, MAX_BATCH_BVHS};
+use crate::gpu::layout::{BuildParams, BvhParams, GROWTH_UNIT, MAX_BATCH_BVHS};
 use crate::gpu::runtime::limits::binding_limit;
 use crate::gpu::runtime::recorder::Size;
 use crate::job::bvh::{sample_count, unsampled_bits};
-use crate::job::{Job, Update, UpdatePolicy};
+use crate::job::{DEGRADED_GROWTH, Job, REBUILD_GROWTH, Update, UpdatePolicy};
 
 /// So many primitives fill any card. More in one batch would only take more scratch memory.
 const MAX_BATCH_PRIMITIVES: u64 = 1 << 22;
@@ -53,6 +53,11 @@ impl Batch {
     pub fn new(job: &Job, specs: &[BvhSpec]) -> Self {
         let (update, updates) = (specs[0].update, job.settings.updates);
         let total: u32 = specs.iter().map(|spec| job.sets[spec.base.bvh as usize].count).sum();
+        let max_growth = match specs[0].rebuilds_if {
+            Some(_) => REBUILD_GROWTH,
+            None if updates.policy == UpdatePolicy::Refit => 0.0,
+            None => DEGRADED_GROWTH,
+        };
         let params = BuildParams {
             at: job.input.tables.at,
             lattice: job.bounding().lattice().unwrap_or_default(),
@@ -62,7 +67,8 @@ impl Batch {
             skin: updates.skin,
             lazy: (update == Update::Lazy).into(),
             is_new: (update == Update::Rebuild).into(),
-            may_degrade: (updates.policy != UpdatePolicy::Refit).into(),
+            max_growth: (max_growth * GROWTH_UNIT as f32) as u32,
+            rebuilds_if: specs[0].rebuilds_if.unwrap_or(0),
             ends: job.input.ends_at(),
             obbs: job.input.obbs_at(),
             ..BuildParams::default()
@@ -86,6 +92,11 @@ impl Batch {
             });
         }
         batch
+    }
+
+    /// The same BVHs, built anew.
+    pub fn rebuilt(self) -> Self {
+        Self { update: Update::Rebuild, params: BuildParams { lazy: 0, is_new: 1, ..self.params } }
     }
 
     fn push(&mut self, bvh: BvhParams) {

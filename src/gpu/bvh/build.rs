@@ -1,7 +1,10 @@
 //! Records the kernels that build an LBVH (Morton codes, LSD radix sort, Karras's hierarchy) and refit it.
 
+use std::mem::offset_of;
+
 use super::batch::{Batch, Extent};
 use super::{BvhSet, BvhSpec};
+use crate::geometry::lattice::Lattice;
 use crate::gpu::kernels::constants::{DIGITS, PYRAMID_LEVELS, SORT_PASSES, WORKGROUP};
 use crate::gpu::kernels::{Kernel, Primitives};
 use crate::gpu::layout::BuildParams;
@@ -13,6 +16,9 @@ use crate::gpu::runtime::upload::Uploaded;
 use crate::job::bvh::DIGIT_BITS;
 use crate::job::{Job, Update};
 use crate::types::Stage;
+
+/// So many of the pyramid's upper levels get no dispatch. The few nodes that lack them join up to 32 blocks instead.
+const UNBUILT_LEVELS: u32 = 4;
 
 /// Buffers that are needed only while one batch is updated.
 #[derive(Default)]
@@ -46,21 +52,40 @@ impl Builder<'_> {
         batches.sort_by_key(|batch| std::cmp::Reverse(batch.extent().places));
         for mut batch in batches {
             batch.params.leaf_size = self.leaf_size as u32;
-            self.scratch.fit(recorder, &batch);
-            if batch.update == Update::Rebuild {
-                self.record_keys(recorder, &batch);
-                self.record_sort(recorder, &batch);
+            self.record_update(recorder, &batch);
+            if batch.params.rebuilds_if != 0 {
+                self.record_rebuild_if_degraded(recorder, &batch);
             }
-            self.record_tree(recorder, &batch);
         }
         specs.iter().filter(|spec| spec.relabel).for_each(|spec| self.record_labels(recorder, spec));
     }
 
+    fn record_update(&mut self, recorder: &mut Recorder<'_>, batch: &Batch) {
+        self.scratch.fit(recorder, batch);
+        if batch.update == Update::Rebuild {
+            self.record_keys(recorder, batch);
+            self.record_sort(recorder, batch);
+        }
+        self.record_tree(recorder, batch);
+    }
+
+    fn record_rebuild_if_degraded(&mut self, recorder: &mut Recorder<'_>, batch: &Batch) {
+        let (params, predicate) =
+            (recorder.params(batch.params), recorder.predicate(batch.params.rebuilds_if));
+        recorder.stage(Stage::Tree).dispatch(
+            Kernel::FitReview,
+            Size::Row(1),
+            &[&params, &self.bvhs.headers, self.status, &predicate],
+        );
+        recorder.predicated(Some(batch.params.rebuilds_if), |recorder| {
+            self.record_update(recorder, &batch.rebuilt())
+        });
+    }
+
     fn record_labels(&self, recorder: &mut Recorder<'_>, spec: &BvhSpec) {
         let (BvhSet { headers, nodes, ids, .. }, set) = (self.bvhs, &self.job.sets[spec.base.bvh as usize]);
-        let [offset, size] = [spec.labels_at(set), BvhSpec::label_words(spec.leaf_capacity)]
-            .map(|words| u64::from(words) * size_of::<u32>() as u64);
-        recorder.encoder.clear_buffer(ids.get(), offset, Some(size));
+        let first = spec.labels_at(set);
+        recorder.clear_words(ids, first..first + BvhSpec::label_words(spec.leaf_capacity));
         let params = recorder.params(Batch::new(self.job, &[*spec]).params);
         recorder.stage(Stage::Tree).dispatch(
             Kernel::Labels,
@@ -72,7 +97,7 @@ impl Builder<'_> {
     fn record_keys(&self, recorder: &mut Recorder<'_>, batch: &Batch) {
         let (Uploaded { input, tables, .. }, headers) = (self.uploaded, &self.bvhs.headers);
         let Scratch { breakpoints, keys, items: [even, odd], digit_counts, .. } = &*self.scratch;
-        for (primitives, part, params) in with_params(recorder, batch.split_for_keys(self.job)) {
+        for (primitives, part, params) in self.with_params(recorder, batch.split_for_keys(self.job)) {
             recorder.stage(Stage::Bounds).dispatch(
                 Kernel::Bounds { primitives },
                 Size::Row(part.params.bvh_count),
@@ -111,13 +136,15 @@ impl Builder<'_> {
             ..
         } = *self;
         let (params, pyramid) = (&recorder.params(batch.params), &self.scratch.pyramid);
-        let by_source = with_params(recorder, batch.split(|set| Primitives::of(job, &job.sets[set])));
-        let by_shape = with_params(recorder, batch.split(|set| job.sets[set].shape()));
+        let by_source = self.with_params(recorder, batch.split(|set| Primitives::of(job, &job.sets[set])));
+        let by_shape = self.with_params(recorder, batch.split(|set| job.sets[set].shape()));
         let height = batch.bvhs().iter().map(|bvh| bvh.leaf_capacity.ilog2()).max().unwrap_or(0);
-        let levels: Vec<_> = (0..height)
+        let top = height.saturating_sub(UNBUILT_LEVELS).next_multiple_of(PYRAMID_LEVELS);
+        let levels: Vec<_> = (0..top)
             .step_by(PYRAMID_LEVELS as usize)
             .map(|step| (step, recorder.params(BuildParams { step, ..batch.params })))
             .collect();
+        let branches = &recorder.params(BuildParams { step: top, ..batch.params });
 
         let mut pass = recorder.stage(Stage::Tree);
         if batch.update == Update::Rebuild {
@@ -142,7 +169,7 @@ impl Builder<'_> {
             pass.dispatch(Kernel::FitPyramid, each_two_blocks, &[params, headers, nodes, pyramid, status]);
         }
         let each_leaf = batch.by_leaves(WORKGROUP);
-        pass.dispatch(Kernel::FitBranches, each_leaf, &[params, headers, pyramid, nodes, sizes, status]);
+        pass.dispatch(Kernel::FitBranches, each_leaf, &[branches, headers, pyramid, nodes, sizes, status]);
     }
 
     fn record_hierarchy(&self, pass: &mut Pass<'_>, batch: &Batch, params: &Params) {
@@ -163,10 +190,17 @@ impl Builder<'_> {
         );
         pass.dispatch(Kernel::Topology, batch.by_leaves(WORKGROUP), &[params, headers, leaf_keys, nodes]);
     }
-}
 
-fn with_params<V>(recorder: &mut Recorder<'_>, parts: Vec<(V, Batch)>) -> Vec<(V, Batch, Params)> {
-    parts.into_iter().map(|(variant, part)| (variant, part, recorder.params(part.params))).collect()
+    fn with_params<V>(&self, recorder: &mut Recorder<'_>, parts: Vec<(V, Batch)>) -> Vec<(V, Batch, Params)> {
+        let add = |(variant, part): (V, Batch)| {
+            let params = recorder.params(part.params);
+            if self.bvhs.lattice.is_allocated() {
+                recorder.overwrite::<Lattice>(&params, offset_of!(BuildParams, lattice), &self.bvhs.lattice);
+            }
+            (variant, part, params)
+        };
+        parts.into_iter().map(add).collect()
+    }
 }
 
 impl Scratch {

@@ -10,7 +10,7 @@ use super::runtime::buffer::GrowableBuffer;
 use super::runtime::limits::binding_limit;
 use super::runtime::recorder::Recorder;
 use crate::job::bvh::{Node, node_count};
-use crate::job::{Job, MAX_SETS, PrimitiveSet, Shape, Update, UpdateHistory};
+use crate::job::{Job, MAX_SETS, PrimitiveSet, Shape, Update, UpdateHistory, UpdatePolicy};
 use crate::types::{Error, Result, Revision, Stats};
 
 /// A set's place in the buffers, and the update that it is to get.
@@ -23,6 +23,8 @@ pub(crate) struct BvhSpec {
     pub key_bits: u32,
     /// Whether its nodes are to get the unions of their primitives' filters.
     pub relabel: bool,
+    /// For a refit: the predicate by which the device follows it with a rebuild.
+    pub rebuilds_if: Option<u32>,
 }
 
 impl BvhSpec {
@@ -41,6 +43,8 @@ impl BvhSpec {
 pub(crate) struct BvhSet {
     /// A [`BvhHeader`] for each set.
     pub headers: GrowableBuffer,
+    /// If it is allocated, a kernel has written a lattice there that takes the place of the job's.
+    pub lattice: GrowableBuffer,
     pub nodes: GrowableBuffer,
     /// Of each internal node, when it was built.
     pub sizes: GrowableBuffer,
@@ -48,6 +52,8 @@ pub(crate) struct BvhSet {
     pub primitives: [GrowableBuffer; 2],
     pub ids: GrowableBuffer,
     records: [Record; MAX_SETS],
+    /// If the host never learns how refits went: the predicate by which the device calls for a rebuild.
+    rebuilds_if: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,6 +80,11 @@ impl Record {
 }
 
 impl BvhSet {
+    /// For a driver that reads nothing back.
+    pub fn rebuilt_if(predicate: u32) -> Self {
+        Self { rebuilds_if: Some(predicate), ..Self::default() }
+    }
+
     /// Takes the other's BVHs if it has none yet, since a refit costs less than a build.
     pub fn start_from(&mut self, other: &mut Self) {
         if !self.nodes.is_allocated() {
@@ -128,7 +139,11 @@ impl BvhSet {
             } else {
                 Update::Keep
             };
-            if update == Update::Rebuild {
+            let rebuilds_if = self.rebuilds_if.filter(|_| {
+                job.settings.updates.policy == UpdatePolicy::Auto
+                    && matches!(update, Update::Lazy | Update::Refit)
+            });
+            if update == Update::Rebuild || rebuilds_if.is_some() {
                 record.labelled = Revision::default();
             }
             let tables = &job.input.tables;
@@ -137,7 +152,7 @@ impl BvhSet {
                 && tables.at.filtered == 1
                 && std::mem::replace(&mut record.labelled, tables.made) != tables.made;
             let key_bits = if record.key_bits.0 > 0 { record.key_bits.0 } else { u64::BITS };
-            BvhSpec { base: place.0, leaf_capacity: place.1, update, key_bits, relabel }
+            BvhSpec { base: place.0, leaf_capacity: place.1, update, key_bits, relabel, rebuilds_if }
         });
         specs.collect()
     }
@@ -215,6 +230,9 @@ fn note_updates(records: &mut [Record], job: &Job, specs: &[BvhSpec], stats: &mu
             Update::Keep => {}
             Update::Rebuild => record.history.rebuilt(set, stats),
             Update::Lazy | Update::Refit => record.history.refitted(set, 1.0, stats),
+        }
+        if spec.rebuilds_if.is_some() {
+            stats.features_rebuilt += u64::from(set.count);
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::geometry::aabb::{FLUSH_ERROR_BOUND, MAX_SIZE_RATIO, SMALLEST_SIZE};
 use crate::geometry::cast::ray::{CONE, EDGE_ON, RAY_SLACK, TIE_SLACK};
 use crate::geometry::cast::shape::FRAME_SPAN;
 use crate::geometry::ccd::advancement::{
-    HIT_TOLERANCE, MIN_CLEARANCE, NEVER, RESTING_SEPARATION, SWEEP_ERROR_BOUND,
+    HIT_TOLERANCE, MIN_CLEARANCE, MIN_RESIDENT_DISTANCE, NEVER, RESTING_SEPARATION, SWEEP_ERROR_BOUND,
 };
 use crate::geometry::distance::closest::TINY;
 use crate::geometry::distance::features::{DISTANCE_ERROR_BOUND, NO_DIRECTION, SMALLEST_FRAME};
@@ -22,13 +22,16 @@ use crate::geometry::periodic::{FRACTION_BITS, KEPT_INSIDE, Stencil, WRAP_ERROR_
 use crate::geometry::shared_motion::{Freedom, INLIERS, REQUIRED_GAIN};
 use crate::gpu::broadphase::pair_cache::fast::{ALL_FAST_COST, FAST_SEARCH_COST, MAX_FAST};
 use crate::gpu::layout::{
-    GROWTH_UNIT, MAX_BATCH_BVHS, MAX_CAST_TARGETS, MAX_TRAVERSALS, PAIRS, QUEUE, QUEUE_OVERFLOW,
+    BAD_QUERY, GROWTH_UNIT, MAX_BATCH_BVHS, MAX_CAST_TARGETS, MAX_TRAVERSALS, PAIRS, QUEUE, QUEUE_OVERFLOW,
     SPLIT_ROUNDS, STOPPED, UNFINISHED, WORK_OVERFLOW,
 };
 use crate::gpu::runtime::predicates::{IF_FAST, IF_NARROW, IF_STALE, IF_WIDE, PREDICATE_SLOTS};
 use crate::job::bvh::{AXIS_BITS, DIGIT_BITS, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, MAX_SAMPLES, STRETCH_BITS};
-use crate::job::cast::HitMode;
+use crate::job::cast::{HitMode, UNLIMITED};
 use crate::job::ccd::{AS_DISCRETE, AS_SPECULATIVE, IS_FIXED, IS_ROTATING};
+use crate::job::limit::{
+    BACK_OFF, BOUND_SHARE, FLUSHED_GAP, GAP_TOLERANCE, MIN_FRACTION, SHARE_BITS, SLOWDOWNS,
+};
 use crate::job::pair_cache::FILL_COST;
 use crate::job::pair_cache::allowance::{ALLOWANCE_SAFETY, GRAZE, MIN_ALLOWANCE, RESIDUAL_ERROR_BOUND};
 use crate::job::pair_cache::skin::{
@@ -42,12 +45,10 @@ use crate::job::sampling::pairs::{
 use crate::job::winding::{
     CLUSTER_BITS, FIRST_TOLERANCE, FillRule, Location, MAX_CLUSTER_ANGLE, TOLERANCE_FACTOR,
 };
-use crate::job::{
-    BY_LAYERS, BY_LISTS, BodyLabel, DEGRADED_GROWTH, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE, NORMAL_STEPS,
-};
+use crate::job::{BY_LAYERS, BY_LISTS, BodyLabel, MAX_SETS, MAX_VERTEX_EDGES, NO_FEATURE, NORMAL_STEPS};
 use crate::types::{
     BORDERLINE_FLAG, ContactKind, DUPLICATE_FLAG, FEATURE_BITS, FLAG_BITS, FeatureKind, ImpactStatus,
-    MAX_FEATURES, UNSETTLED,
+    MAX_COORDINATE, MAX_FEATURES, UNSAVED_FLAG, UNSETTLED,
 };
 
 pub(crate) const WORKGROUP: u32 = 64;
@@ -73,6 +74,16 @@ pub(crate) const LEAF_BUDGET: u32 = 256;
 pub(crate) const MAX_LANES_EACH: u32 = 8;
 /// How many candidates one invocation of the narrowphase takes.
 pub(crate) const CANDIDATES_EACH: u32 = 16;
+/// The steps of conservative advancement that every candidate of a sweep gets. They settle most.
+pub(crate) const FIRST_STEPS: u32 = 4;
+/// How many keys the device sorts rays and points by.
+pub(crate) const RAY_KEYS: u32 = 1 << 18;
+/// On a key until it has its geometry: the contact leads out of a solid mesh. No limit has such keys.
+const REVERSED_FLAG: u32 = UNSAVED_FLAG;
+/// A resident sampler sorts the hashes of pairs into so many bins, each about a sixteenth as wide as its hashes are large.
+pub(crate) const SAMPLER_BINS: u32 = 16 * 29;
+/// The most sweeps in which a limit on the device freezes and thaws.
+pub(crate) const LIMIT_ROUNDS: u32 = 256;
 
 /// Declares Rust constants in WGSL, under the same names.
 macro_rules! declare {
@@ -123,7 +134,7 @@ pub(super) fn declarations() -> String {
         declare!("u32": DISPATCH_WIDTH, DIGITS, DIGIT_BITS, SORT_PASSES, SORT_BLOCK, SCAN_BLOCK),
         declare!("u32": AXIS_BITS, MAX_SAMPLES, MAX_CROWDED_SAMPLES, MAX_LEAF_SIZE, LEAF_SIZE, PYRAMID_LEVELS),
         declare!("u32": MAX_SETS, MAX_BATCH_BVHS, MAX_CAST_TARGETS, MAX_TRAVERSALS, LEAF_BUDGET, SPLIT_ROUNDS),
-        declare!("u32": CANDIDATES_EACH, GROWTH_UNIT, MAX_LANES_EACH),
+        declare!("u32": CANDIDATES_EACH, FIRST_STEPS, GROWTH_UNIT, MAX_LANES_EACH),
         declare!("u32": PAIRS, QUEUE, STOPPED, WORK_OVERFLOW, UNFINISHED, QUEUE_OVERFLOW),
         declare!("u32": MAX_FEATURES, FEATURE_BITS, FLAG_BITS, BORDERLINE_FLAG, DUPLICATE_FLAG, UNSETTLED, OBB_ROWS),
         declare!("u32": AS_SPECULATIVE, AS_DISCRETE, IS_FIXED, IS_ROTATING),
@@ -132,15 +143,20 @@ pub(super) fn declarations() -> String {
         declare!("f32": DISTANCE_ERROR_BOUND, SMALLEST_FRAME, NO_DIRECTION, TINY),
         declare!("f32": ORIENTATION_ERROR_BOUND, FLUSHED_DETERMINANT, OBB_ERROR_BOUND, ANGLE_ERROR_BOUND),
         declare!("f32": SWEEP_ERROR_BOUND, HIT_TOLERANCE, MIN_CLEARANCE, RESTING_SEPARATION, NEVER),
-        declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, DEGRADED_GROWTH, SMALLEST_LATTICE),
-        declare!("f32": RAY_SLACK, CONE, EDGE_ON, FRAME_SPAN, TIE_SLACK),
+        declare!("f32": SMALLEST_SIZE, MAX_SIZE_RATIO, SMALLEST_LATTICE),
+        declare!("f32": RAY_SLACK, CONE, EDGE_ON, FRAME_SPAN, TIE_SLACK, UNLIMITED, MAX_COORDINATE),
+        declare!("u32": RAY_KEYS, BAD_QUERY),
+        // Limited motion.
+        number("ONE_BITS", 1f32.to_bits()),
+        declare!("u32": LIMIT_ROUNDS, SLOWDOWNS, SHARE_BITS, UNSAVED_FLAG),
+        declare!("f32": MIN_RESIDENT_DISTANCE, BACK_OFF, MIN_FRACTION, BOUND_SHARE, GAP_TOLERANCE, FLUSHED_GAP),
         // Inside tests.
         number("EVEN_ODD", FillRule::EvenOdd as u32),
         number("GENERALIZED", FillRule::Generalized as u32),
         number("OUTSIDE", Location::Outside as u32),
         number("INSIDE", Location::Inside as u32),
         number("BORDERLINE", Location::Borderline as u32),
-        declare!("u32": CLUSTER_BITS),
+        declare!("u32": CLUSTER_BITS, REVERSED_FLAG),
         declare!("f32": MAX_CLUSTER_ANGLE, FIRST_TOLERANCE, TOLERANCE_FACTOR),
         // Surface contacts.
         declare!("f32": NORMAL_STEPS),
@@ -160,7 +176,7 @@ pub(super) fn declarations() -> String {
         declare!("u32": MAX_TARGET_LEAVES, LEAF_SAMPLE_STEPS, HOT_TRIES, THINNED_TOGETHER),
         declare!("u32": BID_STEP_BITS, BID_ROUND_SHIFT, MAX_PAIR_WEIGHT),
         declare!("u32": MAX_CROWDING, CROWDING_STEPS, EVEN_SHARES, PICK, THIN, NARROW, PROBE, ROUND),
-        declare!("u32": STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT),
+        declare!("u32": SAMPLER_BINS, STEPS_EACH, ALL_STEPS, CORNER_SHIFT, NEAR, POSSIBLE, CERTAIN, RECENT),
         declare!("u32": PILE_LEAVES, PILE_RUN, NO_FEATURE, MAX_VERTEX_EDGES, BARYCENTRIC_BITS, FIXED_POINT_BITS),
         declare!("i32": WHOLE, MAX_RATIO),
         declare!("f32": FURTHEST),

@@ -58,8 +58,7 @@ macro_rules! kernels {
 }
 
 kernels! {
-    Load => "shared/load";
-    Publish => "shared/publish";
+    Parts => "shared/parts";
     ScanSum => "shared/scan_sum", WIDE_WORKGROUP;
     ScanApply => "shared/scan_apply", WIDE_WORKGROUP;
 
@@ -76,6 +75,7 @@ kernels! {
     FitLeaves { shape: Shape } => "bvh/fit_leaves";
     FitPyramid => "bvh/fit_pyramid";
     FitBranches => "bvh/fit_branches";
+    FitReview => "bvh/fit_review";
     Labels => "bvh/labels";
 
     Traversal { pairing: Pairing, filtered: bool, space: Space, starts: Starts }
@@ -113,6 +113,10 @@ kernels! {
     ObbGeometry { space: Space } => "narrowphase/obb_geometry";
     Shifts => "narrowphase/shifts";
 
+    Load => "resident/load";
+    Publish => "resident/publish";
+    ByVertexList => "resident/by_vertex_list";
+    ByVertexWrite => "resident/by_vertex_write";
     Renumber => "history/renumber";
     Previous { surface: bool } => "history/previous";
 
@@ -120,11 +124,26 @@ kernels! {
         if ContactKind::SIMPLEX_PAIRS.contains(&kind) && space.has(kind) => "ccd/sweep";
     Impacts { space: Space } => "ccd/impacts";
     ImpactGeometry { space: Space } => "ccd/impact_geometry";
+    ResidentImpacts { space: Space } if space == Space::Open => "ccd/resident_impacts";
 
-    Cast { is_cast: bool, nearest: bool } if !(is_cast && nearest) => "cast/traversal";
+    LimitCandidates { kind: ContactKind, exclusions: bool, space: Space }
+        if ContactKind::SIMPLEX_PAIRS.contains(&kind) && space == Space::Open => "limit/candidates";
+    LimitPairs => "limit/pairs";
+    LimitVertices => "limit/vertices";
+    LimitDivide => "limit/divide";
+    DisplacementBounds => "limit/bounds";
+
+    Cast { is_cast: bool, nearest: bool, is_thin: bool } if is_cast && !nearest || !is_cast && !is_thin => "cast/traversal";
+    CastLoad => "cast/load";
+    CastMerge => "cast/merge";
 
     WindingClusters => "winding/clusters";
     WindingLocate => "winding/locate";
+    SolidPoints => "solids/points";
+    SolidProbes => "solids/probes";
+    SolidExits => "solids/exits";
+    SolidRelease => "solids/release";
+    SolidReverse { has_geometry: bool } => "solids/reverse";
 
     SampleCharge { space: Space } => "sampling/charge";
     SampleLink => "sampling/link";
@@ -138,6 +157,11 @@ kernels! {
     SampleProgress => "sampling/progress";
     SamplePairTests => "sampling/pair_tests";
     SampleProbe => "sampling/probe";
+    ResidentLattice => "sampling/resident/lattice";
+    ResidentDraw => "sampling/resident/draw";
+    ResidentThin { counts: bool, space: Space } if space == Space::Open => "sampling/resident/thin";
+    ResidentCut => "sampling/resident/cut";
+    ResidentWeigh => "sampling/resident/weigh";
 }
 
 impl Kernel {

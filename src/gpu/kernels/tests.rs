@@ -1,6 +1,6 @@
 //! Checks on every composed shader that need no device.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::mem::offset_of;
 use std::path::Path;
 
@@ -13,10 +13,12 @@ use super::shader::{SHADERS, text};
 use crate::geometry::lattice::Lattice;
 use crate::gpu::broadphase::pair_cache::layout::{CacheParams, CacheState, FastPrimitive};
 use crate::gpu::layout::{
-    Bases, BuildParams, BvhHeader, BvhParams, CastParams, CastTarget, LoadParams, Plan, PublishParams,
-    SearchParams, Status, Subtree, WorkItem,
+    Bases, BuildParams, BvhHeader, BvhParams, CastLoadParams, CastParams, CastTarget, LoadParams, Plan,
+    PublishParams, SearchParams, Status, Subtree, WorkItem,
 };
 use crate::gpu::resident::history::HistoryParams;
+use crate::gpu::resident::limit::LimitParams;
+use crate::gpu::resident::solids::SolidParams;
 use crate::gpu::sampling::pairs::layout::{Progress, SampleParams, Side};
 use crate::gpu::winding::{WindingParams, WindingState};
 use crate::job::bvh::{Grid, Node};
@@ -29,6 +31,19 @@ use crate::types::{ContactGeometry, Impact};
 /// Each shader's name and source.
 fn shaders() -> impl Iterator<Item = (String, String)> {
     Kernel::all().into_iter().map(|kernel| (kernel.name().replace(' ', "_"), kernel.source()))
+}
+
+/// The files that callers put before their own shaders.
+const FOR_CALLERS: [&str; 3] = ["shared/contacts", "shared/topology", "shared/hits"];
+const CALLER: &str = "
+@group(0) @binding(0) var<storage, read_write> tangency_topology: TangencyTopology;
+@compute @workgroup_size(1)
+fn main() {
+    tangency_topology.vertex_count = tangency_vertices(tangency_pair(vec2(tangency_topology.face_count))).b.z;
+}";
+
+fn callers_shader() -> (String, String) {
+    ("Caller".into(), FOR_CALLERS.map(text).concat() + CALLER)
 }
 
 fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
@@ -69,12 +84,20 @@ fn hlsl_of(name: &str, module: &naga::Module, info: &ModuleInfo) -> String {
     text
 }
 
-/// With `TANGENCY_SHADER_DIR` set this also saves the shaders there: as WGSL for Tint, and as HLSL for FXC.
+/// As `scripts/registers.c` reads them.
+fn binding_letters(module: &naga::Module) -> String {
+    let letter = |space| if space == naga::AddressSpace::Uniform { 'u' } else { 's' };
+    let globals = module.global_variables.iter();
+    let letters = globals.filter_map(|(_, global)| Some((global.binding?.binding, letter(global.space))));
+    letters.collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+/// With `TANGENCY_SHADER_DIR` set this also saves the shaders there: as WGSL for Tint, as HLSL for FXC, and as SPIR-V for RADV.
 #[test]
 fn every_shader_is_valid_and_translates_to_spirv_msl_and_hlsl() {
-    for (name, source) in shaders() {
+    for (name, source) in shaders().chain([callers_shader()]) {
         let (module, info) = validated(&name, &source);
-        spv::write_vec(&module, &info, &spv::Options::default(), None).expect(&name);
+        let spirv = spv::write_vec(&module, &info, &spv::Options::default(), None).expect(&name);
         let options = msl::Options { lang_version: (2, 1), ..Default::default() };
         let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).expect(&name);
         assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name}");
@@ -84,13 +107,16 @@ fn every_shader_is_valid_and_translates_to_spirv_msl_and_hlsl() {
             let path = Path::new(&folder).join(name);
             std::fs::write(path.with_extension("wgsl"), source).unwrap();
             std::fs::write(path.with_extension("hlsl"), hlsl).unwrap();
+            std::fs::write(path.with_extension("spv"), bytemuck::cast_slice(&spirv)).unwrap();
+            std::fs::write(path.with_extension("bindings"), binding_letters(&module)).unwrap();
         }
     }
 }
 
 #[test]
 fn every_shader_file_is_part_of_a_checked_kernel() {
-    let used: HashSet<_> = Kernel::all().into_iter().flat_map(|kernel| kernel.shader().files()).collect();
+    let files = Kernel::all().into_iter().flat_map(|kernel| kernel.shader().files());
+    let used: HashSet<_> = files.chain(FOR_CALLERS.map(String::from)).collect();
     let mut folders = vec![&SHADERS];
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());
@@ -153,6 +179,8 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         Kernel::SampleProgress,
         Kernel::CacheFastList,
         Kernel::WindingLocate,
+        Kernel::LimitVertices,
+        Kernel::SolidExits,
         Kernel::Previous { surface: false },
     ]
     .map(|kernel| validated(&kernel.name(), &kernel.source()).0);
@@ -184,17 +212,17 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             base, count, feature, first, listed, leaf_capacity, samples, unsampled_bits, first_place, first_row,
             first_breakpoint
         }
-        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, key_bits, skin, lazy, is_new, may_degrade, step, ends, obbs }
+        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, key_bits, skin, lazy, is_new, max_growth, step, ends, obbs, rebuilds_if }
         SearchParams {
             at, queries, targets, first_rows, region, capacities, stop_above, max_targets, margin, aabb_margin,
             primitive_margin, work_capacity, traversal, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
             resting_fraction, prunes, obbs, first, query_labels, target_labels, device_width, unrecorded,
-            draw_count, salt, doubtful_capacity, crease_slope
+            draw_count, salt, doubtful_capacity, crease_slope, is_requeued, first_draw
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,
-            escaped, degraded, growth, pair_samples, pruned, bad_vertex, predicates, pairs_reused, fast_vertices, fast_primitives
+            escaped, degraded, growth, pair_samples, pruned, bad_vertex, predicates, pairs_reused, solid_points, fast_vertices, fast_primitives
         }
         Plan {
             work_groups, work_count, queue_groups, queue_count, pair_groups, pair_count, refine_groups, refined,
@@ -222,16 +250,20 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
         LeafSample { chance, pairs, multiplier, side, leaf, first, steps }
         CastTarget { base, feature, world_starts }
         CastParams {
-            at, targets, capacities, stop_above, sets, obbs, mode, first, count, resumes, work_capacity, wanted
+            at, targets, capacities, stop_above, sets, obbs, mode, first, resumed_items, new_items, work_capacity, wanted,
+            resumes, first_query, slots, has_fallback
         }
+        CastLoadParams { first_word, stride, count, first_query, is_cast, is_unit, world, mask, reach, is_sorted, step }
+        SolidParams { at, margin, vertex_count, capacity, point_capacity, meshes, bounds, pushes, links, edge_count, round, traversed }
         Subtree { query_shape, place, node, limit }
         QueryShape { origin, radius, direction, other, reach, mask, world, kind, query }
         PackedHit { query, feature, distance, point, normal, barycentric }
-        WindingParams { at, bvh, level_starts, capacities, stop_above, triangles, level, first, count }
+        WindingParams { at, bvh, level_starts, capacities, stop_above, triangles, level, first, count, retries }
         WindingPoint { position, solid }
         WindingState { next, sum, error, progress }
-        LoadParams { valid, first_word, stride, first_vertex, count }
-        PublishParams { capacity, traversed }
+        LoadParams { valid, first_words, strides, first_vertex, count, ends, max_radius }
+        LimitParams { at, margin, ends, sweep_steps, resting_fraction, vertex_count, round, rounds }
+        PublishParams { capacity, traversed, has_safe_step, queries }
         HistoryParams { at, stride, normal_words }
         Impact { time, safe_step, state }
         WorkItem { query, begin, end }

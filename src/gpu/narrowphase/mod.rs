@@ -1,6 +1,7 @@
 //! Records the tests of candidate pairs, and what follows them: ordering and contact geometry.
 
 pub(crate) mod order;
+pub(crate) mod queue;
 
 use std::mem::offset_of;
 
@@ -11,7 +12,7 @@ use super::ccd;
 use super::kernels::{Described, Kernel, Space, Test};
 use super::layout::{Plan, SearchParams};
 use super::runtime::buffer::GrowableBuffer;
-use super::runtime::recorder::{Bind, Part, Pass, Recorder, Size};
+use super::runtime::recorder::{Bind, Recorder, Size};
 use super::stage::StageInput;
 use crate::job::Job;
 use crate::types::{ContactGeometry, ContactKey, ContactKind, Impact, Stage};
@@ -47,21 +48,8 @@ impl PairBuffers {
         let old = self.keys.clone();
         if recorder.fit::<ContactKey>(&mut self.keys, capacity) && count > 0 {
             let size = u64::from(count) * size_of::<ContactKey>() as u64;
-            recorder.encoder.copy_buffer_to_buffer(old.get(), 0, self.keys.get(), 0, size);
+            recorder.copy(&old, (&self.keys, 0), size);
         }
-    }
-
-    /// Tests as many candidates of `queue` as `plan` says with a [`kernel`], and appends the contacts.
-    pub fn record_tests(
-        &self,
-        pass: &mut Pass<'_>,
-        StageInput { uploaded, status, .. }: StageInput<'_>,
-        kernel: Kernel,
-        parts: &[Part<'_>],
-        (plan, queue): (&dyn Bind, &GrowableBuffer),
-    ) {
-        let bindings: [&dyn Bind; 6] = [plan, queue, &uploaded.input, &uploaded.tables, status, &self.keys];
-        pass.dispatch_parts(kernel, parts, &bindings);
     }
 
     /// Orders and describes the pairs that were appended, as far as the job asks.
@@ -117,7 +105,7 @@ impl PairBuffers {
             recorder.fit::<Impact>(impacts, capacity);
             let parts =
                 recorder.parts(each_pair, capacity, pair_work(job), |first| SearchParams { first, ..values });
-            ccd::record_impacts(recorder, space, &parts, pairs, impacts);
+            ccd::record_impacts(recorder, stage, &parts, pairs, impacts);
         }
         if !job.output.geometry {
             return;
@@ -158,6 +146,7 @@ fn output_params(stage: StageInput<'_>, capacity: u32) -> SearchParams {
 pub(crate) fn kernel(job: &Job, kind: ContactKind, counts_only: bool) -> Kernel {
     let (space, exclusions) = (Space::of(job), job.input.tables.at.has_exclusions != 0);
     let test = match job.output {
+        _ if job.limits_motion() => return Kernel::LimitCandidates { kind, exclusions, space },
         _ if job.sweep().is_some() => return Kernel::Sweep { kind, exclusions, space },
         _ if counts_only => Test::Count,
         output if output.bounds_only => Test::Bounds,
@@ -168,10 +157,10 @@ pub(crate) fn kernel(job: &Job, kind: ContactKind, counts_only: bool) -> Kernel 
     Kernel::Narrowphase { kind, exclusions, test, space }
 }
 
-/// The most work that one candidate takes.
+/// The most work that one pair takes.
 pub(crate) fn pair_work(job: &Job) -> u64 {
     let discrete = if job.output.surface.is_some() { SURFACE_DISTANCES } else { 2 };
-    DISTANCE_WORK * job.sweep().map_or(discrete, ccd::max_distances)
+    DISTANCE_WORK * job.sweep().filter(|_| job.has_impacts()).map_or(discrete, ccd::max_distances)
 }
 
 pub(crate) fn described(job: &Job) -> Described {

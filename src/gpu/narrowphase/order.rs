@@ -39,6 +39,11 @@ impl Order {
         recorder.fit::<ContactKey>(&mut self.grouped, pair_capacity);
     }
 
+    /// After [`record`](Self::record): where each row starts, and then where the last ends.
+    pub fn row_starts(&self) -> &GrowableBuffer {
+        &self.rows.values
+    }
+
     pub fn record(
         &self,
         pass: &mut Pass<'_>,

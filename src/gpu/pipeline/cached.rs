@@ -77,7 +77,6 @@ impl Pipeline {
         self.pairs.fit(recorder, capacity);
         cache.searched.fit(recorder, searched_capacity);
         recorder.clear([&cache.searched.plan]);
-        recorder.clear_predicates();
 
         let stage = StageInput { job, uploaded: &self.uploaded, bvhs, specs: &[], status: &self.status };
         cache.record_check(recorder, stage, sample, values);

@@ -7,13 +7,12 @@ use super::broadphase::{Search, TraversalBuffers};
 use super::bvh::build::{Builder, Scratch};
 use super::bvh::{BvhSet, BvhSpec};
 use super::cast::{CastBuffers, CastDispatch};
-use super::kernels::Kernel;
 use super::kernels::constants::LEAF_SIZE;
-use super::layout::{LoadParams, Status};
+use super::layout::Status;
 use super::narrowphase::PairBuffers;
 use super::narrowphase::order::Order;
 use super::runtime::buffer::GrowableBuffer;
-use super::runtime::recorder::{Recorder, Size};
+use super::runtime::recorder::Recorder;
 use super::runtime::upload::Uploaded;
 use super::sampling::blocks::BlockBuffers;
 use super::sampling::pairs::SampleBuffers;
@@ -21,7 +20,7 @@ use super::stage::StageInput;
 use super::winding::{WindingBuffers, WindingDispatch};
 use crate::job::Job;
 use crate::job::sampling::pairs::Sampling;
-use crate::types::{Result, Stage};
+use crate::types::Result;
 
 /// What a recording does once the BVHs are up to date.
 pub(crate) enum Query<'a> {
@@ -30,12 +29,6 @@ pub(crate) enum Query<'a> {
     Sample(&'a Sampling),
     Cast(CastDispatch<'a>),
     Winding(WindingDispatch<'a>),
-}
-
-/// A body's positions in one of the caller's buffers, to be copied into the input.
-pub(crate) struct Load<'a> {
-    pub words: wgpu::BufferBinding<'a>,
-    pub params: LoadParams,
 }
 
 /// Every stage's buffers. The BVHs are apart, since a driver may keep several sets of them.
@@ -56,13 +49,8 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     /// Starts a recording. The job's input must have been uploaded.
-    pub fn record_input(&mut self, recorder: &mut Recorder<'_>, job: &Job, loads: &[Load<'_>]) {
+    pub fn record_input(&mut self, recorder: &mut Recorder<'_>, job: &Job) {
         self.clear_status(recorder);
-        for Load { words, params } in loads {
-            let (each_vertex, params) = (Size::Threads(params.count), recorder.params(*params));
-            let mut pass = recorder.stage(Stage::Keys);
-            pass.dispatch(Kernel::Load, each_vertex, &[&params, words, &self.uploaded.input, &self.status]);
-        }
         if !job.is_empty() {
             self.uploaded.record_cells(recorder, &job.input);
         }
@@ -86,7 +74,7 @@ impl Pipeline {
 
     pub fn clear_status(&mut self, recorder: &mut Recorder<'_>) {
         recorder.fit::<Status>(&mut self.status, 1);
-        recorder.encoder.clear_buffer(self.status.get(), 0, None);
+        recorder.clear([&self.status]);
     }
 
     pub fn builder<'a>(&'a mut self, job: &'a Job, bvhs: &'a BvhSet, leaf_size: usize) -> Builder<'a> {

@@ -40,6 +40,8 @@ pub(crate) struct Workspace {
     count_estimator: CapacityEstimator,
     pair_caches: [CacheWorkspace; PAIR_LISTS],
     blocks: BlockWorkspace,
+    /// Those of a batch that the device sorts.
+    rays: GrowableBuffer,
     /// For how many hits and new work items the last casts needed space.
     cast_capacities: [u32; 2],
     /// The pairs that each kind of query last found.
@@ -184,7 +186,7 @@ impl Driver<'_> {
 
     /// Returns whether it got to the end, which only a count may not.
     async fn search_pages(&mut self) -> Result<bool> {
-        let mut waiting = vec![Page::whole(0..self.job.traversals().len())];
+        let mut waiting = vec![Page::of(self.job)];
         let mut finished = Vec::new();
         while let Some(page) = waiting.pop() {
             match (self.search(&page).await?, &mut self.count) {
@@ -272,7 +274,7 @@ impl Driver<'_> {
     fn record_query(&mut self, query: Query<'_>) -> Result<(wgpu::CommandEncoder, Vec<BvhSpec>)> {
         let job = self.job;
         self.record(|recorder, pipeline, _, bvhs| {
-            pipeline.record_input(recorder, job, &[]);
+            pipeline.record_input(recorder, job);
             pipeline.record(recorder, job, bvhs, &query)
         })
     }

@@ -135,7 +135,7 @@ impl Driver<'_> {
             let sizes = self.pair_cache().fill_estimator.buffer_sizes(wide, &page, limit);
             let search = Search::new(&page, &sizes, limit.pairs.into());
             let (encoder, ()) = self.record(|recorder, pipeline, own, _| {
-                pipeline.record_input(recorder, wide, &[]);
+                pipeline.record_input(recorder, wide);
                 pipeline.record_fill(recorder, wide, &mut own.cache, &search)
             })?;
             let PairCache { fill_status, bvhs, .. } = &self.workspace.pair_caches[job.pair_list()].cache;
@@ -190,7 +190,7 @@ impl Driver<'_> {
             let search = Search::new(&page, &sizes, self.max_pairs());
             let (encoder, specs) = self.record(|recorder, pipeline, own, bvhs| {
                 let reuse = Reuse { sample: &own.policy.sample, search, searches_fast, refill: None };
-                pipeline.record_input(recorder, job, &[]);
+                pipeline.record_input(recorder, job);
                 pipeline.record_reuse(recorder, job, &mut own.cache, bvhs, &reuse)
             })?;
             let rows = self.expected_rows(&search);

@@ -26,8 +26,9 @@ impl Driver<'_> {
             found.stats.add_time(Stage::Upload, start.elapsed());
             let (count, mut resumes) = (points.len() as u32, false);
             loop {
-                let report =
-                    self.run_pipeline(Query::Winding(WindingDispatch { batch, count, resumes })).await?;
+                let report = self
+                    .run_pipeline(Query::Winding(WindingDispatch { batch, count, resumes, size: None }))
+                    .await?;
                 // After a rebuild the states name other nodes.
                 resumes = report.is_some();
                 if let Some(Report { status, .. }) = report {

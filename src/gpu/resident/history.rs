@@ -29,7 +29,7 @@ pub(crate) struct HistoryParams {
 pub(crate) type Renumbering = [Vec<u32>; 4];
 
 #[derive(Default)]
-pub(super) struct History {
+pub(crate) struct History {
     /// What the caller binds.
     pub previous: GrowableBuffer,
     sides: [GrowableBuffer; 2],
@@ -65,7 +65,7 @@ pub(super) fn check_fits(
 
 impl History {
     /// Comes after the status is `published`, for an output of `capacity` that [fits](check_fits).
-    pub fn record(
+    pub(super) fn record(
         &mut self,
         recorder: &mut Recorder<'_>,
         (job, tables): (&Job, &GrowableBuffer),
@@ -109,13 +109,7 @@ impl History {
         for side in &mut self.sides {
             let smaller = side.clone();
             if recorder.fit::<u32>(side, words) && self.words > 0 {
-                recorder.encoder.copy_buffer_to_buffer(
-                    smaller.get(),
-                    0,
-                    side.get(),
-                    0,
-                    4 * u64::from(self.words),
-                );
+                recorder.copy(&smaller, (side, 0), 4 * u64::from(self.words));
             }
         }
         self.words = self.words.max(words);

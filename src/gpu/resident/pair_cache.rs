@@ -9,6 +9,7 @@ use crate::gpu::bvh::{BvhSet, BvhSpec};
 use crate::gpu::layout::{BvhHeader, Status};
 use crate::gpu::pipeline::Pipeline;
 use crate::gpu::pipeline::cached::{Refill, Reuse};
+use crate::gpu::runtime::predicates::IF_LIST_GROWN;
 use crate::gpu::runtime::recorder::Recorder;
 use crate::job::Job;
 use crate::job::pair_cache::{MIN_MOVING, MotionSample};
@@ -19,7 +20,6 @@ const MAX_VERTICES_PER_MOVING: usize = 64;
 /// The list holds twice the output's capacity, and this many pairs for each vertex.
 const PAIRS_PER_VERTEX: u64 = 2;
 
-#[derive(Default)]
 pub(super) struct ResidentCache {
     pub cache: PairCache,
     estimator: CapacityEstimator,
@@ -28,6 +28,14 @@ pub(super) struct ResidentCache {
     tables: Revision,
     /// The last recording's.
     fill: Fill,
+}
+
+impl Default for ResidentCache {
+    fn default() -> Self {
+        let (mut cache, estimator, sample, tables, fill): (PairCache, _, _, _, _) = Default::default();
+        cache.bvhs = BvhSet::rebuilt_if(IF_LIST_GROWN);
+        Self { cache, estimator, sample, tables, fill }
+    }
 }
 
 impl ResidentCache {
@@ -48,7 +56,7 @@ impl ResidentCache {
     pub fn fill_sizes(&mut self, job: &Job, capacity: u32, limit: Capacity) -> BufferSizes {
         let part = &job.cached_part(job.margin);
         self.estimator.expect(part, capacity);
-        let mut sizes = self.estimator.buffer_sizes(part, &whole(part), limit);
+        let mut sizes = self.estimator.buffer_sizes(part, &Page::of(part), limit);
         let pairs = 2 * u64::from(capacity) + PAIRS_PER_VERTEX * job.input.vertices.len() as u64;
         sizes.capacity.pairs = pairs.min(limit.pairs.into()) as u32;
         sizes
@@ -64,7 +72,7 @@ impl ResidentCache {
         sizes: &BufferSizes,
     ) -> Result<Vec<BvhSpec>> {
         let part = &job.cached_part(job.margin);
-        let (page, wide_sizes) = (whole(part), sizes.with_twice_the_scratch());
+        let (page, wide_sizes) = (Page::of(part), sizes.with_twice_the_scratch());
         self.fill = self.cache.plan_fill(recorder, part, sizes.capacity.pairs)?;
         let refill = Refill {
             job: part,
@@ -91,10 +99,6 @@ impl ResidentCache {
     pub fn make_room(&mut self, job: &Job, sizes: &BufferSizes, status: &Status, headers: &[BvhHeader]) {
         let part = &job.cached_part(job.margin);
         self.cache.bvhs.rebuild_overflowed(part, headers);
-        self.estimator.review(part, &whole(part), sizes, status);
+        self.estimator.review(part, &Page::of(part), sizes, status);
     }
-}
-
-fn whole(job: &Job) -> Page {
-    Page::whole(0..job.traversals().len())
 }

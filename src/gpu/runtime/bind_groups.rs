@@ -8,12 +8,13 @@ use crate::gpu::kernels::Kernel;
 /// A group holds its buffers alive, so it is dropped after so many recordings without use.
 const MAX_IDLE: u64 = 16;
 
-type Key = (Kernel, Vec<(wgpu::Buffer, u64, Option<wgpu::BufferSize>)>);
+/// A buffer, an offset and a size.
+pub(super) type Binding = (wgpu::Buffer, u64, Option<wgpu::BufferSize>);
 
 #[derive(Default)]
 pub(crate) struct BindGroups {
     /// With the recording that last used each.
-    groups: HashMap<Key, (wgpu::BindGroup, u64)>,
+    groups: HashMap<(Kernel, Vec<Binding>), (wgpu::BindGroup, u64)>,
     recording: u64,
 }
 
@@ -33,18 +34,18 @@ impl BindGroups {
         device: &Device,
         kernel: Kernel,
         pipeline: &wgpu::ComputePipeline,
-        bindings: &[wgpu::BufferBinding<'_>],
+        bindings: Vec<Binding>,
     ) -> &wgpu::BindGroup {
-        let key = bindings.iter().map(|bound| (bound.buffer.clone(), bound.offset, bound.size)).collect();
-        let (group, used) = self.groups.entry((kernel, key)).or_insert_with(|| {
-            let entry = |(binding, bound): (u32, &_)| wgpu::BindGroupEntry {
-                binding,
-                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding::clone(bound)),
-            };
+        let (group, used) = self.groups.entry((kernel, bindings)).or_insert_with_key(|(_, bindings)| {
+            let entries =
+                (0..).zip(bindings).map(|(binding, &(ref buffer, offset, size))| wgpu::BindGroupEntry {
+                    binding,
+                    resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }),
+                });
             let descriptor = wgpu::BindGroupDescriptor {
                 label: Some("tangency"),
                 layout: &pipeline.get_bind_group_layout(0),
-                entries: &(0..).zip(bindings).map(entry).collect::<Vec<_>>(),
+                entries: &entries.collect::<Vec<_>>(),
             };
             (device.device.create_bind_group(&descriptor), 0)
         });

@@ -1,8 +1,9 @@
 //! A device, its compiled kernels, and its failures turned into errors.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
 
 use super::adapter_info::is_software;
 use super::limits::check_limits;
@@ -52,13 +53,28 @@ impl Device {
         Ok(opened)
     }
 
-    /// Compiles a kernel on first use.
-    pub(crate) fn pipeline(&self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
-        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(match compiled.entry(kernel) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => entry.insert(self.guarded(|| self.compile(kernel))?).clone(),
-        })
+    /// Compiles those that are used for the first time, on all threads.
+    pub(super) fn pipelines(
+        &self,
+        kernels: impl Iterator<Item = Kernel>,
+    ) -> Result<HashMap<Kernel, wgpu::ComputePipeline>> {
+        // Never held while compiling: a thread that waits for rayon may take up another scene's query.
+        let compiled = || self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut pipelines, mut missing, known) = (HashMap::new(), Vec::new(), compiled());
+        for kernel in kernels {
+            match known.get(&kernel) {
+                Some(pipeline) => drop(pipelines.insert(kernel, pipeline.clone())),
+                None if missing.contains(&kernel) => {}
+                None => missing.push(kernel),
+            }
+        }
+        drop(known);
+        let compile = |kernel| {
+            let pipeline = self.guarded(|| self.compile(kernel))?;
+            Ok((kernel, compiled().entry(kernel).or_insert(pipeline).clone()))
+        };
+        pipelines.extend(missing.into_par_iter().with_max_len(1).map(compile).collect::<Result<Vec<_>>>()?);
+        Ok(pipelines)
     }
 
     fn compile(&self, kernel: Kernel) -> wgpu::ComputePipeline {

@@ -4,6 +4,7 @@ pub(crate) mod adapter;
 pub(crate) mod adapter_info;
 mod bind_groups;
 pub(crate) mod buffer;
+mod commands;
 pub(crate) mod device;
 pub(crate) mod limits;
 pub(crate) mod params;

@@ -16,6 +16,7 @@ const MAX_KEPT: usize = 1 << 14;
 const MAX_PARAMS_SIZE: usize = 768;
 
 /// One set of parameters in a [`ParamStore`].
+#[derive(Clone)]
 pub(crate) struct Params {
     pub buffer: wgpu::Buffer,
     pub offset: u64,

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use wgpu::BufferUsages;
 
 use super::buffer::{GrowableBuffer, STORAGE};
+use super::commands::{Command, Workgroups};
 use super::device::Device;
 use crate::types::Stats;
 
@@ -22,7 +23,11 @@ pub(crate) const IF_FAST: u32 = 1;
 pub(crate) const IF_STALE: u32 = 2;
 pub(crate) const IF_WIDE: u32 = 4;
 pub(crate) const IF_NARROW: u32 = 8;
-const PREDICATES: usize = 4;
+/// A refit has left a BVH in need of a rebuild: one of the scene's, of the pair cache's, or of the solid meshes'.
+pub(crate) const IF_GROWN: u32 = 16;
+pub(crate) const IF_LIST_GROWN: u32 = 32;
+pub(crate) const IF_SOLID_GROWN: u32 = 64;
+const PREDICATES: usize = 7;
 
 /// How many of a recording's dispatches depend on each predicate.
 #[derive(Clone, Copy, Default)]
@@ -41,28 +46,42 @@ pub(super) struct Predicates {
     unset: GrowableBuffer,
     slots: HashMap<[u32; 2], usize>,
     arguments: [GrowableBuffer; PREDICATES],
+    /// A bit for each that this recording has unset.
+    in_use: u32,
     /// That of the dispatches which are being recorded.
     pub current: Option<u32>,
     pub counts: PredicatedCounts,
 }
 
 impl Predicates {
-    /// Comes before a recording's first use of any.
-    pub fn clear(&mut self, device: &Device, encoder: &mut wgpu::CommandEncoder, stats: &mut Stats) {
+    pub fn start(&mut self) {
+        (self.in_use, self.counts) = Default::default();
         if self.slots.len() > PREDICATE_SLOTS / 2 {
             (self.unset, self.slots) = Default::default();
         }
-        let size = (PREDICATE_SLOTS * SLOT_SIZE) as u64;
-        self.unset.fit(device, stats, size, STORAGE);
-        for arguments in &mut self.arguments {
-            arguments.fit(device, stats, size, STORAGE | BufferUsages::INDIRECT);
-            encoder.copy_buffer_to_buffer(self.unset.get(), 0, arguments.get(), 0, size);
-        }
     }
 
-    /// For the kernel that sets it.
-    pub fn buffer(&self, predicate: u32) -> &GrowableBuffer {
-        &self.arguments[predicate.ilog2() as usize]
+    /// A predicate's arguments. Its first use in a recording unsets it.
+    pub fn buffer(
+        &mut self,
+        predicate: u32,
+        device: &Device,
+        commands: &mut Vec<Command>,
+        stats: &mut Stats,
+    ) -> &GrowableBuffer {
+        let (arguments, size) =
+            (&mut self.arguments[predicate.ilog2() as usize], (PREDICATE_SLOTS * SLOT_SIZE) as u64);
+        if self.in_use & predicate == 0 {
+            self.in_use |= predicate;
+            self.unset.fit(device, stats, size, STORAGE);
+            arguments.fit(device, stats, size, STORAGE | BufferUsages::INDIRECT);
+            commands.push(Command::Copy {
+                from: (self.unset.get().clone(), 0),
+                to: (arguments.get().clone(), 0),
+                size,
+            });
+        }
+        arguments
     }
 
     /// Takes note of a dispatch, whose arguments may be indirect already.
@@ -72,13 +91,15 @@ impl Predicates {
         }
     }
 
-    /// Where the arguments of a dispatch of these workgroups lie, if there is a current predicate.
-    pub fn arguments(&mut self, device: &Device, groups: [u32; 2]) -> Option<(&GrowableBuffer, usize)> {
-        let (predicate, next) = (self.current?, self.slots.len());
-        let offset = *self.slots.entry(groups).or_insert(next) * SLOT_SIZE;
+    /// A dispatch of so many, which is indirect if there is a current predicate.
+    pub fn workgroups(&mut self, device: &Device, groups: [u32; 2]) -> Workgroups {
+        let (Some(predicate), next) = (self.current, self.slots.len()) else {
+            return Workgroups::Direct(groups);
+        };
+        let offset = (*self.slots.entry(groups).or_insert(next) * SLOT_SIZE) as u64;
         if self.slots.len() > next {
-            device.queue.write_buffer(self.unset.get(), offset as u64, bytemuck::bytes_of(&groups));
+            device.queue.write_buffer(self.unset.get(), offset, bytemuck::bytes_of(&groups));
         }
-        Some((self.buffer(predicate), offset))
+        Workgroups::Indirect((self.arguments[predicate.ilog2() as usize].get().clone(), offset))
     }
 }

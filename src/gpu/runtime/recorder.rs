@@ -1,23 +1,28 @@
 //! Records stages into a command encoder.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::bind_groups::BindGroups;
 use super::buffer::{GrowableBuffer, STORAGE};
+use super::commands::{self, Command, Workgroups};
 use super::device::Device;
 use super::params::{ParamStore, Params};
 use super::predicates::{PredicatedCounts, Predicates};
 use super::timestamps::{Timer, Timing};
 use crate::gpu::kernels::Kernel;
 use crate::gpu::kernels::constants::{DISPATCH_WIDTH, WORKGROUP};
-use crate::types::{Error, Result, Stage, Stats};
+use crate::types::{Result, Stage, Stats};
 
 /// The most work in one submit, counted in tests of two spheres and for the worst case. A watchdog resets
 /// a device after two seconds, and a small integrated GPU makes some 10^10 such tests in one.
 pub(crate) const SUBMIT_WORK: u64 = 1 << 31;
 /// That of an invocation which loads and stores a few values.
 const PLAIN_WORK: u64 = 16;
+/// Of a part's indirect arguments, as a `vec3<u32>` in an array.
+const PART_SIZE: usize = 16;
 
 /// What one recording after another reuses, and what the last one left for the host.
 pub(crate) struct RecorderState {
@@ -27,15 +32,27 @@ pub(crate) struct RecorderState {
     pub timer: Timer,
     /// To be submitted one by one, before the encoder. `None` if the submits are not ours to choose.
     earlier: Option<Vec<wgpu::CommandBuffer>>,
-    /// That of the encoder so far.
+    commands: Vec<Command>,
+    /// The indirect arguments of the parts of one dispatch after another.
+    part_groups: GrowableBuffer,
+    /// That of the last submit among the commands.
     work: u64,
 }
 
 impl Default for RecorderState {
     /// For recordings that are each submitted before the next is made. Long ones are cut into several submits.
     fn default() -> Self {
-        let (params, bind_groups, predicates, timer, work) = Default::default();
-        Self { params, bind_groups, predicates, timer, earlier: Some(Vec::new()), work }
+        let (params, bind_groups, predicates, timer, commands, part_groups, work) = Default::default();
+        Self {
+            params,
+            bind_groups,
+            predicates,
+            timer,
+            earlier: Some(Vec::new()),
+            commands,
+            part_groups,
+            work,
+        }
     }
 }
 
@@ -57,15 +74,12 @@ impl RecorderState {
 
 pub(crate) struct Recorder<'a> {
     pub device: &'a Device,
-    pub encoder: &'a mut wgpu::CommandEncoder,
     state: &'a mut RecorderState,
     stats: &'a mut Stats,
-    /// Why a kernel could not be compiled.
-    failure: Option<Error>,
 }
 
 impl Recorder<'_> {
-    /// Lets `record` add commands to `encoder`. Nothing is submitted and nothing waited for.
+    /// Lets `record` add commands to `encoder`. Nothing is submitted and nothing waited for, and nothing added if it fails.
     pub fn record<T>(
         device: &Device,
         encoder: &mut wgpu::CommandEncoder,
@@ -74,7 +88,8 @@ impl Recorder<'_> {
         stats: &mut Stats,
         record: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
     ) -> Result<T> {
-        (state.work, state.predicates.counts) = Default::default();
+        state.work = 0;
+        state.predicates.start();
         state.params.start();
         state.bind_groups.start();
         if stats.buffers_allocated > 0 {
@@ -82,12 +97,15 @@ impl Recorder<'_> {
         }
         let result = device.guarded(|| {
             state.timer.start(device, timing, stats);
-            let mut recorder = Recorder { device, encoder, state, stats, failure: None };
-            let result = record(&mut recorder);
-            let failure = recorder.failure;
-            state.params.send(device);
-            state.timer.resolve(device, encoder);
-            failure.map_or(result, Err)
+            let result = record(&mut Recorder { device, state, stats });
+            let RecorderState { params, bind_groups, timer, earlier, commands, .. } = state;
+            let (commands, value) = (std::mem::take(commands), result?);
+            params.send(device);
+            let finished = commands::encode(commands, device, encoder, bind_groups, timer)?;
+            if let Some(earlier) = earlier {
+                earlier.extend(finished);
+            }
+            Ok(value)
         });
         // A bind group that was made during a failure may be invalid.
         result.inspect_err(|_| state.bind_groups.clear())?
@@ -109,22 +127,32 @@ impl Recorder<'_> {
     }
 
     pub fn clear<const N: usize>(&mut self, buffers: [&GrowableBuffer; N]) {
-        buffers.into_iter().for_each(|buffer| self.encoder.clear_buffer(buffer.get(), 0, None));
+        self.state.commands.extend(buffers.map(|buffer| Command::Clear((buffer.get().clone(), 0), None)));
     }
 
-    /// Comes before a recording's first use of a predicate.
-    pub fn clear_predicates(&mut self) {
-        self.state.predicates.clear(self.device, self.encoder, self.stats);
+    pub fn clear_words(&mut self, buffer: &GrowableBuffer, words: Range<u32>) {
+        let [offset, size] = [words.start, words.end - words.start].map(|words| 4 * u64::from(words));
+        self.state.commands.push(Command::Clear((buffer.get().clone(), offset), Some(size)));
+    }
+
+    /// From the start of one buffer to an offset in another, in bytes.
+    pub fn copy(&mut self, from: &GrowableBuffer, (to, offset): (&GrowableBuffer, u64), size: u64) {
+        let (from, to) = ((from.get().clone(), 0), (to.get().clone(), offset));
+        self.state.commands.push(Command::Copy { from, to, size });
     }
 
     /// What the kernel that sets a predicate binds.
-    pub fn predicate(&self, predicate: u32) -> GrowableBuffer {
-        self.state.predicates.buffer(predicate).clone()
+    pub fn predicate(&mut self, predicate: u32) -> GrowableBuffer {
+        let RecorderState { predicates, commands, .. } = self.state;
+        predicates.buffer(predicate, self.device, commands, self.stats).clone()
     }
 
     /// The dispatches that `record` adds run only if the device has set the `predicate`. Those that are indirect already must
     /// be empty unless it has. Copies and clears always run.
     pub fn predicated(&mut self, predicate: Option<u32>, record: impl FnOnce(&mut Self)) {
+        if let Some(predicate) = predicate {
+            self.predicate(predicate);
+        }
         let outer = std::mem::replace(&mut self.state.predicates.current, predicate);
         record(self);
         self.state.predicates.current = outer;
@@ -148,6 +176,12 @@ impl Recorder<'_> {
         self.state.params.add(self.device, self.stats, params)
     }
 
+    /// Replaces a field of some parameters by a value that a kernel has written.
+    pub fn overwrite<T>(&mut self, params: &Params, field: usize, from: &GrowableBuffer) {
+        let (from, to) = ((from.get().clone(), 0), (params.buffer.clone(), params.offset + field as u64));
+        self.state.commands.push(Command::Copy { from, to, size: size_of::<T>() as u64 });
+    }
+
     /// Cuts a dispatch into parts that each fit a submit. It has at most `invocations`, each of at most `work`.
     /// `params` gives those of the part that starts at an invocation; spare invocations must do nothing.
     pub fn parts<'b, P: Pod>(
@@ -164,23 +198,29 @@ impl Recorder<'_> {
                 params: self.params(params(0)),
                 size: whole,
                 work: work * u64::from(invocations),
+                cut: None,
             }];
+        }
+        let mut cut = None;
+        if let Size::Indirect(_, offset) = whole {
+            let (count, mut groups) =
+                (invocations.div_ceil(each), std::mem::take(&mut self.state.part_groups));
+            self.fit_as(&mut groups, u64::from(count) * PART_SIZE as u64, BufferUsages::INDIRECT);
+            self.state.part_groups = groups;
+            cut = Some(self.params([offset as u32 / 4, each / WORKGROUP, count, 0]));
         }
         let part = |first| {
             let count = each.min(invocations - first);
-            Part {
-                params: self.params(params(first)),
-                size: Size::Threads(count),
-                work: work * u64::from(count),
-            }
+            let size = if cut.is_some() { whole } else { Size::Threads(count) };
+            Part { params: self.params(params(first)), size, work: work * u64::from(count), cut: cut.clone() }
         };
         (0..invocations).step_by(each as usize).map(part).collect()
     }
 
     /// Starts dispatches whose time counts towards `stage`.
     pub fn stage(&mut self, stage: Stage) -> Pass<'_> {
-        let Self { device, encoder, state, stats, failure } = self;
-        Pass { open: None, stage, device, encoder, state, stats, failure }
+        let Self { device, state, stats } = self;
+        Pass { stage, device, state, stats }
     }
 }
 
@@ -229,17 +269,15 @@ pub(crate) struct Part<'a> {
     pub params: Params,
     size: Size<'a>,
     work: u64,
+    /// If `size` is that of an indirect whole: for the kernel that cuts it, so that no part runs more than was planned.
+    cut: Option<Params>,
 }
 
 pub(crate) struct Pass<'a> {
-    /// Begun by the first dispatch. The encoder is locked until it is dropped.
-    open: Option<wgpu::ComputePass<'static>>,
     stage: Stage,
     device: &'a Device,
-    encoder: &'a mut wgpu::CommandEncoder,
     state: &'a mut RecorderState,
     stats: &'a mut Stats,
-    failure: &'a mut Option<Error>,
 }
 
 impl Pass<'_> {
@@ -251,66 +289,49 @@ impl Pass<'_> {
             Size::Indirect(..) => 0,
         };
         self.reserve_work(PLAIN_WORK * invocations);
-        self.encode(kernel, size, bindings);
+        self.add(kernel, size, bindings);
     }
 
     /// `bindings` are those after the parameters.
     pub fn dispatch_parts(&mut self, kernel: Kernel, parts: &[Part<'_>], bindings: &[&dyn Bind]) {
-        for Part { params, size, work } in parts {
+        let groups = self.state.part_groups.clone();
+        if let [Part { size: Size::Indirect(whole, _), cut: Some(cut), .. }, ..] = parts {
+            // It always runs, or the parts would keep the sizes of another dispatch's.
+            let predicate = self.state.predicates.current.take();
+            self.add(Kernel::Parts, Size::Threads(parts.len() as u32), &[cut, *whole, &groups]);
+            self.state.predicates.current = predicate;
+        }
+        for (place, Part { params, size, work, cut }) in parts.iter().enumerate() {
             self.reserve_work(*work);
-            self.encode(kernel, *size, &[&[params as &dyn Bind], bindings].concat());
+            let size = if cut.is_some() { Size::Indirect(&groups, place * PART_SIZE) } else { *size };
+            self.add(kernel, size, &[&[params as &dyn Bind], bindings].concat());
         }
     }
 
     /// Ends the submit if so much more work would take it beyond [`SUBMIT_WORK`].
     fn reserve_work(&mut self, work: u64) {
-        let RecorderState { earlier, timer, work: so_far, .. } = self.state;
-        if let Some(earlier) = earlier.as_mut().filter(|_| *so_far > 0 && *so_far + work > SUBMIT_WORK) {
-            self.open = None;
-            timer.resolve(self.device, self.encoder);
-            earlier.push(std::mem::replace(self.encoder, self.device.encoder()).finish());
+        let RecorderState { earlier, commands, work: so_far, .. } = self.state;
+        if earlier.is_some() && *so_far > 0 && *so_far + work > SUBMIT_WORK {
+            commands.push(Command::EndSubmit);
             *so_far = 0;
         }
         *so_far += work;
     }
 
-    fn encode(&mut self, kernel: Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
-        let pipeline = match self.device.pipeline(kernel) {
-            Ok(pipeline) => pipeline,
-            Err(error) => return *self.failure = Some(error),
-        };
-        let bindings: Vec<_> = bindings.iter().map(|bound| bound.binding()).collect();
-        let group = self.state.bind_groups.get(self.device, kernel, &pipeline, &bindings);
-        if self.state.timer.timing == Timing::Kernels {
-            self.open = None;
-        }
-        let pass = self.open.get_or_insert_with(|| {
-            let timestamp_writes = self.state.timer.time_pass(self.device, self.stage, kernel);
-            let descriptor = wgpu::ComputePassDescriptor { label: Some(self.stage.name()), timestamp_writes };
-            self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
-        });
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, group, &[]);
+    fn add(&mut self, kernel: Kernel, size: Size<'_>, bindings: &[&dyn Bind]) {
+        let RecorderState { predicates, commands, .. } = self.state;
         self.stats.dispatches += 1;
-        self.state.predicates.count_dispatch();
-
-        let rows = |groups: u32| (groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH));
-        let (width, height) = match size {
-            Size::Row(groups) => (groups, 1),
-            Size::Groups(groups) => rows(groups),
-            Size::Threads(threads) => rows(threads.div_ceil(WORKGROUP)),
-            Size::Indirect(buffer, offset) => {
-                return pass.dispatch_workgroups_indirect(buffer.get(), offset as u64);
-            }
+        predicates.count_dispatch();
+        let mut direct = |groups| predicates.workgroups(self.device, groups);
+        let rows = |groups: u32| [groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH)];
+        let workgroups = match size {
+            Size::Row(groups) => direct([groups, 1]),
+            Size::Groups(groups) => direct(rows(groups)),
+            Size::Threads(threads) => direct(rows(threads.div_ceil(WORKGROUP))),
+            Size::Indirect(buffer, offset) => Workgroups::Indirect((buffer.get().clone(), offset as u64)),
         };
-        match self.state.predicates.arguments(self.device, [width, height]) {
-            Some((buffer, offset)) => pass.dispatch_workgroups_indirect(buffer.get(), offset as u64),
-            None => pass.dispatch_workgroups(width, height, 1),
-        }
+        let bindings = bindings.iter().map(|bound| bound.binding());
+        let bindings = bindings.map(|bound| (bound.buffer.clone(), bound.offset, bound.size)).collect();
+        commands.push(Command::Dispatch { kernel, stage: self.stage, workgroups, bindings });
     }
-}
-
-/// Its only effect is on the borrow checker, which then keeps the encoder from other use while a pass may be open.
-impl Drop for Pass<'_> {
-    fn drop(&mut self) {}
 }

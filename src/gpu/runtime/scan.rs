@@ -22,8 +22,7 @@ impl Counts {
     }
 
     pub fn clear(&self, recorder: &mut Recorder<'_>) {
-        let size = u64::from(self.blocks * SCAN_BLOCK) * size_of::<u32>() as u64;
-        recorder.encoder.clear_buffer(self.values.get(), 0, Some(size));
+        recorder.clear_words(&self.values, 0..self.blocks * SCAN_BLOCK);
     }
 
     pub fn scan(&self, pass: &mut Pass<'_>) {

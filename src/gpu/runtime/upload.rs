@@ -72,6 +72,11 @@ impl Uploaded {
         edited.update(device, input, stats).map(|()| *self = edited)
     }
 
+    /// The same input, with other tables.
+    pub fn with_tables(&self, tables: &GrowableBuffer) -> Self {
+        Self { input: self.input.clone(), tables: tables.clone(), ..Self::default() }
+    }
+
     /// Puts any periodic cells after the tables. It goes through the encoder, so that recordings which share a submit
     /// can each have their own.
     pub fn record_cells(&mut self, recorder: &mut Recorder<'_>, input: &Input) {
@@ -84,7 +89,7 @@ impl Uploaded {
             *held = words;
         }
         let [offset, size] = [&input.tables.words, &*held].map(|words| size_of_val(&words[..]) as u64);
-        recorder.encoder.copy_buffer_to_buffer(source.get(), 0, self.tables.get(), offset, size);
+        recorder.copy(source, (&self.tables, offset), size);
     }
 }
 

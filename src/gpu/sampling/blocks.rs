@@ -17,9 +17,9 @@ use crate::gpu::broadphase::{Search, TraversalBuffers};
 use crate::gpu::kernels::constants::CANDIDATES_EACH;
 use crate::gpu::kernels::{Kernel, Space};
 use crate::gpu::layout::{Plan, SPLIT_ROUNDS, SearchParams, WorkItem};
-use crate::gpu::narrowphase::{self, PairBuffers};
+use crate::gpu::narrowphase::{self, PairBuffers, queue};
 use crate::gpu::runtime::buffer::GrowableBuffer;
-use crate::gpu::runtime::recorder::{Part, Pass, Recorder, Size};
+use crate::gpu::runtime::recorder::{Recorder, Size};
 use crate::gpu::runtime::upload;
 use crate::gpu::stage::StageInput;
 use crate::job::sampling::blocks::{Batch, Draw, Partition};
@@ -107,7 +107,7 @@ impl BlockBuffers {
             let item_words =
                 (size_of::<[WorkItem; SPLIT_ROUNDS]>() / size_of::<u32>()) as u32 * capacity.work;
             recorder.fit::<u32>(&mut buffers.work, words.len() as u32 + item_words);
-            recorder.fit::<ContactKey>(&mut buffers.queue, 2 * capacity.queue + draw_count + 1);
+            recorder.fit::<ContactKey>(&mut buffers.queue.candidates, 2 * capacity.queue + draw_count + 1);
             upload::write(recorder.device, &buffers.work, 0, cast_slice(&words));
 
             let page = &Page {
@@ -129,12 +129,24 @@ impl BlockBuffers {
                 doubtful_capacity: search.doubtful_capacity,
                 ..stage.search_params()
             };
-            let charge = |pass: &mut Pass<'_>, _, parts: &[Part<'_>]| {
-                let kernel = Kernel::SampleCharge { space: Space::of(job) };
-                pass.dispatch_parts(
-                    kernel,
-                    parts,
-                    &[&output.plan, &buffers.queue, &uploaded.input, &uploaded.tables, &self.ledger],
+            let charge = |recorder: &mut Recorder<'_>, _, values| {
+                let parts = queue::parts(
+                    recorder,
+                    &output.plan,
+                    values,
+                    CANDIDATES_EACH,
+                    narrowphase::pair_work(job),
+                );
+                recorder.stage(Stage::Traversal).dispatch_parts(
+                    Kernel::SampleCharge { space: Space::of(job) },
+                    &parts,
+                    &[
+                        &output.plan,
+                        &buffers.queue.candidates,
+                        &uploaded.input,
+                        &uploaded.tables,
+                        &self.ledger,
+                    ],
                 );
             };
             if !page.queries.is_empty() {
@@ -158,7 +170,7 @@ impl BlockBuffers {
                 Candidates::Held { traversal, count, capacity, is_taken } => {
                     let flags: Vec<_> =
                         is_taken.iter().chain([&false]).map(|&is_taken| u64::from(is_taken)).collect();
-                    let queue = &self.traversals[traversal].queue;
+                    let queue = &self.traversals[traversal].queue.candidates;
                     upload::write(
                         recorder.device,
                         queue,
@@ -188,7 +200,7 @@ impl BlockBuffers {
             });
             let plan = recorder.params(Plan { queue_count: count, ..Plan::default() });
             let kernel = narrowphase::kernel(job, kind, false);
-            output.record_tests(&mut recorder.stage(Stage::Traversal), stage, kernel, &parts, (&plan, queue));
+            queue::dispatch(recorder, stage, kernel, &parts, (&plan, queue), &output.keys);
         }
     }
 }

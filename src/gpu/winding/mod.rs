@@ -33,6 +33,9 @@ pub(crate) struct WindingParams {
     /// The first point of this part of a dispatch, and how many there are in all.
     pub first: u32,
     pub count: u32,
+    /// Whether a point in a closed mesh gets a second ray if the first cannot decide.
+    pub retries: u32,
+    pub unused: [u32; 3],
 }
 
 /// How far a point's test has come. All zeros are its start.
@@ -59,6 +62,8 @@ pub(crate) struct WindingDispatch<'a> {
     pub count: u32,
     /// Whether it goes on from the states and the clusters of the last.
     pub resumes: bool,
+    /// If only the device knows how many there are: the dispatch for them. `count` is then the most.
+    pub size: Option<Size<'a>>,
 }
 
 impl WindingBuffers {
@@ -66,7 +71,7 @@ impl WindingBuffers {
         &mut self,
         recorder: &mut Recorder<'_>,
         StageInput { job, uploaded, bvhs: BvhSet { headers, nodes, ids, .. }, specs, status }: StageInput<'_>,
-        &WindingDispatch { batch, count, resumes }: &WindingDispatch<'_>,
+        &WindingDispatch { batch, count, resumes, size }: &WindingDispatch<'_>,
     ) {
         let (Self { points, states, clusters }, mut cluster_count) = (self, 0);
         let describe = |number: usize| {
@@ -81,6 +86,7 @@ impl WindingBuffers {
                 bvh,
                 triangles: set.count,
                 count,
+                retries: size.is_some().into(),
                 ..WindingParams::default()
             };
             let levels = if has_holes { set.count.ilog2() / CLUSTER_BITS } else { 0 };
@@ -105,8 +111,9 @@ impl WindingBuffers {
                     &[&params, ids, &uploaded.input, &uploaded.tables, clusters],
                 );
             }
-            let parts = recorder
-                .parts(Size::Threads(count), count, MAX_WORK, |first| WindingParams { first, ..values });
+            let parts = recorder.parts(size.unwrap_or(Size::Threads(count)), count, MAX_WORK, |first| {
+                WindingParams { first, ..values }
+            });
             recorder.stage(Stage::Traversal).dispatch_parts(
                 Kernel::WindingLocate,
                 &parts,

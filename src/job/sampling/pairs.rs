@@ -175,6 +175,7 @@ pub(crate) struct Round {
     pub eagerness: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct Sampling {
     pub budget: u64,
     pub seed: [u32; 2],

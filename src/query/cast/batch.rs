@@ -7,13 +7,9 @@ use crate::bodies::validate::{self, AXES};
 use crate::bodies::{COPY_BLOCK, OrientedBox};
 use crate::cpu::sort_into;
 use crate::geometry::real::widen;
-use crate::job::cast::QueryShape;
+use crate::job::cast::{MIN_SORTED, PackedRay, QueryShape, UNLIMITED};
 use crate::types::{Element, Error, FeatureKind, MAX_COORDINATE, Result, memory};
 
-/// Beyond any two points in range.
-const UNLIMITED: f32 = 8.0 * MAX_COORDINATE;
-/// Fewer than this share too little of the BVH to gain from an order.
-const MIN_SORTED: usize = 1 << 12;
 /// A key has so many bits for each axis of the origin, and for each of the direction.
 const PLACE_BITS: u32 = 4;
 const DIRECTION_BITS: u32 = 3;
@@ -27,6 +23,30 @@ pub(crate) fn load(
     worlds: &[u32],
 ) -> Result<()> {
     load_with(query_shapes, count, given, is_cast, |query_shape| ready(query_shape, is_cast, worlds))
+}
+
+/// As [`load`], for a GPU, which sorts rays itself. Returns their world, unless some are not plain rays of one world.
+pub(super) fn pack_rays(
+    rays: &mut Vec<PackedRay>,
+    count: usize,
+    given: impl Fn(usize) -> QueryShape + Sync,
+    worlds: &[u32],
+) -> Result<Option<u32>> {
+    check_count(count)?;
+    let world = given(0).world;
+    let Some(rank) = worlds.binary_search(&world).ok().filter(|_| given(0).is_thin()) else {
+        return Ok(None);
+    };
+    memory::resize_for_overwrite(rays, count)?;
+    let are_plain = rays.par_chunks_mut(COPY_BLOCK).enumerate().all(|(block, rays)| {
+        rays.iter_mut().zip(block * COPY_BLOCK..).fold(true, |are_plain, (ray, index)| {
+            let own @ QueryShape { origin, mask, .. } = given(index);
+            *ray =
+                PackedRay { origin, reach: finite_reach(&own), direction: unit_direction(&own).into(), mask };
+            are_plain & own.is_thin() & (own.world == world) & is_plain(&own, true)
+        })
+    });
+    Ok(are_plain.then_some(rank as u32))
 }
 
 /// Points and spheres in the same order, with their worlds as given.
@@ -83,11 +103,22 @@ fn check_count(count: usize) -> Result<()> {
     Ok(())
 }
 
+#[inline]
+fn unit_direction(query_shape: &QueryShape) -> Vec3 {
+    let direction = widen(query_shape.direction());
+    (direction * direction.length_recip()).as_vec3()
+}
+
+#[inline]
+fn finite_reach(query_shape: &QueryShape) -> f32 {
+    query_shape.reach.abs().min(UNLIMITED)
+}
+
 fn ready(query_shape: &mut QueryShape, is_cast: bool, worlds: &[u32]) {
     if is_cast {
-        query_shape.direction = widen(query_shape.direction()).normalize().as_vec3().extend(0.0).into();
+        query_shape.direction = unit_direction(query_shape).extend(0.0).into();
     }
-    query_shape.reach = query_shape.reach.abs().min(UNLIMITED);
+    query_shape.reach = finite_reach(query_shape);
     (query_shape.world, query_shape.mask) =
         worlds.binary_search(&query_shape.world).map_or((0, 0), |world| (world as u32, query_shape.mask));
 }
@@ -141,6 +172,7 @@ fn key(place: Vec3, direction: Vec3) -> u32 {
 }
 
 /// A quick test that most valid query shapes pass, and no other.
+#[inline]
 fn is_plain(query_shape: &QueryShape, is_cast: bool) -> bool {
     let [origin, other, direction] = [query_shape.origin, query_shape.other, query_shape.direction()]
         .map(|vector| Vec3::from(vector).abs().element_sum());

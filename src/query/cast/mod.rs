@@ -12,16 +12,19 @@ pub use shapes::{Cast, HitQuery, Probe};
 
 use super::context::QueryContext;
 use super::support::{self, Aspect};
-use crate::job::cast::{CastBatch, HitMode, MAX_NEAREST, QueryShape};
+use crate::job::cast::{CastBatch, HitMode, MAX_NEAREST, MIN_SORTED, PackedRay, QueryShape, Rays};
 use crate::job::{Job, Work};
 use crate::runner::{Launch, no_host_step};
 use crate::types::{Error, Pending, Result, Stage};
 
 const _: () = assert!(MAX_NEAREST == 128, "the message gives it");
 
-/// Keeps the last batch's query shapes, for their memory.
+/// Keeps the last batch, for its memory.
 #[derive(Default)]
-pub(crate) struct Caster(Arc<Vec<QueryShape>>);
+pub(crate) struct Caster {
+    query_shapes: Arc<Vec<QueryShape>>,
+    rays: Arc<Vec<PackedRay>>,
+}
 
 impl Caster {
     pub fn cast(
@@ -115,17 +118,26 @@ impl Caster {
     ) -> Result<Job> {
         support::check(&[Aspect::Cast], &context.bodies, &output)?;
         let worlds = &context.bodies.lay_out()?.worlds;
+        let mut batch =
+            CastBatch { wanted, is_cast, ..CastBatch::of_probes(Arc::default(), Vec::new(), mode) };
         // A query in flight keeps the old ones.
-        let mut loaded = Arc::into_inner(std::mem::take(&mut self.0)).unwrap_or_default();
-        batch::load(&mut loaded, count, query_shape, is_cast, worlds)?;
-        self.0 = Arc::new(loaded);
-        let batch = CastBatch {
-            query_shapes: Arc::clone(&self.0),
-            sets: context.bodies.cast_targets(),
-            mode,
-            wanted,
-            is_cast,
-        };
+        if is_cast && wanted == 1 && count >= MIN_SORTED && context.runner.device().is_some() {
+            let mut rays = Arc::into_inner(std::mem::take(&mut self.rays)).unwrap_or_default();
+            let world = batch::pack_rays(&mut rays, count, &query_shape, worlds)?;
+            self.rays = Arc::new(rays);
+            batch.rays = world.map(|world| Rays { packed: Arc::clone(&self.rays), world });
+        }
+        if batch.rays.is_none() {
+            let mut loaded = Arc::into_inner(std::mem::take(&mut self.query_shapes)).unwrap_or_default();
+            batch::load(&mut loaded, count, query_shape, is_cast, worlds)?;
+            self.query_shapes = Arc::new(loaded);
+            batch.query_shapes = Arc::clone(&self.query_shapes);
+        }
+        batch.sets = context.bodies.cast_targets();
+        batch.is_thin = is_cast
+            && context.runner.device().is_some()
+            && context.bodies.has_only_thin_faces()
+            && batch.query_shapes.iter().all(QueryShape::is_thin);
         context.job(Work::Cast(batch), 0.0, output)
     }
 }

@@ -18,7 +18,13 @@ impl SweepQuery {
     pub fn new() -> Self {
         Self {
             contacts: ContactQuery::new(),
-            sweep: Sweep { purpose: Purpose::Impacts, steps: 128, resting_fraction: 0.1, has_modes: false },
+            sweep: Sweep {
+                purpose: Purpose::Impacts,
+                steps: 128,
+                resting_fraction: 0.1,
+                has_modes: false,
+                has_fallback: true,
+            },
             max_turn: 0.1,
         }
     }

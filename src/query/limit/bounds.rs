@@ -6,14 +6,9 @@ use glam::{Vec3, Vec4};
 
 use crate::bodies::BodyStore;
 use crate::bodies::boxes::CORNERS;
+use crate::job::limit::{BOUND_SHARE, FLUSHED_GAP, GAP_TOLERANCE};
 use crate::query::contacts::Contacts;
 use crate::types::{Error, FeatureKind, Result, memory};
-
-/// Each of two features may close this share of their distance, so a tenth is left.
-const SHARE: f32 = 0.45;
-/// Twice the tolerance of a gap in docs/library.md, which also covers the rounding here.
-const GAP_TOLERANCE: f32 = 2e-5;
-const FLUSHED_GAP: f32 = 2e-30;
 
 pub(crate) fn displacement_bounds(bodies: &BodyStore, contacts: &Contacts) -> Result<Vec<f32>> {
     let Some(((margin, altered), geometry)) = contacts.complete_at.zip(contacts.geometry()) else {
@@ -53,7 +48,7 @@ pub(crate) fn displacement_bounds(bodies: &BodyStore, contacts: &Contacts) -> Re
     }
     for (vertex, bound) in bounds.iter_mut().enumerate() {
         // The caller's new position is rounded too.
-        *bound = (SHARE * *bound - f32::EPSILON * position(vertex).abs().max_element()).max(0.0);
+        *bound = (BOUND_SHARE * *bound - f32::EPSILON * position(vertex).abs().max_element()).max(0.0);
     }
     Ok(bounds)
 }

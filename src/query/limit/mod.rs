@@ -19,18 +19,12 @@ use super::contacts::{Contacts, Detail};
 use super::context::QueryContext;
 use super::support::{self, Aspect};
 use crate::job::ccd::Purpose;
+use crate::job::limit::{BACK_OFF, MIN_FRACTION, SLOWDOWNS};
 use crate::job::{FIXED_SETS, Found, Job, Output};
 use crate::runner::{Launch, Runner};
 use crate::types::{ContactKey, Impact, Pending, Pool, Result, Revision, STUCK, Stats, memory};
 use motion::Motion;
 use tangles::Tangles;
-
-/// A vertex that is hit keeps this share of the motion that is safe, which leaves its neighbours room to change theirs.
-const BACK_OFF: f32 = 0.8;
-/// It is slowed so many times before it is frozen.
-const SLOWDOWNS: u8 = 3;
-/// A smaller fraction counts as none. Step after step of those would close a gap to nothing.
-const MIN_FRACTION: f32 = 1.0 / 1024.0;
 
 /// Keeps the BVHs of the repeated sweeps from query to query.
 #[derive(Clone, Default)]

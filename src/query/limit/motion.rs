@@ -9,10 +9,9 @@ use crate::geometry::ccd::advancement::PairMotion;
 use crate::geometry::ccd::exact::time_of_impact;
 use crate::geometry::distance::sphere::Sphere;
 use crate::job::ccd::IS_FIXED;
+use crate::job::limit::SHARE_BITS;
 use crate::job::{Job, Placement};
 use crate::types::{ContactKey, Result, memory};
-
-const SHARE_BITS: i32 = 6;
 
 pub(super) struct Motion {
     starts: Arc<Vec<Sphere>>,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Earlier;
 use super::time_budget::{FIRST_BUDGET, Frame, TimeBudget};
 use crate::job::sampling::pairs::Parts;
-use crate::types::{Estimate, Random, Stats};
+use crate::types::{Error, Estimate, Random, Result, Stats};
 
 /// What a [`Sampler`] draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -89,6 +89,16 @@ impl Sampler {
     /// Changes the budget, and keeps what was found.
     pub fn set_budget(&mut self, budget: u64) {
         self.budget = budget;
+    }
+
+    /// Its budget and seed, for frames that stay on a GPU.
+    pub(crate) fn for_device(&self) -> Result<(u64, [u32; 2])> {
+        if self.time.is_some() || self.method == SamplingMethod::Pairs {
+            return Err(Error::Unsupported {
+                what: "sampling by time or pair by pair, with the results left on the GPU,",
+            });
+        }
+        Ok((self.budget, self.frame_seed()))
     }
 
     fn with_parts(self, change: impl FnOnce(Parts) -> Parts) -> Self {

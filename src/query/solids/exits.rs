@@ -44,13 +44,7 @@ impl Solids {
             &(0..meshes.len() as u32).collect::<Vec<_>>(),
         )?;
         let sets = (0..self.snapshot.sets.len()).filter(|&set| self.snapshot.sets[set].count > 0).collect();
-        let batch = CastBatch {
-            query_shapes: Arc::new(query_shapes),
-            sets,
-            mode: HitMode::Nearest,
-            wanted: 1,
-            is_cast: false,
-        };
+        let batch = CastBatch::of_probes(Arc::new(query_shapes), sets, HitMode::Nearest);
         let job = self.job(Work::Cast(batch));
         let mut found = self.runners.meshes.launch(self.launch, Ok(job), no_host_step).await?;
         self.stats.add(&found.stats);

@@ -75,31 +75,42 @@ pub fn whole_frame(scene: &mut Scene, contacts: &mut ResidentContacts) -> Reside
     panic!("making room does not end");
 }
 
-/// Records the decoder, by the status's own dispatch, and returns the buffer that it fills.
-pub fn decode(encoder: &mut wgpu::CommandEncoder, contacts: &ResidentContacts) -> wgpu::Buffer {
-    static KERNEL: LazyLock<wgpu::ComputePipeline> = LazyLock::new(|| {
-        let source = wgpu::ShaderSource::Wgsl([CONTACTS_WGSL, DECODER].concat().into());
-        GPU.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: None,
-            module: &GPU.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        })
-    });
-    let rows = buffer(&vec![Row { pair: [u32::MAX; 3], ..Row::zeroed() }; contacts.capacity() as usize]);
+pub fn kernel(sources: &[&str]) -> wgpu::ComputePipeline {
+    let source = wgpu::ShaderSource::Wgsl(sources.concat().into());
+    GPU.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &GPU.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    })
+}
+
+/// The first buffer is a status, and gives the size of the dispatch.
+pub fn dispatch(
+    encoder: &mut wgpu::CommandEncoder,
+    kernel: &wgpu::ComputePipeline,
+    buffers: &[&wgpu::Buffer],
+) {
     let entries: Vec<_> = (0..)
-        .zip([contacts.status(), contacts.keys(), contacts.geometry(), &rows])
+        .zip(buffers)
         .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
         .collect();
-    let layout = &KERNEL.get_bind_group_layout(0);
+    let layout = &kernel.get_bind_group_layout(0);
     let group =
         GPU.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
     let mut pass = encoder.begin_compute_pass(&Default::default());
-    pass.set_pipeline(&KERNEL);
+    pass.set_pipeline(kernel);
     pass.set_bind_group(0, &group, &[]);
-    pass.dispatch_workgroups_indirect(contacts.status(), 0);
+    pass.dispatch_workgroups_indirect(buffers[0], 0);
+}
+
+/// Records the decoder, and returns the buffer that it fills.
+pub fn decode(encoder: &mut wgpu::CommandEncoder, contacts: &ResidentContacts) -> wgpu::Buffer {
+    static KERNEL: LazyLock<wgpu::ComputePipeline> = LazyLock::new(|| kernel(&[CONTACTS_WGSL, DECODER]));
+    let rows = buffer(&vec![Row { pair: [u32::MAX; 3], ..Row::zeroed() }; contacts.capacity() as usize]);
+    dispatch(encoder, &KERNEL, &[contacts.status(), contacts.keys(), contacts.geometry(), &rows]);
     rows
 }
 

@@ -22,6 +22,8 @@ fn retest(first: u32, wanted: u32) -> vec2<u32> {
         } else {
             verdict = classify(key_kind(key), pair, params.margin);
         }
+        // A particle that is switched off has a negative radius.
+        verdict.possible &= pair.radii >= 0.0;
         verdicts |= vec2(u32(verdict.possible), u32(verdict.possible && !verdict.certain)) << vec2(i);
     }
     return verdicts;

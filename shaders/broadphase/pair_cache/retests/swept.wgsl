@@ -15,19 +15,34 @@ fn is_candidate(key: U64) -> bool {
     return aabbs_overlap(grow(aabb_of(corners.a.xyy), params.primitive_margin), aabb_of(corners.b));
 }
 
+// The workgroup's pairs that outlast the first steps, by their place among its own, and each invocation's that are still open.
+var<workgroup> requeued: array<u32, WORKGROUP * CANDIDATES_EACH>;
+var<workgroup> requeued_count: atomic<u32>;
+var<workgroup> open_pairs: array<atomic<u32>, WORKGROUP>;
+
+// Every invocation must call this. Those that outlast the first steps are shared out evenly, and start again.
 fn retest(first: u32, wanted: u32) -> vec2<u32> {
-    var open = 0u;
+    let lane = first / CANDIDATES_EACH % WORKGROUP;
+    let base = first - lane * CANDIDATES_EACH;
+    var candidates = 0u;
     for (var bits = wanted; bits != 0u; bits &= bits - 1u) {
-        open |= u32(is_candidate(key_at(first + firstTrailingBit(bits)))) << firstTrailingBit(bits);
+        candidates |= u32(is_candidate(key_at(first + firstTrailingBit(bits)))) << firstTrailingBit(bits);
     }
-    pair_tests = countOneBits(open);
-    // Most are clear after a few steps. The rest start again together, so that few invocations idle.
-    for (var round = u32(params.sweep_steps <= FIRST_STEPS); round < 2u; round++) {
-        for (var bits = open; bits != 0u; bits &= bits - 1u) {
-            let key = key_at(first + firstTrailingBit(bits));
-            let steps = select(FIRST_STEPS, params.sweep_steps, round == 1u);
-            open ^= u32(stays_clear(key_kind(key), path_of(key), steps)) << firstTrailingBit(bits);
+    pair_tests = countOneBits(candidates);
+    for (var bits = candidates; bits != 0u; bits &= bits - 1u) {
+        let key = key_at(first + firstTrailingBit(bits));
+        if !stays_clear(key_kind(key), path_of(key), min(params.sweep_steps, FIRST_STEPS)) {
+            requeued[atomicAdd(&requeued_count, 1u)] = lane * CANDIDATES_EACH + firstTrailingBit(bits);
         }
     }
-    return vec2(open, 0u);
+    workgroupBarrier();
+    for (var turn = lane; turn < atomicLoad(&requeued_count); turn += WORKGROUP) {
+        let place = requeued[turn];
+        let key = key_at(base + place);
+        if params.sweep_steps <= FIRST_STEPS || !stays_clear(key_kind(key), path_of(key), params.sweep_steps) {
+            atomicOr(&open_pairs[place / CANDIDATES_EACH], 1u << (place % CANDIDATES_EACH));
+        }
+    }
+    workgroupBarrier();
+    return vec2(atomicLoad(&open_pairs[lane]), 0u);
 }

@@ -1,14 +1,11 @@
 //! Records the search for fast primitives, whose candidates go through the narrowphase as a traversal's do.
 
-use std::mem::offset_of;
-
 use super::PairCache;
 use super::layout::{CacheParams, FastPrimitive};
 use crate::gpu::bvh::BvhSet;
-use crate::gpu::kernels::constants::CANDIDATES_EACH;
 use crate::gpu::kernels::{Kernel, Space};
-use crate::gpu::layout::{MAX_TRAVERSALS, Plan, SearchParams};
-use crate::gpu::narrowphase;
+use crate::gpu::layout::{MAX_TRAVERSALS, SearchParams};
+use crate::gpu::narrowphase::{self, queue::Queue};
 use crate::gpu::runtime::buffer::GrowableBuffer;
 use crate::gpu::runtime::limits::binding_limit;
 use crate::gpu::runtime::predicates::IF_STALE;
@@ -34,14 +31,14 @@ pub(super) struct FastBuffers {
     pub bits: GrowableBuffer,
     /// For each cached set, its [`FastPrimitive`]s.
     lists: GrowableBuffer,
-    queue: GrowableBuffer,
+    queue: Queue,
 }
 
 impl FastBuffers {
     pub fn fit(&mut self, recorder: &mut Recorder<'_>, job: &Job, max_fast: u32) {
         recorder.fit::<u32>(&mut self.bits, (job.input.vertices.len() as u32).div_ceil(u32::BITS));
         recorder.fit::<FastPrimitive>(&mut self.lists, job.cached_sets().count() as u32 * max_fast);
-        recorder.fit::<ContactKey>(&mut self.queue, CANDIDATES_PER_FAST * max_fast);
+        self.queue.fit(recorder, job, CANDIDATES_PER_FAST * max_fast);
         recorder.clear([&self.bits]);
     }
 }
@@ -125,28 +122,29 @@ impl PairCache {
             stop_above: [u32::MAX; 2],
             ..stage.search_params()
         };
-        let drain = recorder.parts(
-            Size::Indirect(plan, offset_of!(Plan, queue_groups)),
-            queue_capacity.div_ceil(CANDIDATES_EACH),
-            u64::from(CANDIDATES_EACH) * narrowphase::pair_work(job),
-            |first| SearchParams { first, ..tests },
-        );
+        let planned = recorder.params(tests);
         let mut pass = recorder.stage(Stage::Traversal);
         for params in &searches {
             pass.dispatch(
                 Kernel::CacheFastSearch { space: Space::of(job) },
                 Size::Threads(values.max_fast),
-                &[params, &self.state, headers, nodes, ids, input, tables, bits, lists, status, queue],
+                &[
+                    params,
+                    &self.state,
+                    headers,
+                    nodes,
+                    ids,
+                    input,
+                    tables,
+                    bits,
+                    lists,
+                    status,
+                    &queue.candidates,
+                ],
             );
         }
-        pass.dispatch(Kernel::Plan, Size::Row(1), &[&drain[0].params, status, plan]);
-        self.searched.record_tests(
-            &mut pass,
-            stage,
-            narrowphase::kernel(job, kind, false),
-            &drain,
-            (plan, queue),
-        );
+        pass.dispatch(Kernel::Plan, Size::Row(1), &[&planned, status, plan]);
+        queue.record_tests(recorder, stage, narrowphase::kernel(job, kind, false), tests, &self.searched);
     }
 
     /// For the fast primitives of the first set, against the second.

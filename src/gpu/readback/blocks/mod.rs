@@ -157,18 +157,12 @@ impl Driver<'_> {
     ) -> Result<wgpu::CommandEncoder> {
         let (job, mut source) = (self.job, self.workspace.blocks.initial_status.clone());
         let (encoder, ()) = self.record(|recorder, pipeline, _, bvhs| {
-            pipeline.record_input(recorder, job, &[]);
+            pipeline.record_input(recorder, job);
             let specs = &bvhs.plan(recorder, job)?;
             let Pipeline { uploaded, status, pairs, order, blocks, .. } = pipeline;
             recorder.stage_bytes(&mut source, bytemuck::bytes_of(&appended));
             let place = offset_of!(Status, appended) + PAIRS * size_of::<u32>();
-            recorder.encoder.copy_buffer_to_buffer(
-                source.get(),
-                0,
-                status.get(),
-                place as u64,
-                size_of::<u32>() as u64,
-            );
+            recorder.copy(&source, (status, place as u64), size_of::<u32>() as u64);
             pairs.fit(recorder, appended);
             step(recorder, StageInput { job, uploaded, bvhs, specs, status }, (blocks, pairs, order));
             Ok(())

@@ -198,7 +198,7 @@ impl SampleBuffers {
             [(&mut self.seen, values.slots), (&mut self.bids, values.slots), (&mut self.beside, linked)]
         {
             recorder.fit::<u32>(table, words);
-            recorder.encoder.clear_buffer(table.get(), 0, Some(u64::from(words) * size_of::<u32>() as u64));
+            recorder.clear_words(table, 0..words);
         }
         upload(recorder, &self.pair_samples, retests);
         upload(recorder, &self.heat, heat);

@@ -27,6 +27,7 @@ pub(crate) use selection::Selection;
 pub(crate) use subsample::{Draw, Stride};
 
 /// One frame.
+#[derive(Clone)]
 pub(crate) struct BlockSampling {
     pub budget: u64,
     pub seed: [u32; 2],
