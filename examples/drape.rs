@@ -4,9 +4,13 @@
 //!
 //! `cargo run --release --example drape -- [VERTICES_A_SIDE] [PICTURE]`
 
-use std::error::Error;
-use std::f32::consts::{PI, TAU};
+#[path = "common/meshes.rs"]
+mod meshes;
 
+use std::error::Error;
+use std::f32::consts::TAU;
+
+use meshes::arrays;
 use tangency::glam::Vec3;
 use tangency::io::{OutputFile, Picture};
 use tangency::{Contact, ContactQuery, CrossingQuery, Engine, Filter, Mesh, Probe, Scene, SweepQuery};
@@ -17,7 +21,6 @@ const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 /// The share of its velocity that the air leaves a vertex in each step.
 const DRAG: f32 = 0.8;
 const ITERATIONS: usize = 30;
-const RINGS: u32 = 24;
 
 /// Keeps a weighted sum of the cloth's moves, along a normal, from falling below `-slack`.
 struct Constraint {
@@ -29,17 +32,14 @@ struct Constraint {
 fn main() -> Result<(), Box<dyn Error>> {
     let side: u32 = std::env::args().nth(1).map_or(Ok(101), |side| side.parse())?;
     let picture = OutputFile::for_picture(std::env::args().nth(2).unwrap_or("drape.png".into()))?;
-    let edge = 2.4 / (side - 1) as f32;
-    let place =
-        |at: u32| Vec3::new((at % side) as f32 * edge - 1.19, 0.404, (at / side) as f32 * edge - 1.21);
-    let flat: Vec<_> = (0..side * side).map(place).collect();
+    let (edge, flat) = (meshes::SHEET_WIDTH / (side - 1) as f32, meshes::sheet(side, 0.404));
 
     let mut scene = Engine::auto()?.scene();
-    let cloth = scene.add(Mesh::new(&arrays(&flat), &grid(side, side, |row, column| row * side + column)))?;
+    let cloth = scene.add(Mesh::new(&arrays(&flat), &meshes::sheet_triangles(side)))?;
     let driven = Filter::new().fixed(true);
-    let body = scene.add(Mesh::new(&arrays(&body_at(0)), &body_triangles()).filter(driven.solid(true)))?;
-    let floor = [[-1.5, -0.7, -1.5], [-1.5, -0.7, 1.5], [1.5, -0.7, 1.5], [1.5, -0.7, -1.5]];
-    scene.add(Mesh::new(&floor, &[[0, 1, 2], [0, 2, 3]]).filter(driven))?;
+    let body =
+        scene.add(Mesh::new(&arrays(&body_at(0)), &meshes::sphere_triangles()).filter(driven.solid(true)))?;
+    scene.add(Mesh::new(&meshes::FLOOR, &meshes::FLOOR_TRIANGLES).filter(driven))?;
     let edges: Vec<_> = scene.edges(cloth)?.iter().map(|edge| edge.map(|vertex| vertex as usize)).collect();
     let trapped = count_inside(&mut scene, &flat)?;
 
@@ -123,42 +123,11 @@ fn count_inside(scene: &mut Scene, points: &[Vec3]) -> tangency::Result<usize> {
     Ok(scene.inside(&probes)?.iter().flatten().count())
 }
 
-/// A sphere's two poles, and then its rings.
 fn body_at(step: usize) -> Vec<Vec3> {
-    let on_ring = |at: u32| {
-        let (polar, turn) =
-            (PI * (1 + at / (2 * RINGS)) as f32 / RINGS as f32, PI * at as f32 / RINGS as f32);
-        Vec3::new(polar.sin() * turn.cos(), polar.cos(), polar.sin() * turn.sin())
-    };
     let time = step as f32 * STEP;
     let (breath, sway) = (0.12 * (TAU * time / 2.0).sin(), 0.15 * (TAU * time / 3.3).sin());
     let deform = |at: Vec3| {
         0.45 * at * Vec3::new(1.0 + breath, 1.0, 1.0 - breath) + Vec3::X * sway * (at.y + 1.0) / 2.0
     };
-    [Vec3::Y, -Vec3::Y].into_iter().chain((0..(RINGS - 1) * 2 * RINGS).map(on_ring)).map(deform).collect()
-}
-
-fn body_triangles() -> Vec<[u32; 3]> {
-    let number = |ring: u32, at: u32| match ring {
-        0 => 0,
-        RINGS => 1,
-        _ => 2 + (ring - 1) * 2 * RINGS + at % (2 * RINGS),
-    };
-    let mut triangles = grid(RINGS + 1, 2 * RINGS + 1, number);
-    triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
-    triangles
-}
-
-/// Two triangles for each cell between so many rows and columns of vertices.
-fn grid(rows: u32, columns: u32, number: impl Fn(u32, u32) -> u32) -> Vec<[u32; 3]> {
-    let cell = |at: u32| {
-        let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)]
-            .map(|(down, on)| number(at / (columns - 1) + down, at % (columns - 1) + on));
-        [[a, b, c], [c, b, d]]
-    };
-    (0..(rows - 1) * (columns - 1)).flat_map(cell).collect()
-}
-
-fn arrays(points: &[Vec3]) -> Vec<[f32; 3]> {
-    points.iter().map(Vec3::to_array).collect()
+    meshes::sphere().map(deform).collect()
 }

@@ -2,10 +2,13 @@
 //!
 //! `cargo run --release --example pour -- [PARTICLES] [PICTURE]`
 
+#[path = "../common/gpu.rs"]
+mod gpu;
+
 use std::error::Error;
 
+use gpu::bind;
 use tangency::io::{OutputFile, Picture};
-use tangency::wgpu::{self, BufferUsages, util::DeviceExt};
 use tangency::{Boxes, CONTACTS_WGSL, ContactQuery, Engine, Filter, OrientedBox, Particles, PositionBuffer};
 
 /// As `solver.wgsl` has it: a position, the one before, and the pushes upon it, at 16 bytes each.
@@ -41,26 +44,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let start: Vec<Grain> =
         centres.iter().map(|&[x, y, z]| [[x, y, z, 0.0], [x, y, z, 0.0], [0.0; 4]]).collect();
-    let grains = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("grains"),
-        contents: bytemuck::cast_slice(&start),
-        usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC,
-    });
+    let grains = gpu::upload(device, &start);
     let mut contacts = scene.resident_contacts(&ContactQuery::new().ordered(false), 8 * count as u64)?;
     contacts.set_positions(sand, PositionBuffer::new(&grains).stride(size_of::<Grain>() as u64));
 
-    let source = wgpu::ShaderSource::Wgsl([CONTACTS_WGSL, include_str!("solver.wgsl")].concat().into());
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let [push, advance] = ["push", "advance"].map(|name| {
-        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(name),
-            layout: None,
-            module: &module,
-            entry_point: Some(name),
-            compilation_options: Default::default(),
-            cache: None,
-        })
-    });
+    let [push, advance] =
+        gpu::kernels(device, &[CONTACTS_WGSL, include_str!("solver.wgsl")], ["push", "advance"]);
 
     let mut in_flight = None;
     for _ in 0..FRAMES {
@@ -86,7 +75,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let status = contacts.start_status().wait()?;
     status.check()?;
 
-    let centres = download(device, queue, &grains)?;
+    let centres = gpu::download_positions::<3>((device, queue), &grains)?;
     let is_inside = |[x, y, z]: &&[f32; 3]| x.abs().max(z.abs()) < half && (0.0..2.0 * height).contains(y);
     assert_eq!(centres.iter().filter(is_inside).count(), count, "grains have left the box");
     scene.set_positions(sand, &centres)?;
@@ -99,27 +88,4 @@ fn place_in_column(index: f32, side: f32) -> [f32; 3] {
     let [x, z, y] = [index % side, (index / side).floor() % side, (index / (side * side)).floor()];
     let across = |place: f32, wobble: f32| 1.2 * (place - (side - 1.0) / 2.0) + 0.09 * wobble;
     [across(x, index.sin()), 1.0 + 1.05 * y, across(z, (1.7 * index).cos())]
-}
-
-fn bind(device: &wgpu::Device, kernel: &wgpu::ComputePipeline, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
-    let entries: Vec<_> = (0..)
-        .zip(buffers)
-        .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-        .collect();
-    let layout = &kernel.get_bind_group_layout(0);
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-}
-
-/// For the picture.
-fn download(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    grains: &wgpu::Buffer,
-) -> Result<Vec<[f32; 3]>, Box<dyn Error>> {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    wgpu::util::DownloadBuffer::read_buffer(device, queue, &grains.slice(..), move |bytes| {
-        drop(sender.send(bytes.map(|bytes| bytemuck::pod_collect_to_vec::<u8, Grain>(&bytes))));
-    });
-    device.poll(wgpu::PollType::wait_indefinitely())?;
-    Ok(receiver.recv()??.iter().map(|&[[x, y, z, _], ..]| [x, y, z]).collect())
 }
