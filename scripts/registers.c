@@ -28,7 +28,7 @@ static size_t read_file(const char *name, const char *extension, void *bytes, si
 }
 
 static VkDevice open_device(void) {
-    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
+    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
     VkInstance instance;
     CHECK(vkCreateInstance(&instance_info, NULL, &instance));
@@ -41,9 +41,11 @@ static VkDevice open_device(void) {
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, .pipelineExecutableInfo = VK_TRUE};
     const char *extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
-    // wgpu asks for this too.
+    // wgpu asks for these too.
+    VkPhysicalDeviceVulkan13Features zeroing = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &statistics,
+                                                .shaderZeroInitializeWorkgroupMemory = VK_TRUE};
     VkPhysicalDeviceFeatures features = {.robustBufferAccess = VK_TRUE};
-    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &statistics, .queueCreateInfoCount = 1,
+    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &zeroing, .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue, .enabledExtensionCount = 1,
                                .ppEnabledExtensionNames = &extension, .pEnabledFeatures = &features};
     VkDevice device;

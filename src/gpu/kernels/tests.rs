@@ -97,7 +97,10 @@ fn binding_letters(module: &naga::Module) -> String {
 fn every_shader_is_valid_and_translates_to_spirv_msl_and_hlsl() {
     for (name, source) in shaders().chain([callers_shader()]) {
         let (module, info) = validated(&name, &source);
-        let spirv = spv::write_vec(&module, &info, &spv::Options::default(), None).expect(&name);
+        // As wgpu has it for RADV.
+        let zero_initialize_workgroup_memory = spv::ZeroInitializeWorkgroupMemoryMode::Native;
+        let options = spv::Options { zero_initialize_workgroup_memory, ..Default::default() };
+        let spirv = spv::write_vec(&module, &info, &options, None).expect(&name);
         let options = msl::Options { lang_version: (2, 1), ..Default::default() };
         let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).expect(&name);
         assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name}");
