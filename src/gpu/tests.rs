@@ -185,3 +185,17 @@ fn a_card_that_runs_out_of_memory_gets_smaller_pages_with_the_same_pairs() {
     assert!(whole.keys.len() == 59_997 && paged.keys == whole.keys);
     assert!(whole.stats.pages == 1 && paged.stats.pages >= 4);
 }
+
+#[test]
+fn a_steady_frame_makes_no_bind_group() {
+    let mut workspace = super::Workspace::default();
+    // Each job is of a new scene, and so is built anew.
+    let made = [(); 5].map(|()| {
+        let job = spheres((0..30_000).map(|i| [i as f32, 0.0, 0.0, 1.25]).collect());
+        let found =
+            pollster::block_on(super::run(&DEVICE, &mut workspace, &job, Default::default())).unwrap();
+        assert_eq!(found.stats.features_rebuilt, 30_000);
+        workspace.recorder.bind_groups.made
+    });
+    assert!(made[0] > 0 && made[2] == made[4], "{made:?}");
+}

@@ -46,7 +46,7 @@ pub(crate) struct Workspace {
     cast_capacities: [u32; 2],
     /// The pairs that each kind of query last found.
     pair_counts: [[u32; PAIR_LISTS]; BVH_SETS],
-    recorder: RecorderState,
+    pub(super) recorder: RecorderState,
     report_staging: Staging,
     page_staging: Staging,
 }

@@ -16,6 +16,8 @@ pub(crate) struct BindGroups {
     /// With the recording that last used each.
     groups: HashMap<(Kernel, Vec<Binding>), (wgpu::BindGroup, u64)>,
     recording: u64,
+    #[cfg(test)]
+    pub made: u64,
 }
 
 impl BindGroups {
@@ -37,6 +39,8 @@ impl BindGroups {
         bindings: Vec<Binding>,
     ) -> &wgpu::BindGroup {
         let (group, used) = self.groups.entry((kernel, bindings)).or_insert_with_key(|(_, bindings)| {
+            #[cfg(test)]
+            (self.made += 1);
             let entries =
                 (0..).zip(bindings).map(|(binding, &(ref buffer, offset, size))| wgpu::BindGroupEntry {
                     binding,

@@ -27,7 +27,7 @@ const PART_SIZE: usize = 16;
 /// What one recording after another reuses, and what the last one left for the host.
 pub(crate) struct RecorderState {
     params: ParamStore,
-    bind_groups: BindGroups,
+    pub bind_groups: BindGroups,
     predicates: Predicates,
     pub timer: Timer,
     /// To be submitted one by one, before the encoder. `None` if the submits are not ours to choose.
