@@ -68,6 +68,7 @@ pub use query::resident::{
     TOPOLOGY_WGSL,
 };
 pub use query::sampling::{Sampler, SamplingMethod};
+pub use query::touch::{TouchEstimate, TouchEstimateQuery};
 pub use scene::Scene;
 pub use types::{
     Backend, Baseline, BodyId, BodyKind, ContactGeometry, ContactKey, ContactKind, CrossingGeometry, Element,

@@ -3,11 +3,13 @@
 //!
 //! It runs the loops that its arguments name, or all. `TANGENCY_BENCH_COUNT` sets the size, a million by default.
 
+mod drum;
 mod verlet;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
+use drum::Drum;
 use tangency::generate::{Generator, Preset};
 use tangency::glam::Vec3;
 use tangency::{
@@ -161,6 +163,24 @@ fn turning_boxes(name: &str, count: usize, first_angle: f32) -> Result<()> {
     Ok(())
 }
 
+/// Grains that stay by the wall of a drum, which turns and wanders.
+fn posed_drum(name: &str, triangles: usize) -> Result<()> {
+    let (drum, mut scene) = (Drum::new(triangles), Engine::cpu().scene());
+    let (wall, grains) = (scene.add(drum.mesh())?, scene.add(drum.grains())?);
+    let (query, mut ours) = (ContactQuery::new(), Side::default());
+    for step in 0..STEPS {
+        let found = ours.timed(|| {
+            scene.set_pose(wall, Drum::pose(step))?;
+            scene.set_pose(grains, Pose::at(Drum::pose(step).position()))?;
+            scene.contacts(&query)
+        })?;
+        found.keys().hash(&mut ours.hash);
+        scene.recycle(found);
+    }
+    ours.report(name, "tangency", STEPS);
+    Ok(())
+}
+
 fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let count: usize = std::env::var("TANGENCY_BENCH_COUNT").map_or(Ok(1_000_000), |count| count.parse())?;
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -168,7 +188,7 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         if index.is_multiple_of(100) { draw.normalize_or_zero() } else { CREEP * draw }
     };
     type Loop<'a> = (&'a str, &'a dyn Fn(&str) -> Result<()>);
-    let loops: [Loop<'_>; 10] = [
+    let loops: [Loop<'_>; 11] = [
         ("creeping", &|name| particles(name, count / 10, true, |_, draw| CREEP * draw)),
         ("creeping-large", &|name| particles(name, count, true, |_, draw| CREEP * draw)),
         ("fliers", &|name| particles(name, count / 10, false, with_fliers)),
@@ -179,6 +199,7 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         ("one-ray", &|name| small_bodies(name, count / 10, false)),
         ("turning-boxes", &|name| turning_boxes(name, count / 200, 0.05)),
         ("one-spins", &|name| turning_boxes(name, count / 200, std::f32::consts::TAU)),
+        ("posed-drum", &|name| posed_drum(name, count)),
     ];
     for (name, run) in loops {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {

@@ -9,7 +9,7 @@ use super::store::BodyStore;
 use crate::geometry::periodic::Cell;
 use crate::types::{BodyKind, Error, Result, Revision};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Cells {
     /// By world. That of `None` is for the worlds without their own.
     boxes: BTreeMap<Option<u32>, (PeriodicBox, Cell)>,

@@ -7,6 +7,7 @@ use super::rings::Rings;
 use super::sets::LayoutChange;
 use super::store::BodyStore;
 use super::topology::Topology;
+use super::updates::largest;
 use super::validate;
 use crate::geometry::obb::OBB_ROWS;
 use crate::job::Shape;
@@ -37,7 +38,7 @@ impl BodyStore {
                 );
             }
         };
-        if state.rest_shape.is_some() {
+        if state.posed.is_some() {
             return refuse("appending to a body that has a pose, rather than positions,");
         }
         let [vertices, .., obbs] = self.counts();
@@ -62,6 +63,7 @@ impl BodyStore {
         let now = Revision::next();
         self.states[place..].iter_mut().for_each(|state| state.moved = now);
         (self.moved, self.states[place].code) = (now, None);
+        self.states[place].max_radius = self.states[place].max_radius.max(radii.map_or(shared, largest));
         self.replace_topology(place, topology);
         Ok(appended)
     }
@@ -109,6 +111,7 @@ impl BodyStore {
         self.removals.renumbered.take();
         self.states[place].disabled.forget_part();
         self.altered = Revision::next();
+        self.states[place].revised = self.altered;
         self.outdate_layout(LayoutChange::Features);
     }
 }

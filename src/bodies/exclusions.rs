@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::numbering::Numbering;
+use super::part::Share;
 use super::sets::LayoutChange;
 use super::store::{BodyState, BodyStore};
 use super::validate;
@@ -28,6 +29,18 @@ impl ExcludedPairs {
         Ok(all)
     }
 
+    /// Those of a part, whose bodies are these shares.
+    pub fn within(&self, numbering: &Numbering, shares: &[Share]) -> Self {
+        let lists = self.0.iter().filter_map(|(&bodies, pairs)| {
+            let [a, b] = bodies.map(|body| numbering.place(body).ok().map(|place| &shares[place]));
+            let (a, b, vertex) = (a?, b?, FeatureKind::Vertex);
+            let own =
+                pairs.iter().filter_map(|pair| Some([a.find(vertex, pair[0])?, b.find(vertex, pair[1])?]));
+            Some((bodies, Arc::new(own.collect())))
+        });
+        Self(lists.collect())
+    }
+
     pub fn keep_bodies_of(&mut self, numbering: &Numbering) {
         self.0.retain(|bodies, _| bodies.iter().all(|&body| numbering.place(body).is_ok()));
     }
@@ -42,6 +55,16 @@ impl BodyState {
 
     pub(super) fn has_vertex_layers(&self) -> bool {
         self.vertex_layers.iter().any(Option::is_some)
+    }
+
+    /// False only if the filters let no feature of the one body meet any of another.
+    pub fn may_meet(&self, other: &Self) -> bool {
+        let bits = |own: &Self| if own.has_vertex_layers() { [u32::MAX; 2] } else { own.layers_of(0) };
+        let ([layer, mask], [other_layer, other_mask]) = (bits(self), bits(other));
+        self.filter.world == other.filter.world
+            && !(self.filter.fixed && other.filter.fixed)
+            && layer & other_mask != 0
+            && other_layer & mask != 0
     }
 
     /// Every layer and mask that one of so many vertices has, perhaps more than once.
@@ -68,7 +91,7 @@ impl BodyStore {
         let (given, place) = ([copy("layers", layers)?, copy("masks", masks)?], self.place_of(body)?);
         if self.states[place].vertex_layers != given {
             self.states[place].vertex_layers = given;
-            self.note_new_filters();
+            self.note_new_filters(place);
         }
         Ok(())
     }
@@ -100,7 +123,7 @@ impl BodyStore {
         all.dedup();
         if all != earlier {
             self.excluded.0.insert(name, Arc::new(all));
-            self.note_new_filters();
+            self.note_new_filters(self.place_of(bodies[0])?);
         }
         Ok(())
     }
@@ -114,8 +137,9 @@ impl BodyStore {
         Ok(topology.vertex_count)
     }
 
-    pub(super) fn note_new_filters(&mut self) {
+    pub(super) fn note_new_filters(&mut self, place: usize) {
         self.altered = Revision::next();
+        self.states[place].revised = self.altered;
         self.outdate_layout(LayoutChange::Bodies);
     }
 }

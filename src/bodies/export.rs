@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::motion::Ends;
 use super::store::BodyStore;
+use super::view::BodyView;
 use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::real::widen;
 use crate::types::{BodyKind, Feature, FeatureKind};
@@ -13,8 +13,9 @@ impl BodyStore {
     pub fn elements(&self) -> impl Iterator<Item = (usize, FeatureKind, [Sphere; 3])> {
         self.places().flat_map(|place| {
             let (body, disabled) = (&self.numbering.bodies()[place], &self.states[place].disabled);
-            let (topology, vertices) = (&*body.topology, &self.vertices[body.numbers(FeatureKind::Vertex)]);
-            let particles = (0..vertices.len() as u32 * u32::from(topology.kind == BodyKind::Particles))
+            let (topology, vertices) = (&*body.topology, BodyView::new(self, place));
+            let particles = (0..topology.vertex_count as u32
+                * u32::from(topology.kind == BodyKind::Particles))
                 .map(|at| (FeatureKind::Vertex, [at; 3]));
             let segments = self.states[place]
                 .enabled_segments(topology)
@@ -25,7 +26,9 @@ impl BodyStore {
             let elements =
                 particles.chain(segments).chain(topology.faces.iter().map(|&face| (FeatureKind::Face, face)));
             elements.filter(|(_, corners)| corners.iter().all(|&corner| !disabled.has(corner as usize))).map(
-                |(kind, corners)| (body.id.index(), kind, corners.map(|corner| vertices[corner as usize])),
+                move |(kind, corners)| {
+                    (body.id.index(), kind, corners.map(|corner| vertices.start(corner as usize)))
+                },
             )
         })
     }
@@ -41,14 +44,12 @@ impl BodyStore {
         }
         let (mut point, mut radius) = (DVec3::ZERO, 0.0);
         for (corner, &vertex) in feature.vertices().iter().enumerate() {
-            let [x, y, z, own] = *self.vertices[numbers.clone()].get(vertex as usize)?;
+            let (path, own) = BodyView::new(self, place).vertex(vertex)?;
+            let [start, end] = path.map(widen);
             let at = match state.rigid_motion {
-                Some(motion) => motion.pose_at(time).apply(motion.from.undo(widen([x, y, z]))),
-                None if state.ends == Ends::Given => {
-                    let [to_x, to_y, to_z, _] = self.ends[numbers.start + vertex as usize];
-                    widen([x, y, z]).lerp(widen([to_x, to_y, to_z]), time)
-                }
-                None => widen([x, y, z]),
+                Some(motion) => motion.pose_at(time).apply(motion.from.undo(start)),
+                None if start == end => start,
+                None => start.lerp(end, time),
             };
             point +=
                 at * weights.map_or(1.0 / feature.vertices().len() as f64, |weights| weights[corner].into());

@@ -48,28 +48,49 @@ impl BodyStore {
         self.move_vertices(body, from, to)?;
         let place = self.place_of(body)?;
         let state = &mut self.states[place];
-        (state.rest_shape, state.rigid_motion) = (None, None);
+        if let Some(posed) = state.posed.take() {
+            (state.was_reshaped, state.rigid_motion) = (true, None);
+            // Writing saw a change only from what the arrays held.
+            self.altered = if posed.is_deferred { Revision::next() } else { self.altered };
+        }
         Ok(())
     }
 
     /// The positions are valid.
     pub fn move_vertices(&mut self, body: BodyId, from: &[[f32; 3]], to: Option<&[[f32; 3]]>) -> Result<()> {
         let place = self.place_of(body)?;
-        if to.is_some() {
-            self.ends_mut()?;
-        }
-        self.change_vertices(body, |index, vertex| vertex[..3].copy_from_slice(&from[index]))?;
-        self.states[place].ends = Ends::at_rest();
-        if let Some(to) = to {
-            let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
-            let ends = Arc::make_mut(&mut self.ends)[numbers].par_iter_mut();
-            ends.zip(to).with_min_len(COPY_BLOCK).for_each(|(end, to)| end[..3].copy_from_slice(to));
-            self.states[place].ends = Ends::Given;
-        }
+        self.unshare_motion(to.is_some())?;
+        let to = to.map(|to| |index: usize| to[index]);
+        self.write_motion(place, |index, vertex| vertex[..3].copy_from_slice(&from[index]), to);
         Ok(())
     }
 
-    /// Where a body's vertices start and, if it moves, where they end. Only the starts have the radii.
+    /// Takes the memory that [`write_motion`](Self::write_motion) needs.
+    pub(super) fn unshare_motion(&mut self, has_ends: bool) -> Result<()> {
+        if has_ends {
+            self.ends_mut()?;
+        }
+        memory::unshare(&mut self.vertices).map(drop)
+    }
+
+    pub(super) fn write_motion(
+        &mut self,
+        place: usize,
+        change: impl Fn(usize, &mut Sphere) + Sync,
+        to: Option<impl Fn(usize) -> [f32; 3] + Sync>,
+    ) {
+        self.write_vertices(place, change);
+        self.states[place].ends = Ends::at_rest();
+        if let Some(to) = to {
+            let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
+            let ends = Arc::make_mut(&mut self.ends)[numbers].par_iter_mut().enumerate();
+            ends.with_min_len(COPY_BLOCK).for_each(|(index, end)| end[..3].copy_from_slice(&to(index)));
+            self.states[place].ends = Ends::Given;
+        }
+    }
+
+    /// Where a body's vertices start and, if it moves, where they end. Only the starts have the radii, and
+    /// a [deferred](super::Posed::is_deferred) body has nothing else.
     pub fn motion(&self, place: usize) -> (&[Sphere], Option<&[Sphere]>) {
         let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
         let ends = (self.states[place].ends == Ends::Given).then(|| &self.ends[numbers.clone()]);

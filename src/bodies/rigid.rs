@@ -1,5 +1,6 @@
-//! Bodies that are placed by a pose.
+//! Placing bodies by a pose. A large one's vertices are left until a query needs them all.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -7,58 +8,25 @@ use rayon::prelude::*;
 
 use super::boxes::{CORNERS, OrientedBox};
 use super::pose::{Pose, RigidMotion};
+use super::posed::{Configuration, Posed};
+use super::rest_shape::RestShape;
 use super::store::BodyStore;
+use super::view::BodyView;
 use super::{COPY_BLOCK, validate};
-use crate::geometry::obb::Obb;
-use crate::geometry::real::widen;
+use crate::geometry::distance::sphere::Sphere;
 use crate::types::{BodyId, BodyKind, Error, FeatureKind, Result, Revision, memory};
-
-/// What poses are applied to.
-pub(crate) enum RestShape {
-    Vertices(Vec<[f32; 3]>),
-    Boxes(Vec<OrientedBox>),
-}
-
-impl RestShape {
-    fn points(&self) -> impl IndexedParallelIterator<Item = DVec3> {
-        let count = match self {
-            Self::Vertices(vertices) => vertices.len(),
-            Self::Boxes(boxes) => CORNERS * boxes.len(),
-        };
-        (0..count).into_par_iter().with_min_len(COPY_BLOCK).map(move |index| match self {
-            Self::Vertices(vertices) => widen(vertices[index]),
-            Self::Boxes(boxes) => boxes[index / CORNERS].convex().corner(index % CORNERS),
-        })
-    }
-
-    pub fn positions(&self, pose: &Pose) -> Result<Vec<[f32; 3]>> {
-        memory::collect(self.points().map(|point| pose.apply(point).as_vec3().into()))
-    }
-
-    pub fn obbs(&self, pose: &Pose) -> Result<Vec<Obb>> {
-        let Self::Boxes(boxes) = self else {
-            return Ok(Vec::new());
-        };
-        memory::collect(boxes.par_iter().with_min_len(COPY_BLOCK / CORNERS).map(|shape| shape.obb(pose)))
-    }
-
-    /// How far its vertices lie from the motion's axis, and from its own origin.
-    pub fn arms(&self, motion: &RigidMotion) -> [f64; 2] {
-        let axis = motion.from.rotation.conjugate() * motion.spin.normalize_or_zero();
-        let arms = self.points().map(|point| [point.cross(axis).length(), point.length()]);
-        arms.reduce(|| [0.0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])])
-    }
-}
 
 impl BodyStore {
     pub fn set_pose(&mut self, body: BodyId, pose: Pose) -> Result<()> {
-        let shape = self.rest_shape(body)?;
-        self.place(body, shape, &pose, None)
+        let posed = self.posed(body)?;
+        self.place(body, Posed { from: Configuration { pose, ..posed.from }, to: None, ..posed }, None)
     }
 
     pub fn set_rigid_motion(&mut self, body: BodyId, motion: RigidMotion) -> Result<()> {
-        let shape = self.rest_shape(body)?;
-        self.place(body, shape, &motion.from, Some(motion))
+        let posed = self.posed(body)?;
+        let [from, to] =
+            [motion.from, motion.pose_at(1.0)].map(|pose| Configuration { pose, ..posed.from.clone() });
+        self.place(body, Posed { from, to: Some(to), ..posed }, Some(motion))
     }
 
     pub fn set_boxes(&mut self, body: BodyId, boxes: &[OrientedBox]) -> Result<()> {
@@ -68,45 +36,97 @@ impl BodyStore {
         }
         validate::one_each(body, "corners of boxes", topology.vertex_count, CORNERS * boxes.len())?;
         validate::oriented_boxes(body, boxes)?;
-        self.place(body, Arc::new(RestShape::Boxes(memory::copy(boxes)?)), &Pose::default(), None)
+        self.place(body, Posed::new(RestShape::of_boxes(boxes)?), None)
     }
 
-    fn rest_shape(&self, body: BodyId) -> Result<Arc<RestShape>> {
-        if let Some(shape) = &self.states[self.place_of(body)?].rest_shape {
-            return Ok(Arc::clone(shape));
+    /// A body that has had no pose takes its present positions as its rest shape.
+    pub(super) fn posed(&self, body: BodyId) -> Result<Posed> {
+        if let Some(posed) = &self.states[self.place_of(body)?].posed {
+            return Ok(posed.clone());
         }
         let vertices = self.vertices[self.numbered(body)?.numbers(FeatureKind::Vertex)].par_iter();
         let positions = memory::collect(vertices.with_min_len(COPY_BLOCK).map(|&[x, y, z, _]| [x, y, z]))?;
-        Ok(Arc::new(RestShape::Vertices(positions)))
+        Ok(Posed::new(RestShape::of_vertices(positions)))
     }
 
-    fn place(
-        &mut self,
-        body: BodyId,
-        shape: Arc<RestShape>,
-        pose: &Pose,
-        motion: Option<RigidMotion>,
-    ) -> Result<()> {
+    pub(super) fn place(&mut self, body: BodyId, posed: Posed, motion: Option<RigidMotion>) -> Result<()> {
         let place = self.place_of(body)?;
         let numbered = &self.numbering.bodies()[place];
         let (kind, numbers) = (numbered.topology.kind, numbered.numbers(FeatureKind::Box));
-        let end = motion.map(|motion| motion.pose_at(1.0));
-        [pose].into_iter().chain(&end).try_for_each(|pose| validate::pose(body, pose))?;
-        let (from, obbs) = (shape.positions(pose)?, shape.obbs(pose)?);
-        let to = end.map(|end| shape.positions(&end)).transpose()?;
-        validate::positions(body, kind, &from)?;
-        to.iter().try_for_each(|to| validate::ends(body, kind, to))?;
-
+        posed.configurations().try_for_each(|at| validate::pose(body, &at.pose))?;
+        if !posed.is_surely_in_range() {
+            let positions = |at: &Configuration| posed.shape.positions(&at.coordinates, &at.pose);
+            validate::positions(body, kind, &positions(&posed.from)?)?;
+            posed.to.iter().try_for_each(|to| validate::ends(body, kind, &positions(to)?))?;
+        }
+        let obbs = posed.shape.obbs(&posed.from.pose)?;
         if !obbs.is_empty() {
             memory::unshare(&mut self.obbs)?;
         }
-        self.move_vertices(body, &from, to.as_deref())?;
+        // No query shares them again until they have been written, so that needs no memory.
+        self.unshare_motion(posed.to.is_some())?;
+
         if self.obbs[numbers.clone()] != obbs {
             Arc::make_mut(&mut self.obbs)[numbers].copy_from_slice(&obbs);
             (self.obbs_moved, self.altered) = (Revision::next(), Revision::next());
         }
-        self.states[place].rest_shape = Some(shape);
+        let state = &mut self.states[place];
+        let earlier = state.posed.take();
+        let same_shape = earlier.as_ref().filter(|earlier| Arc::ptr_eq(&earlier.shape, &posed.shape));
+        // A shape that is replaced in every step would not repay its tree.
+        let is_deferred = posed.can_be_lazy() && (same_shape.is_some() || !state.was_reshaped);
+        let has_other_start = same_shape.is_none_or(|earlier| earlier.from != posed.from);
+        if is_deferred {
+            (state.moved, self.moved, self.has_deferred) = (Revision::next(), Revision::next(), true);
+        } else {
+            self.write_positions(place, &posed);
+        }
+        // Writing sees a change only from what the arrays held.
+        if has_other_start && (is_deferred || earlier.is_some_and(|earlier| earlier.is_deferred)) {
+            self.altered = Revision::next();
+        }
+        self.states[place].posed = Some(Posed { is_deferred, ..posed });
         self.states[place].rigid_motion = motion.filter(|motion| motion.spin != DVec3::ZERO);
         Ok(())
+    }
+
+    fn write_positions(&mut self, place: usize, posed: &Posed) {
+        let to = posed.to.as_ref().map(|to| |vertex| posed.position(vertex, to));
+        self.write_motion(
+            place,
+            |vertex, at| at[..3].copy_from_slice(&posed.position(vertex, &posed.from)),
+            to,
+        );
+    }
+
+    /// Gives the arrays every body's positions, as all but a lazy query need them.
+    pub fn place_deferred(&mut self) {
+        if !std::mem::take(&mut self.has_deferred) {
+            return;
+        }
+        let altered = self.altered;
+        for place in 0..self.states.len() {
+            if let Some(posed) = self.states[place].posed.take_if(|posed| posed.is_deferred) {
+                self.write_positions(place, &posed);
+                self.states[place].posed = Some(Posed { is_deferred: false, ..posed });
+            }
+        }
+        self.altered = altered;
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        self.has_deferred
+    }
+
+    /// The [vertices](Self::vertices), for a caller who cannot have the deferred ones placed.
+    pub fn placed_vertices(&self) -> Result<Cow<'_, [Sphere]>> {
+        if !self.has_deferred {
+            return Ok(Cow::Borrowed(&self.vertices));
+        }
+        let mut vertices = Vec::new();
+        for body in (0..self.states.len()).map(|place| BodyView::new(self, place)) {
+            memory::extend(&mut vertices, (0..body.vertex_count()).map(|vertex| body.start(vertex)))?;
+        }
+        Ok(Cow::Owned(vertices))
     }
 }

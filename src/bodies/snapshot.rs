@@ -38,7 +38,7 @@ impl BodyStore {
     }
 
     pub(super) fn outdate_layout(&mut self, change: LayoutChange) {
-        self.layout_change = self.layout_change.max(Some(change));
+        (self.layout_change, self.edited) = (self.layout_change.max(Some(change)), Revision::next());
     }
 
     /// Has a store that is yet to be laid out keep the BVHs of the sets that `earlier` had too.

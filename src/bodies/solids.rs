@@ -59,7 +59,7 @@ impl BodyStore {
         (0..self.states.len()).any(|place| self.is_solid(place))
     }
 
-    fn is_solid(&self, place: usize) -> bool {
+    pub fn is_solid(&self, place: usize) -> bool {
         let topology = &self.numbering.bodies()[place].topology;
         self.states[place].filter.solid && topology.kind == BodyKind::Mesh && !topology.faces.is_empty()
     }

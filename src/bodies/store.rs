@@ -13,13 +13,15 @@ use super::images::ImageCache;
 use super::motion::Ends;
 use super::numbering::{NumberedBody, Numbering};
 use super::pose::{Pose, RigidMotion};
+use super::posed::Posed;
 use super::removal::Removals;
-use super::rigid::RestShape;
+use super::rest_shape::RestShape;
 use super::rings::Rings;
 use super::sets::{LayoutChange, SetLayout};
 use super::snapshot::Movements;
 use super::solids::SolidLayout;
 use super::topology::Topology;
+use super::updates::largest;
 use super::{COPY_BLOCK, boxes, validate};
 use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::obb::{OBB_ROWS, Obb};
@@ -38,8 +40,12 @@ pub(crate) struct BodyStore {
     /// When any body last [moved](BodyState::moved).
     pub(super) moved: Revision,
     pub(super) movements: Movements,
+    /// Whether any body may be [deferred](Posed::is_deferred).
+    pub(super) has_deferred: bool,
     /// When anything that contacts depend on last took another value.
     pub(super) altered: Revision,
+    /// When bodies, their features or their filters last changed.
+    pub(super) edited: Revision,
     pub(super) numbering: Numbering,
     /// In the order of the numbering's bodies.
     pub(super) states: Vec<BodyState>,
@@ -66,17 +72,23 @@ pub(crate) struct BodyState {
     pub(super) vertex_layers: [Option<Arc<Vec<u32>>>; 2],
     /// The last that the whole body was given, for the vertices that a mesh or strands gain.
     pub(super) radius: f32,
+    /// No vertex has a larger one.
+    pub max_radius: f32,
     pub disabled: Disabled,
     pub(super) is_left_out: bool,
     /// When its vertices last changed, or moved within the store's array.
     pub moved: Revision,
+    /// When its radii, its topology or what it may touch last changed.
+    pub revised: Revision,
     pub(super) ends: Ends,
     /// The code that its ends hold.
     pub(super) code: Option<f32>,
     /// Only in the substeps of rotational CCD: its share of what its resting pairs are kept apart by.
     pub(super) clearance: Option<f32>,
     /// Kept from its first pose on, until it is given other positions.
-    pub rest_shape: Option<Arc<RestShape>>,
+    pub posed: Option<Posed>,
+    /// Whether it has ever lost a rest shape in that way.
+    pub(super) was_reshaped: bool,
     /// Its motion, if that has a rotation.
     pub rigid_motion: Option<RigidMotion>,
     pub(super) is_removed: bool,
@@ -89,13 +101,16 @@ impl BodyState {
             rings,
             vertex_layers: Default::default(),
             radius: 0.0,
+            max_radius: 0.0,
             disabled: Disabled::default(),
             is_left_out: false,
             moved: Revision::next(),
+            revised: Revision::default(),
             ends: Ends::at_rest(),
             code: None,
             clearance: None,
-            rest_shape: None,
+            posed: None,
+            was_reshaped: false,
             rigid_motion: None,
             is_removed: false,
         }
@@ -112,7 +127,9 @@ impl BodyStore {
             obbs_moved: Revision::default(),
             moved: Revision::default(),
             movements: Movements::default(),
+            has_deferred: false,
             altered: Revision::next(),
+            edited: Revision::next(),
             numbering: Numbering::default(),
             states: Vec::new(),
             excluded: ExcludedPairs::default(),
@@ -154,9 +171,9 @@ impl BodyStore {
             return self.add_with(&body, None);
         }
         validate::oriented_boxes(id, body.boxes)?;
-        let (shape, mut triangles) = (RestShape::Boxes(memory::copy(body.boxes)?), Vec::new());
+        let (shape, mut triangles) = (RestShape::of_boxes(body.boxes)?, Vec::new());
         memory::extend(&mut triangles, boxes::triangles(body.boxes.len()))?;
-        let vertices = &shape.positions(&Pose::default())?;
+        let vertices = &shape.positions(&[], &Pose::default())?;
         self.add_with(&Body { vertices, triangles: &triangles, ..body }, Some(shape))
     }
 
@@ -190,14 +207,23 @@ impl BodyStore {
         for numbering in self.removals.renumbered.get_mut().into_iter().chain([&mut self.numbering]) {
             numbering.push(id, Arc::clone(&topology));
         }
-        let (rest_shape, radius) =
-            (shape.map(Arc::new), if let Radii::Shared(radius) = body.radii { radius } else { 0.0 });
-        self.states.push(BodyState { rest_shape, radius, ..BodyState::new(body.filter, rings.into()) });
+        let (radius, max_radius) = match body.radii {
+            Radii::Shared(radius) => (radius, radius),
+            Radii::Each(radii) => (0.0, largest(radii)),
+        };
+        let posed = shape.map(Posed::new);
+        self.states.push(BodyState {
+            posed,
+            radius,
+            max_radius,
+            ..BodyState::new(body.filter, rings.into())
+        });
         (self.next_id, self.altered) = (BodyId(id.0 + 1), Revision::next());
         self.outdate_layout(LayoutChange::Bodies);
         Ok(id)
     }
 
+    /// A [deferred](Posed::is_deferred) body has only its radii here.
     pub fn vertices(&self) -> &[Sphere] {
         &self.vertices
     }
@@ -220,6 +246,14 @@ impl BodyStore {
 
     pub fn altered(&self) -> Revision {
         self.altered
+    }
+
+    pub fn edited(&self) -> Revision {
+        self.edited
+    }
+
+    pub fn moved(&self) -> Revision {
+        self.moved
     }
 
     /// Whether a body of this kind has any vertices.

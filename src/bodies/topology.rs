@@ -9,6 +9,8 @@ use super::adjacency::Adjacency;
 use super::body::Body;
 use super::boundary::boundary_of;
 use super::components::Components;
+use super::elements::{Elements, loose_vertices};
+use super::incidence::Incidence;
 use super::names::Names;
 use crate::job::winding::Boundary;
 use crate::types::{BodyKind, FeatureKind, Result, Revision, memory};
@@ -30,9 +32,21 @@ pub(crate) struct Topology {
     pub(super) joined: Revision,
     /// Only once they have been replaced.
     pub(super) names: Option<Arc<Names>>,
+    derived: Derived,
+}
+
+/// Each is found on first use.
+#[derive(Debug, Default)]
+struct Derived {
     adjacency: OnceLock<Adjacency>,
     components: OnceLock<Components>,
     boundary: OnceLock<Arc<Boundary>>,
+    loose_vertices: OnceLock<Vec<u32>>,
+    incident_elements: OnceLock<Incidence>,
+}
+
+fn get_or_find<T>(cell: &OnceLock<T>, find: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| find().map(|found| cell.get_or_init(|| found)), Ok)
 }
 
 impl Topology {
@@ -54,22 +68,33 @@ impl Topology {
                 ((memory::copy(given)?, (0..given.len() as u32).collect()), Vec::new())
             }
         };
-        let now = Revision::next();
         Ok(Self {
+            mesh_segments,
+            ..Self::with_edges(kind, vertex_count, edges, segments, memory::copy(triangles)?)
+        })
+    }
+
+    pub(super) fn with_edges(
+        kind: BodyKind,
+        vertex_count: usize,
+        edges: Vec<[u32; 2]>,
+        segments: Vec<u32>,
+        faces: Vec<[u32; 3]>,
+    ) -> Self {
+        let now = Revision::next();
+        Self {
             kind,
             vertex_count,
             edges,
             segments,
-            faces: memory::copy(triangles)?,
-            mesh_segments,
+            faces,
+            mesh_segments: Vec::new(),
             obb_count: 0,
             added: now,
             joined: now,
             names: None,
-            adjacency: OnceLock::new(),
-            components: OnceLock::new(),
-            boundary: OnceLock::new(),
-        })
+            derived: Derived::default(),
+        }
     }
 
     /// The same body, joined otherwise. The indices must be in range.
@@ -87,9 +112,7 @@ impl Topology {
             faces: memory::copy(&self.faces)?,
             mesh_segments: memory::copy(&self.mesh_segments)?,
             names: self.names.clone(),
-            adjacency: OnceLock::new(),
-            components: OnceLock::new(),
-            boundary: self.boundary.clone(),
+            derived: Derived { boundary: self.derived.boundary.clone(), ..Derived::default() },
             ..*self
         })
     }
@@ -98,29 +121,25 @@ impl Topology {
         if self.kind == BodyKind::Mesh { &self.mesh_segments } else { &self.edges }
     }
 
-    /// Found on first use.
     pub(crate) fn adjacency(&self) -> Result<&Adjacency> {
-        match self.adjacency.get() {
-            Some(adjacency) => Ok(adjacency),
-            None => Adjacency::new(self).map(|adjacency| self.adjacency.get_or_init(|| adjacency)),
-        }
+        get_or_find(&self.derived.adjacency, || Adjacency::new(self))
     }
 
-    /// Found on first use.
     pub(super) fn components(&self) -> Result<&Components> {
-        match self.components.get() {
-            Some(components) => Ok(components),
-            None => Components::new(self).map(|components| self.components.get_or_init(|| components)),
-        }
+        get_or_find(&self.derived.components, || Components::new(self))
     }
 
-    /// Found on first use.
     pub(super) fn boundary(&self) -> Result<Arc<Boundary>> {
-        match self.boundary.get() {
-            Some(boundary) => Ok(Arc::clone(boundary)),
-            None => boundary_of(self.faces.iter().copied())
-                .map(|boundary| Arc::clone(self.boundary.get_or_init(|| boundary.into()))),
-        }
+        get_or_find(&self.derived.boundary, || boundary_of(self.faces.iter().copied()).map(Arc::new)).cloned()
+    }
+
+    /// Those with no edge.
+    pub(super) fn loose_vertices(&self) -> Result<&[u32]> {
+        get_or_find(&self.derived.loose_vertices, || loose_vertices(self)).map(Vec::as_slice)
+    }
+
+    pub(super) fn incident_elements(&self) -> Result<&Incidence> {
+        get_or_find(&self.derived.incident_elements, || Elements::new(self)?.incidence())
     }
 
     /// How many features there are of each [`FeatureKind`].
@@ -129,6 +148,7 @@ impl Topology {
     }
 
     /// A feature's vertices, padded with zeros.
+    #[inline]
     pub fn vertices(&self, kind: FeatureKind, index: u32) -> [u32; 3] {
         match kind {
             FeatureKind::Vertex => [index, 0, 0],

@@ -1,5 +1,7 @@
 //! Changes to bodies between frames.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::filter::Filter;
@@ -21,14 +23,24 @@ impl BodyStore {
         }
         validate::one_each(body, "radii", topology.vertex_count, radii.len())?;
         validate::radii(body, radii)?;
-        self.change_vertices(body, |index, vertex| vertex[3] = radii[index])
+        self.resize(body, |index| radii[index], largest(radii))
     }
 
     pub fn set_radius(&mut self, body: BodyId, radius: f32) -> Result<()> {
         let place = self.place_of(body)?;
         validate::radius(body, radius)?;
-        self.change_vertices(body, |_, vertex| vertex[3] = radius)?;
+        self.resize(body, |_| radius, radius)?;
         self.states[place].radius = radius;
+        Ok(())
+    }
+
+    fn resize(&mut self, body: BodyId, radius: impl Fn(usize) -> f32 + Sync, max_radius: f32) -> Result<()> {
+        let (place, altered) = (self.place_of(body)?, self.altered);
+        self.change_vertices(body, |index, vertex| vertex[3] = radius(index))?;
+        self.states[place].max_radius = max_radius;
+        if self.altered != altered {
+            self.states[place].revised = self.altered;
+        }
         Ok(())
     }
 
@@ -43,7 +55,7 @@ impl BodyStore {
             state.disabled.forget_part();
         }
         if std::mem::replace(&mut state.filter, filter) != filter {
-            self.note_new_filters();
+            self.note_new_filters(place);
         }
         Ok(())
     }
@@ -54,8 +66,15 @@ impl BodyStore {
         change: impl Fn(usize, &mut Sphere) + Sync,
     ) -> Result<()> {
         let place = self.place_of(body)?;
+        memory::unshare(&mut self.vertices)?;
+        self.write_vertices(place, change);
+        Ok(())
+    }
+
+    /// No query may hold the vertices.
+    pub(super) fn write_vertices(&mut self, place: usize, change: impl Fn(usize, &mut Sphere) + Sync) {
         let numbers = self.numbering.bodies()[place].numbers(FeatureKind::Vertex);
-        let blocks = memory::unshare(&mut self.vertices)?[numbers].par_chunks_mut(COPY_BLOCK).enumerate();
+        let blocks = Arc::make_mut(&mut self.vertices)[numbers].par_chunks_mut(COPY_BLOCK).enumerate();
         let differs = blocks.map(|(block, vertices)| {
             vertices.iter_mut().zip(block * COPY_BLOCK..).fold(0, |differs, (vertex, index)| {
                 // On a copy: reading back a vertex that was written in parts would stall the load.
@@ -70,6 +89,10 @@ impl BodyStore {
         }
         self.moved = Revision::next();
         self.states[place].moved = self.moved;
-        Ok(())
     }
+}
+
+/// Of valid radii, whose bits are in their order but for the sign of a zero.
+pub(super) fn largest(radii: &[f32]) -> f32 {
+    f32::from_bits(radii.iter().map(|radius| radius.abs().to_bits()).max().unwrap_or(0))
 }

@@ -79,6 +79,34 @@ pub(crate) fn pose(body: BodyId, pose: &Pose) -> Result<()> {
     pose.rotation.is_normalized().then_some(()).ok_or(Error::InvalidRotation { element })
 }
 
+pub(crate) fn modes(body: BodyId, vertices: usize, modes: &[&[[f32; 3]]]) -> Result<()> {
+    modes.iter().enumerate().try_for_each(|(index, mode)| {
+        let element = Element::Mode { body, index };
+        if mode.len() != vertices {
+            return Err(Error::ModeMismatch { element, expected: vertices, found: mode.len() });
+        }
+        let fault = first_fault(mode.as_flattened(), |&value| in_range(value));
+        fault.map_or(Ok(()), |at| {
+            let element = Element::Displacement { body, mode: index, vertex: at / 3 };
+            Err(not_in_range(element, AXES[at % 3], mode.as_flattened()[at]))
+        })
+    })
+}
+
+pub(crate) fn modal_coordinates(body: BodyId, modes: usize, coordinates: &[f64]) -> Result<()> {
+    if coordinates.len() != modes {
+        return Err(Error::CoordinatesMismatch { body, modes, found: coordinates.len() });
+    }
+    // So that a finite one is not called infinite.
+    let narrowed =
+        |value: f64| if value.is_finite() { (value as f32).clamp(f32::MIN, f32::MAX) } else { value as f32 };
+    let fault =
+        coordinates.iter().map(|&value| narrowed(value)).enumerate().find(|&(_, value)| !in_range(value));
+    fault.map_or(Ok(()), |(index, value)| {
+        Err(not_in_range(Element::Mode { body, index }, "the coordinate", value))
+    })
+}
+
 pub(crate) fn region([lower, upper]: Aabb) -> Result<()> {
     let fault = (0..3).find(|&axis| lower[axis].partial_cmp(&upper[axis]).is_none_or(Ordering::is_gt));
     fault.map_or(Ok(()), |axis| {
@@ -87,11 +115,7 @@ pub(crate) fn region([lower, upper]: Aabb) -> Result<()> {
 }
 
 pub(crate) fn max_turn(value: f32) -> Result<()> {
-    (value > 0.0).then_some(()).ok_or(Error::InvalidOption {
-        option: "largest turn",
-        value,
-        range: "above 0",
-    })
+    option("largest turn", value, value > 0.0, "above 0")
 }
 
 fn indices<const N: usize>(
@@ -169,28 +193,24 @@ pub(crate) fn boxes(set: usize, boxes: &[Aabb]) -> Result<()> {
     })
 }
 
+pub(crate) fn option(option: &'static str, value: f32, is_valid: bool, range: &'static str) -> Result<()> {
+    is_valid.then_some(()).ok_or(Error::InvalidOption { option, value, range })
+}
+
 pub(crate) fn margin(value: f32) -> Result<()> {
-    is_length(value).then_some(()).ok_or(Error::InvalidOption { option: "margin", value, range: LENGTHS })
+    option("margin", value, is_length(value), LENGTHS)
 }
 
 pub(crate) fn resting_fraction(value: f32) -> Result<()> {
-    (0.0..=MAX_RESTING_FRACTION).contains(&value).then_some(()).ok_or(Error::InvalidOption {
-        option: "resting fraction",
-        value,
-        range: "from 0 to 0.9",
-    })
+    option("resting fraction", value, (0.0..=MAX_RESTING_FRACTION).contains(&value), "from 0 to 0.9")
 }
 
 pub(crate) fn crease_angle(value: f32) -> Result<()> {
-    (1e-6..=1.0).contains(&value).then_some(()).ok_or(Error::InvalidOption {
-        option: "crease angle",
-        value,
-        range: "from 1e-6 to 1 radian",
-    })
+    option("crease angle", value, (1e-6..=1.0).contains(&value), "from 1e-6 to 1 radian")
 }
 
 pub(crate) fn skin(value: f32) -> Result<()> {
-    is_length(value).then_some(()).ok_or(Error::InvalidOption { option: "skin", value, range: LENGTHS })
+    option("skin", value, is_length(value), LENGTHS)
 }
 
 pub(crate) fn one_each(body: BodyId, quantity: &'static str, expected: usize, found: usize) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use super::disabled::Disabled;
 use super::filter::{Detection, Filter};
+use super::posed::Posed;
 use super::store::BodyStore;
 use crate::geometry::distance::sphere::Sphere;
 use crate::types::{BodyId, BodyKind};
@@ -14,7 +15,9 @@ pub struct BodyView<'a> {
     filter: Filter,
     starts: &'a [Sphere],
     /// Only their positions are meaningful.
-    ends: &'a [Sphere],
+    ends: Option<&'a [Sphere]>,
+    /// It gives the positions, where those arrays do not.
+    deferred: Option<&'a Posed>,
     is_rotating: bool,
     disabled: &'a Disabled,
 }
@@ -28,7 +31,8 @@ impl<'a> BodyView<'a> {
             kind: body.topology.kind,
             filter: state.filter,
             starts,
-            ends: ends.unwrap_or(starts),
+            ends,
+            deferred: state.posed.as_ref().filter(|posed| posed.is_deferred),
             is_rotating: state.rigid_motion.is_some(),
             disabled: &state.disabled,
         }
@@ -48,7 +52,8 @@ impl<'a> BodyView<'a> {
     /// wrapped into a periodic box.
     #[doc(alias = "vertices")]
     pub fn positions(&self) -> impl ExactSizeIterator<Item = [f32; 3]> + use<'a> {
-        self.starts.iter().map(position)
+        let body = *self;
+        (0..self.starts.len()).map(move |vertex| position(&body.start(vertex)))
     }
 
     /// Each vertex's radius. Only particles may differ in it.
@@ -68,8 +73,46 @@ impl<'a> BodyView<'a> {
 
     /// One vertex's start and end, and its radius.
     pub(crate) fn vertex(&self, index: u32) -> Option<([[f32; 3]; 2], f32)> {
-        let (start, end) = (self.starts.get(index as usize)?, self.ends.get(index as usize)?);
-        Some(([start, end].map(position), start[3]))
+        let index = index as usize;
+        (index < self.starts.len())
+            .then(|| ([position(&self.start(index)), self.end(index)], self.radius(index)))
+    }
+
+    pub(crate) fn vertex_count(&self) -> usize {
+        self.starts.len()
+    }
+
+    #[inline]
+    pub(crate) fn radius(&self, vertex: usize) -> f32 {
+        // The first is in the cache already.
+        self.starts[if self.kind == BodyKind::Particles { vertex } else { 0 }][3]
+    }
+
+    #[inline]
+    pub(crate) fn start(&self, vertex: usize) -> Sphere {
+        let Some(posed) = self.deferred else {
+            return self.starts[vertex];
+        };
+        let [x, y, z] = posed.position(vertex, &posed.from);
+        [x, y, z, self.radius(vertex)]
+    }
+
+    /// Its start, if the body is at rest.
+    #[inline]
+    pub(crate) fn end(&self, vertex: usize) -> [f32; 3] {
+        match self.deferred {
+            Some(posed) => posed.position(vertex, posed.to.as_ref().unwrap_or(&posed.from)),
+            None => position(&self.ends.unwrap_or(self.starts)[vertex]),
+        }
+    }
+
+    /// Its starts and any ends, unless it is deferred.
+    pub(crate) fn arrays(&self) -> (&'a [Sphere], Option<&'a [Sphere]>) {
+        (self.starts, self.ends)
+    }
+
+    pub(crate) fn is_moving(&self) -> bool {
+        self.deferred.map_or(self.ends.is_some(), |posed| posed.to.is_some())
     }
 
     /// Whether a sweep follows all its pairs, and in straight lines.

@@ -15,9 +15,9 @@ mod winding;
 
 use fearless_simd::Level;
 
-use broadphase::baselines;
 use broadphase::pair_cache::{PairCache, Searcher};
 use broadphase::traversal::{self, Parts};
+use broadphase::{baselines, listed};
 use bvh::primitives::Primitives;
 use bvh::scene::SceneBvhs;
 use cast::traversal::Searched;
@@ -90,7 +90,14 @@ impl Workspace {
     /// Leaves the keys or the hits in `found`.
     fn find(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
         let (Self { bvhs, pair_caches, parts, blocks, baseline, .. }, list) = (&mut *self, job.pair_list());
-        let counts = if let Some(baseline) = baseline {
+        let counts = if let Some(candidates) = &job.candidates {
+            let total = Total::new(job.output.limit, false);
+            let counts = found
+                .stats
+                .timed(Stage::Traversal, || listed::test(level, job, candidates, &total, parts))?;
+            found.t_max = Some(total.t_max.time());
+            counts
+        } else if let Some(baseline) = baseline {
             baseline.search(level, job, parts, &mut found.stats)?
         } else if let Work::SampledBlocks(_, frame) = &job.work {
             return blocks.sample(level, job, frame, parts, found);

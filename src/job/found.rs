@@ -68,6 +68,20 @@ impl Found {
         reorder(&mut self.keys, &order)
     }
 
+    /// Adds the pairs of another part of the same query in open space. If it is `ordered`, so are both.
+    pub fn join(&mut self, other: Self, ordered: bool) -> Result<()> {
+        let needs_sort = ordered && !self.keys.is_empty() && !other.keys.is_empty();
+        self.stats.add(&other.stats);
+        self.t_max = self.t_max.into_iter().chain(other.t_max).reduce(f32::min);
+        if let Some(shifts) = &mut self.shifts {
+            memory::extend(shifts, std::iter::repeat_n([0; 3], other.keys.len()))?;
+        }
+        memory::extend(&mut self.keys, other.keys.into_iter())?;
+        memory::extend(&mut self.geometry, other.geometry.into_iter())?;
+        memory::extend(&mut self.impacts, other.impacts.into_iter())?;
+        if needs_sort { self.sort() } else { Ok(()) }
+    }
+
     /// Keeps the contacts whose index and key pass `keep`.
     pub fn retain(&mut self, mut keep: impl FnMut(usize, ContactKey) -> bool) {
         let mut kept = 0;

@@ -36,8 +36,10 @@ pub(crate) use tables::{BY_LAYERS, BY_LISTS, BodyLabel, MAX_VERTEX_EDGES, NO_FEA
 pub use update::UpdatePolicy;
 pub(crate) use update::{DEGRADED_GROWTH, REBUILD_GROWTH, Update, UpdateHistory, UpdateSettings};
 
+use std::sync::Arc;
+
 use crate::geometry::aabb;
-use crate::types::{ContactKind, Impact, MAX_FEATURES};
+use crate::types::{ContactKey, ContactKind, Impact, MAX_FEATURES};
 use cast::CastBatch;
 use ccd::{Purpose, Sweep, gap_limit};
 use sampling::blocks::BlockSampling;
@@ -89,6 +91,8 @@ pub(crate) struct Job {
     /// Each gets a BVH, which a backend keeps under the same number from job to job.
     pub sets: Vec<PrimitiveSet>,
     pub work: Work,
+    /// In order. If they are given, they are tested in place of what the traversals would find, and no BVH is needed.
+    pub candidates: Option<Arc<Vec<ContactKey>>>,
     pub margin: f32,
     pub output: Output,
     pub settings: Settings,
@@ -100,7 +104,7 @@ impl Job {
     /// With no margin, and the default output and settings.
     pub fn new(input: Input, sets: Vec<PrimitiveSet>, work: Work) -> Self {
         let (output, settings, cancellation) = Default::default();
-        Self { input, sets, work, margin: 0.0, output, settings, cancellation }
+        Self { input, sets, work, candidates: None, margin: 0.0, output, settings, cancellation }
     }
 
     /// For a query that can find nothing. It reaches no backend's traversal.
@@ -111,6 +115,14 @@ impl Job {
     /// Gives every primitive an AABB of this kind, so that pairs of particles too are only candidates.
     pub fn with_bounding(mut self, bounding: Bounding) -> Self {
         self.sets.iter_mut().for_each(|set| set.bounding = bounding);
+        self.finding_candidates()
+    }
+
+    pub fn with_candidates(self, candidates: Arc<Vec<ContactKey>>) -> Self {
+        Self { candidates: Some(candidates), ..self.finding_candidates() }
+    }
+
+    fn finding_candidates(mut self) -> Self {
         if let Work::Discrete(traversals) | Work::Sampled(traversals, _) | Work::Swept(traversals, _) =
             &mut self.work
         {
@@ -176,7 +188,7 @@ impl Job {
         match &self.work {
             Work::Cast(batch) => batch.sets.contains(&set),
             Work::Winding(batch) => batch.uses(set),
-            _ => self.traversals().iter().any(|traversal| traversal.joins(set)),
+            _ => self.candidates.is_none() && self.traversals().iter().any(|traversal| traversal.joins(set)),
         }
     }
 

@@ -44,6 +44,11 @@ impl Default for Output {
 }
 
 impl Output {
+    /// Whether all that is asked is whether there is a pair. Exceeding the limit is then the usual outcome, and no mistake.
+    pub fn stops_at_first(&self) -> bool {
+        self.limit == 0
+    }
+
     /// For surface contacts, the tangent of half the crease angle. The series is the same on every platform, and good to 0.1%.
     #[inline]
     pub fn crease_slope(&self) -> Option<f32> {

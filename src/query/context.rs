@@ -24,9 +24,10 @@ impl QueryContext {
         Self { bodies, runner, settings: Settings::default(), solids: SolidCache::default() }
     }
 
-    /// Without the bodies that have been removed, as every query needs it.
+    /// Without the bodies that have been removed and with the others in place, as all but a lazy query need it.
     pub fn compacted(&mut self) -> &mut Self {
         self.bodies.compact();
+        self.bodies.place_deferred();
         self
     }
 

@@ -6,10 +6,12 @@ pub(crate) mod ccd;
 pub(crate) mod contacts;
 mod context;
 pub(crate) mod events;
+pub(crate) mod lazy;
 pub(crate) mod limit;
 pub(crate) mod resident;
 pub(crate) mod sampling;
 pub(crate) mod solids;
 mod support;
+pub(crate) mod touch;
 
 pub(crate) use context::QueryContext;

@@ -11,7 +11,7 @@ use worker::Worker;
 use crate::cpu;
 use crate::gpu;
 use crate::job::{Found, Job, Limits};
-use crate::types::{Baseline, MAX_FEATURES, Pending, Pool, Result};
+use crate::types::{Baseline, Error, MAX_FEATURES, Pending, Pool, Result};
 
 /// Where the CPU backend runs a job. A GPU is started at once either way.
 #[derive(Clone, Copy, PartialEq)]
@@ -95,10 +95,11 @@ impl Runner {
                 let (device, pool) = (Arc::clone(device), pool.clone());
                 Pending::start(async move {
                     let mut workspace = pool.take();
-                    // After a failure the workspace may hold invalid buffers, so it is dropped.
-                    let found = gpu::run(&device, &mut workspace, &job, recycled).await?;
-                    pool.put(workspace);
-                    finish(&job, found, host_step)
+                    let found = gpu::run(&device, &mut workspace, &job, recycled).await;
+                    if keeps_workspace(&job, &found) {
+                        pool.put(workspace);
+                    }
+                    finish(&job, found?, host_step)
                 })
             }
         }
@@ -113,10 +114,16 @@ fn run_on_cpu(
     host_step: HostStep,
 ) -> Result<Found> {
     let mut workspace = pool.take();
-    // A cancelled job leaves here, so its workspace is freed.
-    let found = cpu::run(&mut workspace, baseline, job, recycled)?;
-    pool.put(workspace);
-    finish(job, found, host_step)
+    let found = cpu::run(&mut workspace, baseline, job, recycled);
+    if keeps_workspace(job, &found) {
+        pool.put(workspace);
+    }
+    finish(job, found?, host_step)
+}
+
+/// After a failure it may hold invalid buffers, and after a cancelled or mistaken query its memory is better freed.
+fn keeps_workspace(job: &Job, found: &Result<Found>) -> bool {
+    found.is_ok() || job.output.stops_at_first() && matches!(found, Err(Error::TooManyContacts { .. }))
 }
 
 fn finish(job: &Job, mut found: Found, host_step: HostStep) -> Result<Found> {

@@ -6,6 +6,7 @@ mod inspect;
 mod probes;
 mod queries;
 mod resident;
+mod touch;
 mod update;
 mod warm_up;
 
@@ -14,7 +15,7 @@ use std::fmt;
 use crate::bodies::Body;
 use crate::query::QueryContext;
 use crate::query::cast::Caster;
-use crate::query::ccd::SubstepCache;
+use crate::query::lazy::LazyTrees;
 use crate::query::limit::LimitCache;
 use crate::runner::Runner;
 use crate::types::{BodyId, FeatureKind, Result, Revision};
@@ -28,14 +29,14 @@ pub struct Scene {
     /// Tells it from every other scene.
     id: Revision,
     caster: Caster,
-    substeps: SubstepCache,
+    lazy: LazyTrees,
     limits: LimitCache,
 }
 
 impl Scene {
     pub(crate) fn new(runner: Runner) -> Self {
-        let (caster, substeps, limits) = Default::default();
-        Self { context: QueryContext::new(runner), id: Revision::next(), caster, substeps, limits }
+        let (caster, lazy, limits) = Default::default();
+        Self { context: QueryContext::new(runner), id: Revision::next(), caster, lazy, limits }
     }
 
     /// Copies a body into the scene.

@@ -15,12 +15,12 @@ impl Scene {
     /// scene is periodic, or the device fails.
     #[doc(alias("raycast", "ray_cast", "cast_ray", "shapecast", "shape_cast", "sphere_cast"))]
     pub fn cast(&mut self, casts: &[Cast], query: &HitQuery) -> Result<Hits> {
-        self.caster.cast(self.context.compacted(), Launch::Blocking, casts, query).wait()
+        self.caster.cast(&mut self.context, &mut self.lazy, Launch::Blocking, casts, query).wait()
     }
 
     /// Starts [`cast`](Self::cast) without waiting for it.
     pub fn start_cast(&mut self, casts: &[Cast], query: &HitQuery) -> Pending<Hits> {
-        self.caster.cast(self.context.compacted(), Launch::Background, casts, query)
+        self.caster.cast(&mut self.context, &mut self.lazy, Launch::Background, casts, query)
     }
 
     /// Finds the nearest point of the scene to each probe or, if it overlaps any, that of the deepest feature.
@@ -29,12 +29,12 @@ impl Scene {
     /// As for [`cast`](Self::cast).
     #[doc(alias("nearest", "distance", "project_point"))]
     pub fn closest_points(&mut self, probes: &[Probe]) -> Result<Hits> {
-        self.caster.closest_points(self.context.compacted(), Launch::Blocking, probes).wait()
+        self.caster.closest_points(&mut self.context, &mut self.lazy, Launch::Blocking, probes).wait()
     }
 
     /// Starts [`closest_points`](Self::closest_points) without waiting for it.
     pub fn start_closest_points(&mut self, probes: &[Probe]) -> Pending<Hits> {
-        self.caster.closest_points(self.context.compacted(), Launch::Background, probes)
+        self.caster.closest_points(&mut self.context, &mut self.lazy, Launch::Background, probes)
     }
 
     /// Finds the features that touch or overlap each probe, or come within its reach.
@@ -43,12 +43,12 @@ impl Scene {
     /// As for [`cast`](Self::cast).
     #[doc(alias("overlap_sphere", "overlap_box"))]
     pub fn overlaps(&mut self, probes: &[Probe], query: &HitQuery) -> Result<Hits> {
-        self.caster.overlaps(self.context.compacted(), Launch::Blocking, probes, query).wait()
+        self.caster.overlaps(&mut self.context, &mut self.lazy, Launch::Blocking, probes, query).wait()
     }
 
     /// Starts [`overlaps`](Self::overlaps) without waiting for it.
     pub fn start_overlaps(&mut self, probes: &[Probe], query: &HitQuery) -> Pending<Hits> {
-        self.caster.overlaps(self.context.compacted(), Launch::Background, probes, query)
+        self.caster.overlaps(&mut self.context, &mut self.lazy, Launch::Background, probes, query)
     }
 
     /// Finds the `count` nearest particles, segments, triangles and boxes of each point or sphere, by distance and
@@ -58,12 +58,14 @@ impl Scene {
     /// As for [`cast`](Self::cast), if a probe is a capsule or a box, or if `count` is not from 1 to 128.
     #[doc(alias("knn", "k_nearest"))]
     pub fn nearest_features(&mut self, probes: &[Probe], count: u32) -> Result<Hits> {
-        self.caster.nearest_features(self.context.compacted(), Launch::Blocking, probes, count).wait()
+        self.caster
+            .nearest_features(&mut self.context, &mut self.lazy, Launch::Blocking, probes, count)
+            .wait()
     }
 
     /// Starts [`nearest_features`](Self::nearest_features) without waiting for it.
     pub fn start_nearest_features(&mut self, probes: &[Probe], count: u32) -> Pending<Hits> {
-        self.caster.nearest_features(self.context.compacted(), Launch::Background, probes, count)
+        self.caster.nearest_features(&mut self.context, &mut self.lazy, Launch::Background, probes, count)
     }
 
     /// Finds the nearest point of the scene to each point or sphere, with a [distance](crate::Hit::signed_distance) that is

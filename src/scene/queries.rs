@@ -1,9 +1,11 @@
 //! What can be asked of a scene's pairs of features. Each query's work is in its folder under `query/`.
 
 use super::Scene;
-use crate::query::ccd::{self, SafeStep, SpeculativeQuery, SweepQuery};
-use crate::query::contacts::{self, ContactQuery, Contacts, CrossingQuery};
+use crate::job::ccd::Purpose;
+use crate::query::ccd::{SafeStep, SpeculativeQuery, SweepQuery};
+use crate::query::contacts::{ContactQuery, Contacts, CrossingQuery};
 use crate::query::events::{Events, Tracker};
+use crate::query::lazy::Pairs;
 use crate::query::limit::{self, LimitedMotion};
 use crate::query::sampling::{self, Sampler};
 use crate::runner::Launch;
@@ -17,13 +19,13 @@ impl Scene {
     /// query's limit, or the device fails.
     #[doc(alias("collide", "proximity", "narrowphase", "neighbor_list", "neighbour_list", "self_collision"))]
     pub fn contacts(&mut self, query: &ContactQuery) -> Result<Contacts> {
-        contacts::contacts(self.context.compacted(), Launch::Blocking, query).wait()
+        self.lazy.pairs(&mut self.context, Launch::Blocking, Pairs::Contacts(query)).wait()
     }
 
     /// Starts [`contacts`](Self::contacts) without waiting for it. The scene may be changed and
     /// queried again meanwhile.
     pub fn start_contacts(&mut self, query: &ContactQuery) -> Pending<Contacts> {
-        contacts::contacts(self.context.compacted(), Launch::Background, query)
+        self.lazy.pairs(&mut self.context, Launch::Background, Pairs::Contacts(query))
     }
 
     /// Finds the [contacts](Self::contacts), and which of them began, went on and ended since the tracker's
@@ -32,7 +34,7 @@ impl Scene {
     /// # Errors
     /// As for [`contacts`](Self::contacts). The tracker is then left as it was.
     pub fn events(&mut self, query: &ContactQuery, tracker: &mut Tracker) -> Result<Events> {
-        tracker.advance(self.context.compacted(), query)
+        tracker.advance(&mut self.context, &mut self.lazy, query)
     }
 
     /// Finds every edge that meets a triangle with which it shares no vertex. It is decided exactly,
@@ -46,17 +48,17 @@ impl Scene {
     /// If there are more crossings than the query's limit, or the device fails.
     #[doc(alias("intersections", "self_intersection"))]
     pub fn crossings(&mut self, query: &CrossingQuery) -> Result<Contacts> {
-        contacts::crossings(self.context.compacted(), Launch::Blocking, query).wait()
+        self.lazy.pairs(&mut self.context, Launch::Blocking, Pairs::Crossings(query)).wait()
     }
 
     /// Starts [`crossings`](Self::crossings) without waiting for it.
     pub fn start_crossings(&mut self, query: &CrossingQuery) -> Pending<Contacts> {
-        contacts::crossings(self.context.compacted(), Launch::Background, query)
+        self.lazy.pairs(&mut self.context, Launch::Background, Pairs::Crossings(query))
     }
 
     /// Hands back a result, so that the next query can reuse its memory.
     pub fn recycle(&mut self, contacts: Contacts) {
-        self.context.runner.recycle(contacts.found);
+        self.lazy.recycle(&mut self.context, contacts.found);
     }
 
     /// Finds every pair of features whose gap reaches the margin as the bodies [move](Self::set_motion),
@@ -66,12 +68,12 @@ impl Scene {
     /// As for [`contacts`](Self::contacts), if the resting fraction is invalid, and if a body rotates in a periodic box.
     #[doc(alias("ccd", "toi", "time_of_impact", "continuous"))]
     pub fn sweep(&mut self, query: &SweepQuery) -> Result<Contacts> {
-        ccd::sweep(self.context.compacted(), &self.substeps, Launch::Blocking, query).wait()
+        self.lazy.pairs(&mut self.context, Launch::Blocking, Pairs::Sweep(query)).wait()
     }
 
     /// Starts [`sweep`](Self::sweep) without waiting for it.
     pub fn start_sweep(&mut self, query: &SweepQuery) -> Pending<Contacts> {
-        ccd::sweep(self.context.compacted(), &self.substeps, Launch::Background, query)
+        self.lazy.pairs(&mut self.context, Launch::Background, Pairs::Sweep(query))
     }
 
     /// Finds how much of the [motion](Self::set_motion) is free of collision, for a line search. It is
@@ -82,12 +84,17 @@ impl Scene {
     /// As for [`sweep`](Self::sweep).
     #[doc(alias("ccd", "toi", "collision_free_step"))]
     pub fn safe_step(&mut self, query: &SweepQuery) -> Result<SafeStep> {
-        ccd::safe_step(self.context.compacted(), &self.substeps, Launch::Blocking, query).wait()
+        self.launch_safe_step(Launch::Blocking, query).wait()
     }
 
     /// Starts [`safe_step`](Self::safe_step) without waiting for it.
     pub fn start_safe_step(&mut self, query: &SweepQuery) -> Pending<SafeStep> {
-        ccd::safe_step(self.context.compacted(), &self.substeps, Launch::Background, query)
+        self.launch_safe_step(Launch::Background, query)
+    }
+
+    fn launch_safe_step(&mut self, launch: Launch, query: &SweepQuery) -> Pending<SafeStep> {
+        let query = query.for_purpose(Purpose::SafeStep);
+        self.lazy.pairs(&mut self.context, launch, Pairs::Sweep(&query)).map(|pairs| pairs.limit())
     }
 
     /// Finds a fraction of its [motion](Self::set_motion) for each vertex, such that all of them together cause no collision.

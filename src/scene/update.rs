@@ -28,6 +28,10 @@ impl Scene {
 
     /// Puts a body at a pose, and at rest there. The pose is applied to the shape that the body was last given,
     /// by [`add`](Self::add), [`set_positions`](Self::set_positions) or the like, so poses do not add up.
+    /// A body with [modes](Self::set_modes) keeps its coordinates.
+    ///
+    /// After its first pose, a large body takes no work for each vertex. Contacts, crossings, sweeps and casts then place
+    /// only what is near something else.
     ///
     /// # Errors
     /// If the body is unknown, the pose is not finite or has no rotation, or it takes a vertex out of range.
@@ -43,6 +47,39 @@ impl Scene {
     #[doc(alias("rotation", "screw"))]
     pub fn set_rigid_motion(&mut self, body: BodyId, motion: RigidMotion) -> Result<()> {
         self.context.bodies.set_rigid_motion(body, motion)
+    }
+
+    /// Gives a body a basis to deform by, such as vibration modes or blend shapes. Each mode has a displacement for each vertex.
+    ///
+    /// They are added to the shape that the body was last given, in its own frame. It keeps its pose, and comes to rest with
+    /// all its coordinates at zero. Giving it positions drops the modes.
+    ///
+    /// # Errors
+    /// If the body is unknown or is boxes, a mode has not one displacement for each vertex, or one is not finite or is out of range.
+    #[doc(alias("bd_tree", "blend_shapes", "morph_targets", "reduced", "basis"))]
+    pub fn set_modes(&mut self, body: BodyId, modes: &[impl AsRef<[[f32; 3]]>]) -> Result<()> {
+        self.context.bodies.set_modes(body, &modes.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    }
+
+    /// Deforms a body by a coordinate for each of its [modes](Self::set_modes), puts it at a pose, and at rest there.
+    ///
+    /// Each vertex is its rest position plus each displacement times its coordinate, summed in `f64` in the order of the
+    /// modes. It is then posed, and rounded once.
+    ///
+    /// # Errors
+    /// As for [`set_pose`](Self::set_pose), or if there is not one coordinate for each mode, or one is not finite or is out of range.
+    #[doc(alias("bd_tree", "weights"))]
+    pub fn set_modal_pose(&mut self, body: BodyId, coordinates: &[f64], pose: Pose) -> Result<()> {
+        self.context.bodies.set_modal_motion(body, (coordinates, pose), None)
+    }
+
+    /// Puts a body at one [modal pose](Self::set_modal_pose), and has each vertex move in a straight line to where another
+    /// has it in the sweeps that follow. To follow the arc of a large rotation, use [`set_rigid_motion`](Self::set_rigid_motion).
+    ///
+    /// # Errors
+    /// As there, at either end.
+    pub fn set_modal_motion(&mut self, body: BodyId, from: (&[f64], Pose), to: (&[f64], Pose)) -> Result<()> {
+        self.context.bodies.set_modal_motion(body, from, Some(to))
     }
 
     /// Gives a body of boxes new ones, as many as before, and brings it to rest.
@@ -135,5 +172,6 @@ impl Scene {
     #[doc(alias("bvh", "lbvh"))]
     pub fn rebuild(&mut self) {
         self.context.bodies.forget_bvhs();
+        self.lazy.forget();
     }
 }

@@ -191,6 +191,16 @@ pub enum Error {
     )]
     #[non_exhaustive]
     BadQuery { element: Element },
+
+    /// A mode does not have one displacement for each vertex of its body.
+    #[error("{element}: it has {found} displacements, but the body has {expected} vertices")]
+    #[non_exhaustive]
+    ModeMismatch { element: Element, expected: usize, found: usize },
+
+    /// There is not one modal coordinate for each of a body's modes.
+    #[error("{body} has {modes} modes, but {found} coordinates were given")]
+    #[non_exhaustive]
+    CoordinatesMismatch { body: BodyId, modes: usize, found: usize },
 }
 
 impl Error {
@@ -213,6 +223,7 @@ impl Error {
             | Self::InvalidSetting { element, .. }
             | Self::BadPosition { element }
             | Self::BadQuery { element }
+            | Self::ModeMismatch { element, .. }
             | Self::TooFarFromCell { element }
             | Self::IndexOutOfRange { element, .. }
             | Self::UnknownElement { element, .. }
@@ -261,6 +272,12 @@ pub enum Element {
         /// The box's place in the set, from 0.
         index: usize,
     },
+    /// A mode of a body, or its coordinate.
+    #[non_exhaustive]
+    Mode { body: BodyId, index: usize },
+    /// What a mode does to one vertex.
+    #[non_exhaustive]
+    Displacement { body: BodyId, mode: usize, vertex: usize },
 }
 
 impl fmt::Display for Element {
@@ -275,6 +292,8 @@ impl fmt::Display for Element {
             Self::Query { index } => write!(f, "query {index}"),
             Self::Character { index } => write!(f, "character {index}"),
             Self::Bounds { set, index } => write!(f, "set {set}, box {index}"),
+            Self::Mode { body, index } => write!(f, "{body}, mode {index}"),
+            Self::Displacement { body, mode, vertex } => write!(f, "{body}, mode {mode}, vertex {vertex}"),
         }
     }
 }

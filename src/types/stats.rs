@@ -90,6 +90,7 @@ pub struct Stats {
     pub(crate) dispatches: u64,
     pub(crate) dispatches_skipped: u64,
     pub(crate) device_waits: u64,
+    pub(crate) bytes_uploaded: u64,
     pub(crate) bytes_read_back: u64,
     pub(crate) buffers_allocated: u64,
     pub(crate) pages: u64,
@@ -158,6 +159,11 @@ impl Stats {
         self.device_waits
     }
 
+    /// Bytes of vertices, boxes, topology and listed pairs that were copied to the GPU.
+    pub fn bytes_uploaded(&self) -> u64 {
+        self.bytes_uploaded
+    }
+
     /// Bytes copied from the GPU to the host.
     pub fn bytes_read_back(&self) -> u64 {
         self.bytes_read_back
@@ -187,6 +193,7 @@ impl Stats {
         self.dispatches += other.dispatches;
         self.dispatches_skipped += other.dispatches_skipped;
         self.device_waits += other.device_waits;
+        self.bytes_uploaded += other.bytes_uploaded;
         self.bytes_read_back += other.bytes_read_back;
         self.buffers_allocated += other.buffers_allocated;
         self.pages += other.pages;

@@ -7,6 +7,7 @@ mod close_layers;
 mod filters;
 mod freezing;
 mod inside;
+mod lazy;
 mod limits;
 mod nearest;
 mod oracle;

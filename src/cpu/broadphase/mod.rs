@@ -4,6 +4,7 @@ pub(crate) mod baselines;
 pub(crate) mod drawn;
 pub(crate) mod filters;
 pub(crate) mod leaf_pairs;
+pub(crate) mod listed;
 mod packet;
 pub(crate) mod pair_cache;
 pub(crate) mod pairings;

@@ -2,10 +2,12 @@
 
 use std::mem::offset_of;
 
+use bytemuck::cast_slice;
+
 use super::{DISTANCE_WORK, PairBuffers, pair_work};
 use crate::gpu::kernels::Kernel;
 use crate::gpu::kernels::constants::{CANDIDATES_EACH, FIRST_STEPS};
-use crate::gpu::layout::{Plan, QUEUE, SearchParams};
+use crate::gpu::layout::{Plan, QUEUE, SearchParams, Status};
 use crate::gpu::runtime::buffer::GrowableBuffer;
 use crate::gpu::runtime::recorder::{Bind, Part, Recorder, Size};
 use crate::gpu::stage::StageInput;
@@ -17,6 +19,8 @@ pub(crate) struct Queue {
     pub candidates: GrowableBuffer,
     /// Those that a sweep's first steps leave open. All would fit.
     requeued: GrowableBuffer,
+    /// What the host lists: the candidates, and then how many there are of each kind.
+    listed: GrowableBuffer,
 }
 
 fn requeues(job: &Job) -> bool {
@@ -31,6 +35,49 @@ impl Queue {
         }
     }
 
+    /// Tests candidates that the host gives in order, and appends the contacts.
+    pub fn record_listed(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        stage: StageInput<'_>,
+        candidates: &[ContactKey],
+        output: &PairBuffers,
+    ) {
+        let (runs, count) = (ContactKey::by_kind(candidates).collect::<Vec<_>>(), candidates.len() as u32);
+        let counts: Vec<_> = runs.iter().map(|run| run.len() as u32).collect();
+        recorder
+            .stage_bytes(&mut self.listed, &[cast_slice(candidates), cast_slice::<_, u8>(&counts)].concat());
+        self.fit(recorder, stage.job, count);
+        let (mut keys_at, mut count_at) = (0, size_of_val(candidates) as u64);
+        for run in runs {
+            let (kind, queued) = (run[0].kind(), offset_of!(Status, appended) + QUEUE * size_of::<u32>());
+            recorder.copy_from((&self.listed, keys_at), (&self.candidates, 0), size_of_val(run) as u64);
+            recorder.copy_from(
+                (&self.listed, count_at),
+                (stage.status, queued as u64),
+                size_of::<u32>() as u64,
+            );
+            (keys_at, count_at) = (keys_at + size_of_val(run) as u64, count_at + size_of::<u32>() as u64);
+
+            let [query_feature, target_feature] = kind.features().map(|feature| feature as u32);
+            let values = SearchParams {
+                kind: kind as u32,
+                query_feature,
+                target_feature,
+                capacities: [count; 2],
+                stop_above: [count; 2],
+                ..stage.search_params()
+            };
+            let params = recorder.params(values);
+            recorder.stage(Stage::Traversal).dispatch(
+                Kernel::Plan,
+                Size::Row(1),
+                &[&params, stage.status, &output.plan],
+            );
+            self.record_tests(recorder, stage, super::kernel(stage.job, kind, false), values, output);
+        }
+    }
+
     /// Tests as many candidates as the output's plan says with a [`kernel`](super::kernel), and appends the contacts.
     pub fn record_tests(
         &self,
@@ -40,7 +87,7 @@ impl Queue {
         values: SearchParams,
         PairBuffers { plan, keys, .. }: &PairBuffers,
     ) {
-        let Self { candidates, requeued } = self;
+        let Self { candidates, requeued, .. } = self;
         if !requeues(stage.job) {
             let parts = parts(recorder, plan, values, CANDIDATES_EACH, pair_work(stage.job));
             return dispatch(recorder, stage, kernel, &parts, (plan, candidates), keys);

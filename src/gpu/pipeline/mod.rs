@@ -20,7 +20,7 @@ use super::stage::StageInput;
 use super::winding::{WindingBuffers, WindingDispatch};
 use crate::job::Job;
 use crate::job::sampling::pairs::Sampling;
-use crate::types::Result;
+use crate::types::{ContactKey, Result};
 
 /// What a recording does once the BVHs are up to date.
 pub(crate) enum Query<'a> {
@@ -70,6 +70,22 @@ impl Pipeline {
             self.record_query(recorder, job, bvhs, &specs, query);
         }
         Ok(specs)
+    }
+
+    /// Tests candidates that the host gives, in order, as if traversals had found them. The input must have been recorded.
+    pub fn record_listed(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        job: &Job,
+        bvhs: &BvhSet,
+        candidates: &[ContactKey],
+    ) {
+        let Self { uploaded, status, traversal, order, pairs, .. } = self;
+        let (stage, count) =
+            (StageInput { job, uploaded, bvhs, specs: &[], status }, candidates.len() as u32);
+        pairs.fit(recorder, count);
+        traversal.queue.record_listed(recorder, stage, candidates, pairs);
+        pairs.record_output(recorder, stage, order, count, OptionalSteps::ALL);
     }
 
     pub fn clear_status(&mut self, recorder: &mut Recorder<'_>) {

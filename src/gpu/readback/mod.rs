@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cast;
+mod listed;
 mod pair_cache;
 mod winding;
 
@@ -77,7 +78,9 @@ pub(crate) async fn run(
         found.keys.clear();
         found.geometry.clear();
         let limit = workspace.budget.capacity(&device.limits, PairFormat::of(job));
-        let mut driver = Driver { device, job, limit, workspace, found, count: None, ahead: None };
+        let stops_at_first = job.output.stops_at_first();
+        let mut driver =
+            Driver { device, job, limit, workspace, found, count: None, ahead: None, stops_at_first };
         let outcome = driver.answer().await;
         found = driver.into_found();
         match outcome {
@@ -134,6 +137,8 @@ struct Driver<'a> {
     count: Option<TestCount>,
     /// The rows that the last submit brought along, in case they are the answer.
     ahead: Option<Staged<'a>>,
+    /// Whether a search gives up at its first pair.
+    stops_at_first: bool,
 }
 
 impl Driver<'_> {
@@ -151,6 +156,9 @@ impl Driver<'_> {
     async fn answer(&mut self) -> Result<()> {
         let job = self.job;
         self.upload()?;
+        if let Some(candidates) = &job.candidates {
+            return self.test_listed(candidates).await;
+        }
         if self.reuse_pairs().await? {
             return Ok(());
         }
@@ -221,8 +229,11 @@ impl Driver<'_> {
     async fn search(&mut self, page: &Page) -> Result<Outcome> {
         let (job, limit) = (self.job, self.limit);
         let sizes = self.estimator().lean_sizes(job, page, limit);
-        let search =
+        let mut search =
             Search { counts_only: self.count.is_some(), ..Search::new(page, &sizes, self.max_pairs()) };
+        if self.stops_at_first {
+            search.stop_above = 0;
+        }
         let Some(Report { status, headers }) = self.run_pipeline(Query::Search(search)).await? else {
             return Ok(Outcome::Retry);
         };
@@ -230,6 +241,11 @@ impl Driver<'_> {
             return Ok(Outcome::OverBudget);
         }
         self.check_search(&status)?;
+        if self.stops_at_first && status.appended[PAIRS] > 0 {
+            // What it stopped for is borderline, and may fail the exact test.
+            self.stops_at_first = false;
+            return Ok(Outcome::Retry);
+        }
         let traversal = job.traversals()[page.traversals.start];
         Ok(match self.estimator().review(job, page, &sizes, &status) {
             Fit::Fitted => Outcome::Fits(Box::new(status)),
@@ -261,7 +277,7 @@ impl Driver<'_> {
     /// `None` if a BVH could not be traversed. It is then rebuilt by the next recording.
     async fn run_pipeline(&mut self, query: Query<'_>) -> Result<Option<Report>> {
         let rows = match &query {
-            Query::Search(search) if !search.counts_only => self.expected_rows(search),
+            Query::Search(search) if !search.counts_only => self.expected_rows(search.capacity.pairs),
             _ => 0,
         };
         let (encoder, specs) = self.record_query(query)?;
@@ -300,12 +316,12 @@ impl Driver<'_> {
     }
 
     /// A little more than the last such query found. Reading those with the status saves the second wait.
-    fn expected_rows(&mut self, search: &Search<'_>) -> u32 {
+    fn expected_rows(&mut self, capacity: u32) -> u32 {
         let (last, staging) = (*self.pair_count(), &self.workspace.page_staging);
         // A guess is no reason to allocate.
         let sizes = row_sizes(self.job).into_iter().enumerate();
         let room = sizes.filter_map(|(place, size)| staging.capacity(place).checked_div(size)).min();
-        (last + last.div_ceil(16)).min(search.capacity.pairs).min(room.unwrap_or(0) as u32)
+        (last + last.div_ceil(16)).min(capacity).min(room.unwrap_or(0) as u32)
     }
 
     fn pair_count(&mut self) -> &mut u32 {

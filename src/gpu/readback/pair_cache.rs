@@ -193,7 +193,7 @@ impl Driver<'_> {
                 pipeline.record_input(recorder, job);
                 pipeline.record_reuse(recorder, job, &mut own.cache, bvhs, &reuse)
             })?;
-            let rows = self.expected_rows(&search);
+            let rows = self.expected_rows(search.capacity.pairs);
             let Report { status, headers } = self.submit(encoder, rest, rows).await?;
             let Workspace { pair_caches, bvh_sets, recorder, .. } = &mut *self.workspace;
             let own = &mut pair_caches[job.pair_list()];

@@ -136,8 +136,12 @@ impl Recorder<'_> {
     }
 
     /// From the start of one buffer to an offset in another, in bytes.
-    pub fn copy(&mut self, from: &GrowableBuffer, (to, offset): (&GrowableBuffer, u64), size: u64) {
-        let (from, to) = ((from.get().clone(), 0), (to.get().clone(), offset));
+    pub fn copy(&mut self, from: &GrowableBuffer, to: (&GrowableBuffer, u64), size: u64) {
+        self.copy_from((from, 0), to, size);
+    }
+
+    pub fn copy_from(&mut self, from: (&GrowableBuffer, u64), to: (&GrowableBuffer, u64), size: u64) {
+        let [from, to] = [from, to].map(|(buffer, offset)| (buffer.get().clone(), offset));
         self.state.commands.push(Command::Copy { from, to, size });
     }
 

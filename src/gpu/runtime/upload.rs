@@ -47,15 +47,18 @@ impl Uploaded {
             let halves = [(bytes, 0, &mut self.input_as_of), (ends, starts[1], &mut self.ends_as_of)];
             for (bytes, start, as_of) in halves.into_iter().filter(|(bytes, ..)| !bytes.is_empty()) {
                 for run in input.changes.since(*as_of) {
+                    stats.bytes_uploaded += run.len() as u64;
                     write(device, &self.input, (start + run.start) as u64, &bytes[run]);
                 }
                 *as_of = input.changes.latest.max(*as_of);
             }
             if std::mem::replace(&mut self.obbs_as_of, input.obbs_moved) != input.obbs_moved {
+                stats.bytes_uploaded += obbs.len() as u64;
                 device.queue.write_buffer(self.input.get(), starts[0] as u64, obbs);
             }
             let grew = self.tables.fit(device, stats, needed * size_of::<u32>() as u64, STORAGE);
             if grew || self.tables_as_of != input.tables.made {
+                stats.bytes_uploaded += size_of_val(&words[..]) as u64;
                 device.queue.write_buffer(self.tables.get(), 0, cast_slice(words));
             }
         })?;

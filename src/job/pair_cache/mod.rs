@@ -28,6 +28,7 @@ impl Job {
     /// Whether some of its pairs may come from a cache.
     pub fn may_reuse_pairs(&self) -> bool {
         let is_by_distance = match &self.work {
+            _ if self.candidates.is_some() => false,
             // An edge and a face that share a vertex are always near.
             Work::Discrete(_) => !self.output.bounds_only && !self.output.adjacent,
             // A speculative pair need never come within the margin.
@@ -107,6 +108,7 @@ impl Job {
             input: self.input.clone(),
             sets: self.sets.clone(),
             work,
+            candidates: None,
             cancellation: self.cancellation.clone(),
             ..*self
         }

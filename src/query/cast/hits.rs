@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::bodies::Numbering;
+use crate::bodies::{Numbering, Renumbering};
 use crate::geometry::distance::barycentric::corner_weights;
 use crate::geometry::real::widen;
 use crate::job::cast::{CastBatch, HitMode, PackedHit, rank_hits};
@@ -99,6 +99,16 @@ impl Hits {
     ) -> Self {
         stats.timed(Stage::Order, || rank_hits(&mut hits, wanted));
         Self { hits, numbering, stats }
+    }
+
+    /// Those of a part of a scene, as the whole numbers them. `stats` is what the part cost to make.
+    pub(crate) fn renumbered(mut self, renumbering: Renumbering, stats: &Stats) -> Self {
+        for hit in &mut self.hits {
+            let (kind, number) = hit.feature();
+            hit.feature = PackedHit::name(kind, renumbering.number(kind, number));
+        }
+        self.stats.add(stats);
+        Self { numbering: renumbering.whole, ..self }
     }
 
     /// How many hits there are.

@@ -11,6 +11,7 @@ pub use hits::{Hit, HitIter, Hits};
 pub use shapes::{Cast, HitQuery, Probe};
 
 use super::context::QueryContext;
+use super::lazy::{LazyTrees, QueryShapes};
 use super::support::{self, Aspect};
 use crate::job::cast::{CastBatch, HitMode, MAX_NEAREST, MIN_SORTED, PackedRay, QueryShape, Rays};
 use crate::job::{Job, Work};
@@ -30,49 +31,58 @@ impl Caster {
     pub fn cast(
         &mut self,
         context: &mut QueryContext,
+        lazy: &mut LazyTrees,
         launch: Launch,
         casts: &[Cast],
         query: &HitQuery,
     ) -> Pending<Hits> {
-        let query_shape = |index: usize| casts[index].query_shape();
-        self.launch(context, launch, |caster, context| {
-            caster.job(context, casts.len(), query_shape, true, query)
+        let (count, given) = (casts.len(), &|index: usize| casts[index].query_shape());
+        lazy.hits(context, QueryShapes { count, given, is_cast: true }, |context| {
+            self.launch(context, launch, |caster, context| caster.job(context, count, given, true, query))
         })
     }
 
     pub fn closest_points(
         &mut self,
         context: &mut QueryContext,
+        lazy: &mut LazyTrees,
         launch: Launch,
         probes: &[Probe],
     ) -> Pending<Hits> {
-        let unlimited = |index: usize| probes[index].query_shape(f32::INFINITY);
-        self.launch(context, launch, |caster, context| {
-            caster.job(context, probes.len(), unlimited, false, &HitQuery::first())
+        let (count, given) = (probes.len(), &|index: usize| probes[index].query_shape(f32::INFINITY));
+        lazy.hits(context, QueryShapes { count, given, is_cast: false }, |context| {
+            self.launch(context, launch, |caster, context| {
+                caster.job(context, count, given, false, &HitQuery::first())
+            })
         })
     }
 
     pub fn overlaps(
         &mut self,
         context: &mut QueryContext,
+        lazy: &mut LazyTrees,
         launch: Launch,
         probes: &[Probe],
         query: &HitQuery,
     ) -> Pending<Hits> {
-        let touching = |index: usize| probes[index].query_shape(0.0);
-        self.launch(context, launch, |caster, context| {
-            caster.job(context, probes.len(), touching, false, query)
+        let (count, given) = (probes.len(), &|index: usize| probes[index].query_shape(0.0));
+        lazy.hits(context, QueryShapes { count, given, is_cast: false }, |context| {
+            self.launch(context, launch, |caster, context| caster.job(context, count, given, false, query))
         })
     }
 
     pub fn nearest_features(
         &mut self,
         context: &mut QueryContext,
+        lazy: &mut LazyTrees,
         launch: Launch,
         probes: &[Probe],
         count: u32,
     ) -> Pending<Hits> {
-        self.launch(context, launch, |caster, context| caster.nearest_job(context, probes, count))
+        let given = &|index: usize| probes[index].query_shape(f32::INFINITY);
+        lazy.hits(context, QueryShapes { count: probes.len(), given, is_cast: false }, |context| {
+            self.launch(context, launch, |caster, context| caster.nearest_job(context, probes, count))
+        })
     }
 
     pub fn nearest_job(&mut self, context: &mut QueryContext, probes: &[Probe], count: u32) -> Result<Job> {
@@ -89,7 +99,7 @@ impl Caster {
         self.job(context, probes.len(), unlimited, false, &query)
     }
 
-    fn launch(
+    pub fn launch(
         &mut self,
         context: &mut QueryContext,
         launch: Launch,

@@ -11,12 +11,13 @@ mod swept_body;
 pub use options::{SpeculativeQuery, SweepQuery};
 pub(crate) use rotational_ccd::SubstepCache;
 pub use safe_step::SafeStep;
+pub(super) use swept_body::max_stray;
 
 use super::contacts::{Contacts, Detail};
 use super::context::QueryContext;
 use super::support::{self, Aspect};
 use crate::bodies::sets::SWEEPS;
-use crate::bodies::{Detection, validate};
+use crate::bodies::{BodyStore, Detection, Share, validate};
 use crate::job::ccd::{Purpose, Sweep};
 use crate::job::{Bounding, Job, Work};
 use crate::runner::Launch;
@@ -24,8 +25,10 @@ use crate::types::{Pending, Result};
 use initial_overlap::InitialOverlap;
 use rotational_ccd::RotationalSweep;
 
+/// If the context is a part of a scene with all its bodies, `whole` has that scene and the shares.
 pub(crate) fn sweep(
     context: &mut QueryContext,
+    whole: Option<(&BodyStore, &[Share])>,
     cache: &SubstepCache,
     launch: Launch,
     query: &SweepQuery,
@@ -35,7 +38,8 @@ pub(crate) fn sweep(
     let is_whole = overlap.is_some() && query.sweep.purpose == Purpose::SafeStep;
     let query = &if is_whole { query.for_purpose(Purpose::Impacts) } else { query.clone() };
     let job = job(context, query);
-    let rotational = job.as_ref().ok().and_then(|job| RotationalSweep::new(context, cache, query, job));
+    let rotational =
+        job.as_ref().ok().and_then(|job| RotationalSweep::new(context, whole, cache, query, job));
     let mut found = context.runner.launch(launch, job, fallback::settle);
     if let Some(rotational) = rotational {
         found = Pending::start(async move { rotational.add_to(found.await?, launch).await });
@@ -46,15 +50,6 @@ pub(crate) fn sweep(
     let unpack = Contacts::unpacker(&context.bodies, query.contacts.output, Detail::Geometry);
     let is_swept = query.sweep.describes_impacts();
     found.map(move |found| Contacts { is_swept, ..unpack(found) })
-}
-
-pub(crate) fn safe_step(
-    context: &mut QueryContext,
-    cache: &SubstepCache,
-    launch: Launch,
-    query: &SweepQuery,
-) -> Pending<SafeStep> {
-    sweep(context, cache, launch, &query.for_purpose(Purpose::SafeStep)).map(|pairs| pairs.limit())
 }
 
 /// The linear sweep. It sees the pairs of rotating bodies only at the start.

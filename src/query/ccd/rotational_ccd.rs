@@ -12,7 +12,7 @@ use super::fallback;
 use super::options::SweepQuery;
 use super::substep_groups::{Group, Groups, Role};
 use super::swept_body::{Motion, SweptBody};
-use crate::bodies::{BodyState, COPY_BLOCK, Detection};
+use crate::bodies::{BodyState, BodyStore, COPY_BLOCK, Configuration, Detection, Share};
 use crate::geometry::distance::exact::pair_in_f64;
 use crate::geometry::distance::features;
 use crate::geometry::distance::sphere::Sphere;
@@ -48,6 +48,7 @@ pub(super) struct RotationalSweep {
     /// That of the whole motion.
     input: Input,
     bodies: Vec<SweptBody>,
+    shares: Vec<Share>,
     /// The one being swept.
     group: Group,
 }
@@ -73,7 +74,13 @@ impl Substeps {
 
 impl RotationalSweep {
     /// `None` if no pair of the linear sweep's `job` has an arc to follow.
-    pub fn new(context: &QueryContext, cache: &SubstepCache, query: &SweepQuery, job: &Job) -> Option<Self> {
+    pub fn new(
+        context: &QueryContext,
+        whole: Option<(&BodyStore, &[Share])>,
+        cache: &SubstepCache,
+        query: &SweepQuery,
+        job: &Job,
+    ) -> Option<Self> {
         let states = context.bodies.states();
         let rotating = || states.iter().filter(|state| state.rigid_motion.is_some());
         rotating().next()?;
@@ -90,13 +97,19 @@ impl RotationalSweep {
             earlier => Box::new(Substeps::new(context, source, earlier)),
         };
         substeps.context.settings.updates.policy = context.settings.updates.policy;
-        let body = |place| SweptBody::new(&context.bodies, place, query.max_turn, query.contacts.margin);
+        // A part is cut up and thickened as the whole is, so that its results are the same.
+        let (bodies, shares) = whole.unzip();
+        let body = |place| {
+            SweptBody::new(bodies.unwrap_or(&context.bodies), place, query.max_turn, query.contacts.margin)
+        };
+        let share = |place| shares.map_or(Share::whole(place), |shares| shares[place].clone());
         Some(Self {
             substeps,
             cache: cache.clone(),
             query: query.clone(),
             input: job.input.clone(),
             bodies: (0..states.len()).map(body).collect(),
+            shares: (0..states.len()).map(share).collect(),
             group: Group { substeps: 0, roles: Vec::new() },
         })
     }
@@ -168,7 +181,13 @@ impl RotationalSweep {
                 return Ok(());
             }
             Motion::Linear => times.map(|time| between(starts, ends, time)),
-            Motion::Rotating(shape, motion) => times.map(|time| shape.positions(&motion.pose_at(time))),
+            Motion::Rotating(posed, motion) => times.map(|time| {
+                let at = Configuration { pose: motion.pose_at(time), ..posed.from.clone() };
+                let vertices = (0..starts.len()).into_par_iter().with_min_len(COPY_BLOCK);
+                let position =
+                    |vertex| posed.position(self.shares[place].in_whole(FeatureKind::Vertex, vertex), &at);
+                memory::collect(vertices.map(position))
+            }),
         };
         bodies.move_vertices(id, &from?, Some(&to?))?;
         bodies

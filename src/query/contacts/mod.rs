@@ -92,7 +92,7 @@ pub(crate) fn job(
     Ok(job.with_bounding(Bounding::Boxed))
 }
 
-fn merge_if_asked(job: &Job, found: &mut Found) -> Result<()> {
+pub(super) fn merge_if_asked(job: &Job, found: &mut Found) -> Result<()> {
     if job.output.merged {
         job.cancellation.check()?;
         let start = Instant::now();

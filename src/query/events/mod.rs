@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::contacts::{self, Contact, ContactId, ContactQuery, Contacts};
+use super::contacts::{Contact, ContactId, ContactQuery, Contacts};
 use super::context::QueryContext;
+use super::lazy::{LazyTrees, Pairs};
 use crate::runner::Launch;
 use crate::types::{BodyId, Result, Revision, Stats};
 
@@ -40,14 +41,19 @@ struct Changes<T> {
 
 impl Tracker {
     /// Moves on to the scene's present contacts. It does no search if neither they nor the query can have changed.
-    pub(crate) fn advance(&mut self, context: &mut QueryContext, query: &ContactQuery) -> Result<Events> {
+    pub(crate) fn advance(
+        &mut self,
+        context: &mut QueryContext,
+        lazy: &mut LazyTrees,
+        query: &ContactQuery,
+    ) -> Result<Events> {
         let source = Some((query.clone(), context.bodies.altered()));
         if self.source == source
             && let Some(events) = self.repeat()
         {
             return Ok(events);
         }
-        let events = self.update(contacts::contacts(context, Launch::Blocking, query).wait()?);
+        let events = self.update(lazy.pairs(context, Launch::Blocking, Pairs::Contacts(query)).wait()?);
         self.source = source;
         Ok(events)
     }

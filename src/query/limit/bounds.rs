@@ -21,7 +21,7 @@ pub(crate) fn displacement_bounds(bodies: &BodyStore, contacts: &Contacts) -> Re
             what: "bounding displacements by contacts from before the scene last changed",
         });
     }
-    let (vertices, mut bounds) = (bodies.vertices(), Vec::new());
+    let (vertices, mut bounds) = (bodies.placed_vertices()?, Vec::new());
     // A pair that is no contact is further apart than the margin and both radii.
     memory::extend(&mut bounds, vertices.iter().map(|vertex| margin + 2.0 * vertex[3]))?;
     let position = |vertex: usize| Vec4::from(vertices[vertex]).truncate();

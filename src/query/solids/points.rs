@@ -42,7 +42,9 @@ pub(crate) fn signed_distances(
 ) -> Pending<Hits> {
     let (query_shapes, mut solids) = match prepare(context, launch, probes) {
         Ok((query_shapes, Some(solids))) => (query_shapes, solids),
-        Ok((_, None)) => return caster.nearest_features(context, launch, probes, 1),
+        Ok((_, None)) => {
+            return caster.launch(context, launch, |caster, context| caster.nearest_job(context, probes, 1));
+        }
         Err(error) => return Pending::ready(Err(error)),
     };
     let outside = caster.nearest_job(context, probes, 1);

@@ -109,7 +109,16 @@ impl Driver<'_> {
         let present = std::mem::take(&mut self.workspace.pipeline.uploaded);
         let (found, workspace) = (std::mem::take(&mut self.found), &mut *self.workspace);
         let Self { device, limit, .. } = *self;
-        let mut builder = Driver { device, job: &build, limit, workspace, found, count: None, ahead: None };
+        let mut builder = Driver {
+            device,
+            job: &build,
+            limit,
+            workspace,
+            found,
+            count: None,
+            ahead: None,
+            stops_at_first: false,
+        };
         let partition = match builder.upload() {
             Ok(()) => builder.read_partition(anchor).await,
             Err(error) => Err(error),
