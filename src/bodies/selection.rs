@@ -1,5 +1,8 @@
 //! Some of a body's features, numbered without gaps and in their own order. Contacts among them therefore sort as the whole body's do.
 
+use rayon::prelude::*;
+
+use super::LARGE_BODY;
 use super::elements::Elements;
 use super::topology::Topology;
 use crate::job::NO_FEATURE;
@@ -13,7 +16,12 @@ pub(crate) struct Marks<'a> {
 
 /// It holds the vertices of all its edges and faces.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Selection([Subset; 3]);
+pub(crate) struct Selection {
+    subsets: [Subset; 3],
+    /// With the whole body's vertex numbers.
+    edges: Vec<[u32; 2]>,
+    faces: Vec<[u32; 3]>,
+}
 
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Subset {
@@ -29,7 +37,7 @@ impl<'a> Marks<'a> {
     }
 
     #[inline]
-    fn set(&mut self, kind: FeatureKind, index: u32) {
+    pub fn add(&mut self, kind: FeatureKind, index: u32) {
         let bits = &mut self.bits[kind as usize];
         if bits.is_empty() {
             *bits = vec![0; self.topology.counts()[kind as usize].div_ceil(64)];
@@ -37,19 +45,22 @@ impl<'a> Marks<'a> {
         bits[index as usize / 64] |= 1 << (index % 64);
     }
 
-    /// With its vertices.
-    #[inline]
-    pub fn add(&mut self, kind: FeatureKind, index: u32) {
-        self.set(kind, index);
-        for &vertex in &self.topology.vertices(kind, index)[..kind.vertex_count()] {
-            self.set(FeatureKind::Vertex, vertex);
-        }
+    /// Adds the vertices of the marked edges and faces.
+    fn add_corners(&mut self, edges: &[[u32; 2]], faces: &[[u32; 3]]) {
+        let corners = edges.as_flattened().iter().chain(faces.as_flattened());
+        corners.for_each(|&vertex| self.add(FeatureKind::Vertex, vertex));
     }
 
-    /// Adds every triangle and segment that has a marked vertex.
+    fn subset(&self, kind: FeatureKind) -> Result<Subset> {
+        Subset::new(self.bits[kind as usize].clone())
+    }
+
+    /// Adds every triangle and segment that shares a vertex with a marked feature.
     pub fn add_neighbours(&mut self) -> Result<()> {
         let (elements, incidence) = (Elements::new(self.topology)?, self.topology.incident_elements()?);
-        for vertex in Subset::new(self.bits[FeatureKind::Vertex as usize].clone())?.members {
+        let [edges, faces] = [FeatureKind::Edge, FeatureKind::Face].map(|kind| self.subset(kind));
+        self.add_corners(&edges?.gather(&self.topology.edges)?, &faces?.gather(&self.topology.faces)?);
+        for vertex in self.subset(FeatureKind::Vertex)?.members {
             for (kind, index) in incidence.at(vertex).iter().map(|&element| elements.feature(element)) {
                 self.add(kind, index);
             }
@@ -59,18 +70,22 @@ impl<'a> Marks<'a> {
 
     /// Adds the edges of the marked triangles.
     pub fn add_sides(&mut self) -> Result<()> {
-        let faces = Subset::new(self.bits[FeatureKind::Face as usize].clone())?.members;
+        let faces = self.subset(FeatureKind::Face)?.members;
         if !faces.is_empty() {
             let face_edges = &self.topology.adjacency()?.face_edges;
             let sides = faces.into_iter().flat_map(|face| face_edges[face as usize]);
-            sides.filter(|&edge| edge != NO_FEATURE).for_each(|edge| self.set(FeatureKind::Edge, edge));
+            sides.filter(|&edge| edge != NO_FEATURE).for_each(|edge| self.add(FeatureKind::Edge, edge));
         }
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Selection> {
-        let [vertices, edges, faces] = self.bits.map(Subset::new);
-        Ok(Selection([vertices?, edges?, faces?]))
+    pub fn finish(mut self) -> Result<Selection> {
+        let mut take = |kind: FeatureKind| Subset::new(std::mem::take(&mut self.bits[kind as usize]));
+        let (edges, faces) = (take(FeatureKind::Edge)?, take(FeatureKind::Face)?);
+        let corners = (edges.gather(&self.topology.edges)?, faces.gather(&self.topology.faces)?);
+        self.add_corners(&corners.0, &corners.1);
+        let [vertices, ..] = self.bits;
+        Ok(Selection { subsets: [Subset::new(vertices)?, edges, faces], edges: corners.0, faces: corners.1 })
     }
 }
 
@@ -88,18 +103,23 @@ impl Subset {
         }
         Ok(Self { members, bits, before })
     }
+
+    /// Nearly each is a cache miss, so threads pay for few.
+    fn gather<T: Copy + Send + Sync>(&self, all: &[T]) -> Result<Vec<T>> {
+        memory::collect(self.members.par_iter().with_min_len(LARGE_BODY).map(|&member| all[member as usize]))
+    }
 }
 
 impl Selection {
     /// Their numbers in the whole body.
     pub fn members(&self, kind: FeatureKind) -> &[u32] {
-        &self.0[kind as usize].members
+        &self.subsets[kind as usize].members
     }
 
     /// The number here of one of the whole body's features.
     #[inline]
     pub fn find(&self, kind: FeatureKind, index: u32) -> Option<u32> {
-        let (Subset { bits, before, .. }, word) = (&self.0[kind as usize], index as usize / 64);
+        let (Subset { bits, before, .. }, word) = (&self.subsets[kind as usize], index as usize / 64);
         let up_to = bits.get(word)? << (63 - index % 64);
         (up_to >> 63 == 1).then(|| before[word] + up_to.count_ones() - 1)
     }
@@ -108,10 +128,11 @@ impl Selection {
     pub(super) fn topology(&self, whole: &Topology) -> Result<Topology> {
         let vertex = |vertex| self.find(FeatureKind::Vertex, vertex).expect("it came with its feature");
         let (mut edges, mut faces) = (Vec::new(), Vec::new());
-        let [own_edges, own_faces] = [FeatureKind::Edge, FeatureKind::Face].map(|kind| self.members(kind));
-        memory::extend(&mut edges, own_edges.iter().map(|&edge| whole.edges[edge as usize].map(vertex)))?;
-        memory::extend(&mut faces, own_faces.iter().map(|&face| whole.faces[face as usize].map(vertex)))?;
-        let segments = (0..).zip(own_edges).filter(|(_, edge)| whole.segments.binary_search(edge).is_ok());
+        memory::extend(&mut edges, self.edges.iter().map(|edge| edge.map(vertex)))?;
+        memory::extend(&mut faces, self.faces.iter().map(|face| face.map(vertex)))?;
+        let segments = (0..)
+            .zip(self.members(FeatureKind::Edge))
+            .filter(|(_, edge)| whole.segments.binary_search(edge).is_ok());
         let segments = segments.map(|(place, _)| place).collect();
         Ok(Topology::with_edges(whole.kind, self.members(FeatureKind::Vertex).len(), edges, segments, faces))
     }

@@ -191,6 +191,25 @@ impl PlacedTree<'_> {
         }
     }
 
+    /// Reads a word from each cache line that these leaves' elements will need.
+    pub(super) fn prefetch(&self, leaves: impl Iterator<Item = u32>) {
+        let (tree, mut sum) = (&self.own.tree, 0);
+        for leaf in leaves {
+            let elements = tree.elements(leaf);
+            sum ^= elements[0].element ^ elements[elements.len() - 1].element;
+            sum ^= match &self.own.fit {
+                Fit::Modal(_, bounds) => {
+                    let points = bounds.points(tree, leaf);
+                    [0, points.len() / 2, points.len() - 1]
+                        .iter()
+                        .fold(0, |sum, &at| sum ^ points[at][0].to_bits())
+                }
+                Fit::Hybrid(_) => tree.vertices(leaf)[0],
+            };
+        }
+        std::hint::black_box(sum);
+    }
+
     /// How many terms a node's bounds or a vertex take.
     pub(super) fn terms(&self) -> usize {
         self.frames.iter().map(Frame::terms).sum::<usize>().max(1)

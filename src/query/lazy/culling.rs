@@ -14,6 +14,8 @@ const MIN_SHARED: usize = 64;
 const MAX_SHARED_DEPTH: u32 = 8;
 /// A task charges the budget in sums of this much.
 const CHARGE: i64 = 1 << 10;
+/// Leaves are tested so many at a time, so that their cache misses overlap.
+const LEAF_BATCH: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Near {
@@ -51,6 +53,9 @@ struct Task<'a> {
     tree: u32,
     /// The obstacles of each node on the path from the root.
     stack: Vec<Obstacle>,
+    /// The leaves that wait to be tested, each with the first of its obstacles.
+    leaves: Vec<(u32, Inherited, usize)>,
+    leaf_obstacles: Vec<Obstacle>,
     near: Near,
     uncharged: i64,
 }
@@ -86,8 +91,11 @@ impl Near {
 
 impl Culling<'_> {
     fn task(&self, tree: u32, stack: Vec<Obstacle>, node: (u32, Inherited), depth: u32) -> Near {
-        let mut task = Task { culling: self, tree, stack, near: Near::default(), uncharged: 0 };
+        let (leaves, leaf_obstacles) = Default::default();
+        let mut task =
+            Task { culling: self, tree, stack, leaves, leaf_obstacles, near: Near::default(), uncharged: 0 };
         task.descend(node, 0, depth);
+        task.test_leaves();
         self.budget.fetch_sub(task.uncharged, Relaxed);
         task.near
     }
@@ -132,7 +140,13 @@ impl Task<'_> {
         };
         match children {
             _ if kept.is_empty() => {}
-            None => self.test_leaf(node, &inherited, end),
+            None => {
+                self.leaves.push((node, inherited, self.leaf_obstacles.len()));
+                self.leaf_obstacles.extend_from_slice(kept);
+                if self.leaves.len() == LEAF_BATCH {
+                    self.test_leaves();
+                }
+            }
             Some([left, right]) if depth < MAX_SHARED_DEPTH && is_large() => {
                 let task = |child| culling.task(self.tree, kept.to_vec(), (child, inherited), depth + 1);
                 let (left, right) = rayon::join(|| task(left), || task(right));
@@ -184,6 +198,14 @@ impl Task<'_> {
         }
     }
 
+    fn test_leaves(&mut self) {
+        self.culling.trees[self.tree as usize].0.prefetch(self.leaves.iter().map(|&(leaf, ..)| leaf));
+        while let Some((leaf, inherited, first)) = self.leaves.pop() {
+            self.test_leaf(leaf, &inherited, first);
+            self.leaf_obstacles.truncate(first);
+        }
+    }
+
     fn test_leaf(&mut self, leaf: u32, inherited: &Inherited, first: usize) {
         let (tree, mut count) = (&self.culling.trees[self.tree as usize].0, 0);
         let mut elements = [(0, Bounds::EMPTY); LEAF_SIZE];
@@ -192,7 +214,7 @@ impl Task<'_> {
             count += 1;
         });
         let (mut are_near, found) = (0u32, self.near.elements.len());
-        for obstacle in &self.stack[first..] {
+        for obstacle in &self.leaf_obstacles[first..] {
             let met =
                 elements[..count].iter().map(|(_, bounds)| u32::from(self.culling.meets(obstacle, bounds)));
             let met = met.rev().fold(0, |bits, bit| bits << 1 | bit);
@@ -203,7 +225,7 @@ impl Task<'_> {
         }
         let own = (0..count).filter(|place| are_near >> place & 1 == 1);
         self.near.elements.extend(own.map(|place| [self.tree, elements[place].0]));
-        let [tests, found] = [count * (self.stack.len() - first), self.near.elements.len() - found];
+        let [tests, found] = [count * (self.leaf_obstacles.len() - first), self.near.elements.len() - found];
         self.uncharged += costs::leaf(tree.terms()) + tests as i64 + costs::NEAR_ELEMENT * found as i64;
     }
 }

@@ -158,7 +158,13 @@ impl ModalBounds {
         frame.place(centre, half, *displacement)
     }
 
-    /// Likewise for each of a leaf's vertices, given what [`node`](Self::node) left of its `displacement`.
+    /// A leaf's vertices at rest.
+    #[inline]
+    pub fn points(&self, tree: &Tree, leaf: u32) -> &[[f32; 3]] {
+        &self.points[tree.vertex_run(leaf)]
+    }
+
+    /// Bounds each of a leaf's vertices, as [`node`](Self::node) does, given what that left of its `displacement`.
     #[inline]
     pub fn vertices<'a>(
         &'a self,
@@ -168,7 +174,7 @@ impl ModalBounds {
         displacement: Displacement,
     ) -> impl Iterator<Item = Bounds> {
         let shared = self.is_negligible(leaf, displacement).then_some(displacement);
-        self.points[tree.vertex_run(leaf)].iter().zip(tree.vertices(leaf)).map(move |(&point, vertex)| {
+        self.points(tree, leaf).iter().zip(tree.vertices(leaf)).map(move |(&point, vertex)| {
             let own = || {
                 let displacements = shape.displacements(*vertex as usize).as_flattened();
                 let centre = weighted_sums(displacements, &frame.of_displacements).into_iter().sum();
