@@ -90,6 +90,7 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/sampling.md")]
 #[doc = include_str!("../docs/sweeps.md")]
 #[doc = include_str!("../docs/rigid-bodies.md")]
+#[doc = include_str!("../docs/lazy.md")]
 #[doc = include_str!("../docs/casts.md")]
 #[doc = include_str!("../docs/characters.md")]
 #[doc = include_str!("../docs/files.md")]

@@ -41,6 +41,11 @@ impl Bounds {
     }
 
     #[inline]
+    pub fn distance_squared(&self, other: &Self) -> f32 {
+        (self.lo - other.hi).max(other.lo - self.hi).max(Vec3A::ZERO).length_squared()
+    }
+
+    #[inline]
     pub fn grown(self, by: f32) -> Self {
         Self { lo: self.lo - by, hi: self.hi + by }
     }

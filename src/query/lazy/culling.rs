@@ -104,6 +104,7 @@ impl Culling<'_> {
     fn meets(&self, obstacle: &Obstacle, bounds: &Bounds) -> bool {
         match obstacle.source {
             Source::Cast(cast) => self.obstacles.casts[cast as usize].meets(bounds),
+            Source::Rounded(squared) => obstacle.bounds.distance_squared(bounds) <= squared,
             Source::Plain | Source::Node { .. } | Source::Element { .. } => obstacle.bounds.overlaps(bounds),
         }
     }

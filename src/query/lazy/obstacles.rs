@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::body_tree::{PlacedTree, SLACK, vertex_bounds};
 use super::bounds::Bounds;
+use super::search::Search;
 use crate::bodies::boxes::CORNERS;
 use crate::bodies::{BodyStore, BodyView, Elements};
 use crate::geometry::real::widen;
@@ -22,6 +23,8 @@ pub(super) struct Obstacle {
 pub(super) enum Source {
     /// A probe, or a part of a body with no lazy tree.
     Plain,
+    /// The same, as all that is within this squared distance of its AABB.
+    Rounded(f32),
     Cast(u32),
     Node {
         tree: u32,
@@ -36,6 +39,12 @@ pub(super) enum Source {
 impl Obstacle {
     fn plain(bounds: Bounds) -> Self {
         Self { bounds: bounds.grown(SLACK * bounds.sides().max_element()), source: Source::Plain }
+    }
+
+    /// A sphere that only grazes a surface meets far less of it than its AABB does.
+    fn rounded(core: Bounds, radius: f32) -> Self {
+        let source = Source::Rounded((radius * (1.0 + SLACK)).powi(2) + f32::MIN_POSITIVE);
+        Self { source, ..Self::plain(core) }
     }
 }
 
@@ -98,20 +107,25 @@ impl Obstacles {
         all
     }
 
-    /// The elements of the bodies at these places, each grown by its radius and its body's `reach`.
+    /// The elements of the bodies at these places, each grown by its radius and the search's reach.
     pub fn of_bodies(
         bodies: &BodyStore,
         places: impl Iterator<Item = usize>,
-        is_swept: bool,
-        reach: impl Fn(usize) -> f32,
+        search: &Search<'_>,
     ) -> Result<Self> {
         let (mut plain, mut runs) = (Vec::new(), Vec::new());
+        let (is_swept, is_by_distance, reach) =
+            (search.is_swept(), search.is_by_distance(), search.reach(bodies));
         for place in places {
             let (body, reach, first) = (BodyView::new(bodies, place), reach(place), plain.len());
-            let around = |vertices: &[u32]| {
+            let mut all = Bounds::EMPTY;
+            let mut around = |vertices: &[u32]| {
                 let bare =
                     vertices.iter().map(|&vertex| vertex_bounds(body, vertex, is_swept && body.is_moving()));
-                Obstacle::plain(Bounds::around(bare).grown(body.radius(vertices[0] as usize) + reach))
+                let (core, radius) = (Bounds::around(bare), body.radius(vertices[0] as usize) + reach);
+                let grown = Obstacle::plain(core.grown(radius));
+                all = all.union(grown.bounds);
+                if is_by_distance { Obstacle::rounded(core, radius) } else { grown }
             };
             if body.kind() == BodyKind::Boxes {
                 let corners =
@@ -120,14 +134,10 @@ impl Obstacles {
                 memory::extend(&mut plain, firsts.map(|first| around(&corners(first))))?;
             } else {
                 let elements = Elements::new(&bodies.numbering().bodies()[place].topology)?;
-                let all = (0..elements.len() as u32).map(|element| around(&elements.vertices(element)));
-                memory::extend(&mut plain, all)?;
+                let each = (0..elements.len() as u32).map(|element| around(&elements.vertices(element)));
+                memory::extend(&mut plain, each)?;
             }
-            runs.push((
-                place,
-                Bounds::around(plain[first..].iter().map(|own| own.bounds)),
-                first..plain.len(),
-            ));
+            runs.push((place, all, first..plain.len()));
         }
         Ok(Self { plain, bodies: Some(runs), casts: Vec::new() })
     }

@@ -66,6 +66,11 @@ impl Search<'_> {
         matches!(self.target, Target::Pairs(Pairs::Sweep(_)))
     }
 
+    /// Whether distances alone decide its pairs. AABBs also have a say in a sweep's.
+    pub fn is_by_distance(&self) -> bool {
+        matches!(self.target, Target::Pairs(Pairs::Contacts(query)) if !query.output.bounds_only)
+    }
+
     /// In order.
     pub fn places(&self, bodies: &BodyStore) -> Vec<usize> {
         match self.between {
@@ -95,13 +100,13 @@ impl Search<'_> {
 
     /// Whether a posed body's pairs with itself are among those that are near in its rest shape.
     pub fn is_rigid(&self, state: &BodyState) -> bool {
-        let is_by_distance =
+        let are_near =
             self.pairs().map(Pairs::output).is_some_and(|output| !output.bounds_only && !output.adjacent);
         state.posed.as_ref().is_some_and(|posed| {
             // Straight paths between two rotations do not keep distances.
             let shrinks = posed.to.as_ref().is_some_and(|to| to.pose.rotation != posed.from.pose.rotation)
                 && state.rigid_motion.is_none();
-            is_by_distance && posed.shape.mode_count() == 0 && !(shrinks && self.is_swept())
+            are_near && posed.shape.mode_count() == 0 && !(shrinks && self.is_swept())
         })
     }
 

@@ -19,15 +19,14 @@ pub(super) fn cull(
     subtrees: Vec<Subtree>,
     budget: i64,
 ) -> Result<Near> {
-    let reach = search.reach(bodies);
-    let trees = trees.place(bodies, &plan.lazy, search.is_swept(), &reach)?;
+    let trees = trees.place(bodies, &plan.lazy, search.is_swept(), search.reach(bodies))?;
     let obstacles = match search.target {
         Target::Hits(QueryShapes { count, given, is_cast }) => {
             Obstacles::of_query_shapes((0..count).map(given), is_cast)
         }
         Target::Pairs(_) => {
             let others = plan.places.iter().copied().filter(|place| plan.lazy.binary_search(place).is_err());
-            Obstacles::of_bodies(bodies, others, search.is_swept(), &reach)?
+            Obstacles::of_bodies(bodies, others, search)?
         }
     };
     let roots: Vec<_> = trees.iter().map(|tree| tree.node(0)).collect();

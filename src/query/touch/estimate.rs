@@ -13,7 +13,7 @@ use crate::query::lazy::{Bounds, LEAF_SIZE, LazyTrees, PlacedTree};
 use crate::types::{BodyId, BodyKind, Error, Result};
 
 /// The mean number of crossings that two leaves are credited with, if each one's surface spans their overlap once, and how fast
-/// that falls towards the root. Both were fitted to the first pair of meshes in docs/lazy.md.
+/// that falls towards the root. Both were fitted to the first pair of meshes in docs/performance.md.
 const CROSSINGS_AT_LEAVES: f32 = 48.0;
 const DEPTH_POWER: i32 = 4;
 /// Further layers of a surface are taken to hide behind these.
