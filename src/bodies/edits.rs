@@ -39,7 +39,7 @@ impl BodyStore {
             }
         };
         if state.posed.is_some() {
-            return refuse("appending to a body that has a pose, rather than positions,");
+            return refuse("appending to a body that has a pose or modes, rather than positions,");
         }
         let [vertices, .., obbs] = self.counts();
         self.limits.check(Shape::Sphere, what, vertices + positions.len() + OBB_ROWS * obbs)?;

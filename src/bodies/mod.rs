@@ -6,6 +6,7 @@ mod boundary;
 pub(crate) mod boxes;
 mod cells;
 mod components;
+mod cover;
 mod data;
 mod disabled;
 mod edits;

@@ -1,17 +1,15 @@
 //! What poses and modal coordinates are applied to.
 
-use glam::{DVec3, UVec3, Vec3A};
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::boxes::{CORNERS, OrientedBox};
+use super::cover::Cover;
 use super::pose::Pose;
 use super::{COPY_BLOCK, LARGE_BODY};
 use crate::geometry::obb::Obb;
 use crate::geometry::real::widen;
 use crate::types::{Result, memory};
-
-/// A large shape's cover has at most so many spheres along each axis.
-const COVER_CELLS: u32 = 16;
 
 #[derive(Debug)]
 enum Points {
@@ -29,8 +27,8 @@ pub(crate) struct RestShape {
     mode_lengths: Vec<f64>,
     /// The furthest that a vertex lies from the origin, with no mode.
     radius: f64,
-    /// Spheres that hold the vertices of a large shape, so that bounding it takes no work for each.
-    cover: Vec<(DVec3, f64)>,
+    /// Only for a large shape.
+    cover: Option<Cover>,
 }
 
 impl RestShape {
@@ -38,14 +36,13 @@ impl RestShape {
         Ok(Self::new(Points::Boxes(memory::copy(boxes)?)))
     }
 
-    pub fn of_vertices(vertices: Vec<[f32; 3]>) -> Self {
-        let cover = if vertices.len() >= LARGE_BODY { cover(&vertices) } else { Vec::new() };
-        Self { cover, ..Self::new(Points::Vertices(vertices)) }
+    pub fn of_vertices(vertices: Vec<[f32; 3]>) -> Result<Self> {
+        let cover = (vertices.len() >= LARGE_BODY).then(|| Cover::new(&vertices)).transpose()?;
+        Ok(Self { cover, ..Self::new(Points::Vertices(vertices)) })
     }
 
     fn new(points: Points) -> Self {
-        let shape =
-            Self { points, modes: Vec::new(), mode_lengths: Vec::new(), radius: 0.0, cover: Vec::new() };
+        let shape = Self { points, modes: Vec::new(), mode_lengths: Vec::new(), radius: 0.0, cover: None };
         let squared = shape.points(&[]).map(DVec3::length_squared).reduce(|| 0.0, f64::max);
         Self { radius: squared.sqrt(), ..shape }
     }
@@ -61,7 +58,7 @@ impl RestShape {
         Ok(Self {
             modes,
             mode_lengths: basis.par_iter().map(longest).collect(),
-            ..Self::of_vertices(vertices)
+            ..Self::of_vertices(vertices)?
         })
     }
 
@@ -74,7 +71,7 @@ impl RestShape {
 
     /// Whether it has enough vertices for a lazy tree to pay.
     pub fn is_large(&self) -> bool {
-        !self.cover.is_empty()
+        self.cover.is_some()
     }
 
     pub fn mode_count(&self) -> usize {
@@ -142,33 +139,26 @@ impl RestShape {
     pub fn cover(&self, coordinates: &[f64]) -> impl Iterator<Item = (DVec3, f64)> {
         let (displacement, singly) =
             (self.max_displacement(coordinates), if self.is_large() { 0 } else { self.len() });
-        let spheres = self.cover.iter().map(move |&(centre, radius)| (centre, radius + displacement));
+        let spheres = self
+            .cover
+            .iter()
+            .flat_map(Cover::spheres)
+            .map(move |(centre, radius)| (centre, radius + displacement));
         spheres.chain((0..singly).map(|vertex| (self.point(vertex, coordinates), 0.0)))
     }
 
-    /// Bounds on how far its vertices lie from an axis through its origin, and from that origin.
+    /// How far its vertices lie from a unit axis through its origin, and from that origin. A large shape's modes count in full.
     pub fn arms(&self, coordinates: &[f64], axis: DVec3) -> [f64; 2] {
-        let arms = self
-            .cover(coordinates)
-            .map(|(at, radius)| [at.cross(axis).length() + radius, at.length() + radius]);
-        let arms = arms.fold([0.0; 2], |a: [f64; 2], b| [a[0].max(b[0]), a[1].max(b[1])]);
-        arms.map(|arm| arm.min(self.max_radius(coordinates)))
+        if let (Some(cover), Points::Vertices(vertices)) = (&self.cover, &self.points) {
+            let arm = cover.arm(vertices, self.radius, axis) + self.max_displacement(coordinates);
+            return [arm, self.max_radius(coordinates)];
+        }
+        let arms = self.cover(coordinates).map(|(at, _)| [at.cross(axis).length(), at.length()]);
+        arms.fold([0.0; 2], |a: [f64; 2], b| [a[0].max(b[0]), a[1].max(b[1])])
     }
-}
 
-/// The sphere around the vertices in each cell of a grid.
-fn cover(vertices: &[[f32; 3]]) -> Vec<(DVec3, f64)> {
-    let join = |[lo, hi]: [Vec3A; 2], at: Vec3A| [lo.min(at), hi.max(at)];
-    let points = || vertices.iter().map(|&vertex| Vec3A::from(vertex));
-    let [lower, upper] = points().fold([Vec3A::MAX, Vec3A::MIN], join);
-    let scale = COVER_CELLS as f32 / (upper - lower).max_element();
-    let mut cells = vec![[Vec3A::MAX, Vec3A::MIN]; COVER_CELLS.pow(3) as usize];
-    for at in points() {
-        let cell = ((at - lower) * scale).as_uvec3().min(UVec3::splat(COVER_CELLS - 1));
-        let bounds = &mut cells[((cell.x * COVER_CELLS + cell.y) * COVER_CELLS + cell.z) as usize];
-        *bounds = join(*bounds, at);
+    /// About how far apart a large shape's vertices are, if they lie on a surface.
+    pub fn spacing(&self) -> f64 {
+        self.cover.as_ref().map_or(0.0, |cover| cover.width / (self.len() as f64).sqrt())
     }
-    cells.retain(|[lo, hi]| lo.x <= hi.x);
-    let sphere = |[lo, hi]: [DVec3; 2]| (lo.midpoint(hi), lo.distance(hi) / 2.0);
-    cells.into_iter().map(|bounds| sphere(bounds.map(|corner| corner.as_dvec3()))).collect()
 }

@@ -46,7 +46,7 @@ impl BodyStore {
         }
         let vertices = self.vertices[self.numbered(body)?.numbers(FeatureKind::Vertex)].par_iter();
         let positions = memory::collect(vertices.with_min_len(COPY_BLOCK).map(|&[x, y, z, _]| [x, y, z]))?;
-        Ok(Posed::new(RestShape::of_vertices(positions)))
+        Ok(Posed::new(RestShape::of_vertices(positions)?))
     }
 
     pub(super) fn place(&mut self, body: BodyId, posed: Posed, motion: Option<RigidMotion>) -> Result<()> {

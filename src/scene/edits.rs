@@ -23,7 +23,7 @@ impl Scene {
     /// ```
     ///
     /// # Errors
-    /// If the body is unknown, is not particles, or was last placed by a [pose](Self::set_pose); if there is not one
+    /// If the body is unknown, is not particles, or was last placed by a [pose](Self::set_pose) or given modes; if there is not one
     /// radius for each centre; and for what [`add`](Self::add) would refuse.
     #[doc(alias("insert", "emit", "inflow", "spawn"))]
     pub fn append_particles(
@@ -39,7 +39,7 @@ impl Scene {
     /// them to it with [`set_triangles`](Self::set_triangles) or [`set_segments`](Self::set_segments).
     ///
     /// # Errors
-    /// If the body is unknown, is particles or boxes, or was last placed by a [pose](Self::set_pose); and for what
+    /// If the body is unknown, is particles or boxes, or was last placed by a [pose](Self::set_pose) or given modes; and for what
     /// [`add`](Self::add) would refuse.
     pub fn append_vertices(&mut self, body: BodyId, positions: &[[f32; 3]]) -> Result<Range<u32>> {
         self.context.bodies.append(body, positions, None)

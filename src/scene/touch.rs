@@ -46,7 +46,9 @@ impl Scene {
     /// answer may be wrong**: [`any_crossing_between`](Self::any_crossing_between) is exact.
     ///
     /// It runs on the calling thread with any backend. The query's budget bounds its time, once each mesh has its tree. A mesh that
-    /// is given positions, and not a pose, also has the top of its tree refitted. Disabled vertices count as enabled.
+    /// is given positions, and not a pose, also takes a pass over its triangles whenever it has moved.
+    ///
+    /// The bodies' filters apply. Radii and the filters of single vertices do not, and disabled vertices count as enabled.
     ///
     /// # Errors
     /// If a body is unknown or is no mesh, the two are the same, the scene is periodic, or an option is out of range.

@@ -198,7 +198,7 @@ pub enum Error {
     ModeMismatch { element: Element, expected: usize, found: usize },
 
     /// There is not one modal coordinate for each of a body's modes.
-    #[error("{body} has {modes} modes, but {found} coordinates were given")]
+    #[error("{body}: the number of coordinates is {found}, but that of its modes is {modes}")]
     #[non_exhaustive]
     CoordinatesMismatch { body: BodyId, modes: usize, found: usize },
 }

@@ -90,8 +90,10 @@ impl BodyTrees {
                 self.0.remove(&body.id());
                 self.0.insert(body.id(), BodyTree::new(bodies, place)?);
             }
-            if let Some(BodyTree { tree, fit: Fit::Hybrid(bounds), .. }) = self.0.get_mut(&body.id()) {
-                bounds.refit(tree, body, bodies.states()[place].moved, is_swept && body.is_moving());
+            if let Some(BodyTree { tree, fit: Fit::Hybrid(bounds), areas, .. }) = self.0.get_mut(&body.id())
+                && bounds.refit(tree, body, bodies.states()[place].moved, is_swept && body.is_moving())
+            {
+                areas.take();
             }
         }
         let placed = |&place: &usize| {
@@ -215,7 +217,7 @@ impl PlacedTree<'_> {
         self.frames.iter().map(Frame::terms).sum::<usize>().max(1)
     }
 
-    /// The area of the triangles under a node, as they were when it was first asked for.
+    /// The area of the triangles under a node. A posed body's are those of its rest shape.
     pub fn area(&self, node: u32) -> f32 {
         self.own.areas.get_or_init(|| self.areas())[node as usize]
     }
@@ -226,7 +228,12 @@ impl PlacedTree<'_> {
         for node in (0..tree.node_count()).rev() {
             let of_triangle = |corners: [u8; 3]| {
                 let [a, b, c] =
-                    corners.map(|corner| start(self.body, tree.vertices(node)[usize::from(corner)]));
+                    corners.map(|corner| tree.vertices(node)[usize::from(corner)]).map(|vertex| {
+                        self.shape.map_or_else(
+                            || start(self.body, vertex),
+                            |shape| shape.rest(vertex as usize).into(),
+                        )
+                    });
                 (b - a).as_dvec3().cross((c - a).as_dvec3()).length() as f32 / 2.0
             };
             areas[node as usize] = match tree.children(node) {

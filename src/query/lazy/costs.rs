@@ -24,3 +24,6 @@ pub(super) fn leaf(terms: usize) -> i64 {
 pub(super) fn plain_element(modes: usize) -> i64 {
     8 + modes as i64 / 2
 }
+
+/// A pair that a body's sweep passes through, against an element's share of keeping a second set of BVHs.
+pub(super) const PASSED_PAIR: f64 = 16.0;

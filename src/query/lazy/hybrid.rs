@@ -54,9 +54,10 @@ impl HybridBounds {
         })
     }
 
-    pub fn refit(&mut self, tree: &Tree, body: BodyView<'_>, moved: Revision, is_swept: bool) {
+    /// Returns whether there was any need.
+    pub fn refit(&mut self, tree: &Tree, body: BodyView<'_>, moved: Revision, is_swept: bool) -> bool {
         if std::mem::replace(&mut self.as_of, (moved, is_swept)) == (moved, is_swept) {
-            return;
+            return false;
         }
         let Self { places, upper, vertices, bounds, .. } = self;
         let at_cut = bounds.par_iter_mut().zip(&*upper).with_min_len(COPY_BLOCK / CUT_SIZE as usize);
@@ -65,6 +66,7 @@ impl HybridBounds {
             let children = tree.children(node).into_iter().flatten();
             bounds[place] = Bounds::around(children.map(|child| bounds[places[child as usize] as usize]));
         }
+        true
     }
 
     #[inline]

@@ -30,7 +30,7 @@ use super::ccd::{self, SubstepCache};
 use super::contacts::{self, Contacts};
 use super::context::QueryContext;
 use crate::bodies::{BodyStore, Share};
-use crate::job::{Found, check_limit};
+use crate::job::{Found, UpdatePolicy, check_limit};
 use crate::runner::Launch;
 use crate::types::{Error, Pending, Result, Revision, Stage, Stats};
 use body_tree::BodyTrees;
@@ -138,20 +138,20 @@ impl LazyTrees {
         }
     }
 
-    /// The trees of two meshes, with no reach beyond their radii.
+    /// The trees of two meshes, without their radii.
     pub fn placed<'a>(
         &'a mut self,
         bodies: &'a BodyStore,
         places: [usize; 2],
     ) -> Result<Vec<PlacedTree<'a>>> {
         self.drop_outdated(bodies);
-        self.trees.place(bodies, &places, false, |_| 0.0)
+        self.trees.place(bodies, &places, false, |place| -bodies.states()[place].max_radius)
     }
 
     /// Has the next query build its BVHs anew. A posed body's tree would come out the same.
     pub fn forget(&mut self) {
         self.trees.drop_hybrids();
-        (self.near, self.policy) = Default::default();
+        (self.near, self.policy, self.rigid) = Default::default();
     }
 
     pub fn recycle(&mut self, context: &mut QueryContext, found: Found) {
@@ -180,12 +180,16 @@ impl LazyTrees {
         context.bodies.compact();
         self.drop_outdated(&context.bodies);
         let Some(pairs) = search.pairs() else {
-            return Ok(self.policy.plan(context, &self.trees, search, |_| false));
+            return Ok(self.policy.plan(context, &self.trees, search, |_, _| false));
         };
         let rigid = &mut self.rigid[pairs.number()];
+        if context.settings.updates.policy == UpdatePolicy::Rebuild {
+            rigid.forget_candidates();
+        }
         // A second round leaves out the bodies that the first found to have too many candidates.
         loop {
-            let can_be_rigid = |place| !rigid.are_too_many(&context.bodies, place, pairs.margin());
+            let can_be_rigid =
+                |place, is_needed| rigid.pay(&context.bodies, place, pairs.margin(), is_needed);
             match self.policy.plan(context, &self.trees, search, can_be_rigid) {
                 Some(plan) if !rigid.prepare(context, &plan.rigid, pairs, stats)? => {}
                 plan => return Ok(plan),
@@ -220,10 +224,9 @@ impl LazyTrees {
     /// The `cost` is `None` if the budget ran out.
     fn note_culling(&mut self, search: &Search<'_>, cost: Option<i64>) {
         match cost {
-            _ if search.between.is_some() => {}
-            Some(cost) => self.policy.culled(cost),
-            None if self.policy.failed() => self.trees.drop_hybrids(),
-            None => {}
+            Some(cost) if search.between.is_none() => self.policy.culled(cost),
+            None if search.between.is_some() || self.policy.failed() => self.trees.drop_hybrids(),
+            _ => {}
         }
     }
 

@@ -11,6 +11,11 @@ use crate::types::{BodyKind, Revision};
 /// After each failure in a row, twice as many queries are plain, up to so many doublings.
 const MAX_BACKOFF: u32 = 6;
 
+/// How many queries are plain after so many failures in a row.
+pub(super) fn pause_after(failures: u32) -> u32 {
+    (1 << failures.min(MAX_BACKOFF)) - 1
+}
+
 #[derive(Default)]
 pub(super) struct Policy {
     /// When the last query was made, and the last plain one.
@@ -47,14 +52,26 @@ fn element_count(bodies: &BodyStore, place: usize) -> i64 {
     (topology.faces.len() + topology.segments.len()).max(topology.vertex_count) as i64
 }
 
+/// About how many more pairs with itself a posed body's swept AABBs have than those at rest.
+fn passed_pairs(bodies: &BodyStore, place: usize) -> f64 {
+    let state = &bodies.states()[place];
+    let Some((posed, to)) = state.posed.as_ref().and_then(|posed| Some((posed, posed.to.as_ref()?))) else {
+        return 0.0;
+    };
+    let turn = state.rigid_motion.map_or(0.0, |motion| motion.spin.length());
+    let travel = posed.from.pose.position.distance(to.pose.position) + turn * posed.shape.max_radius(&[]);
+    let count = element_count(bodies, place) as f64;
+    count * (travel / posed.shape.spacing()).powi(2).min(count)
+}
+
 impl Policy {
-    /// `None` for a plain query. `can_be_rigid` is false for a body whose pairs with itself are too many to keep.
+    /// `None` for a plain query. `can_be_rigid` is told whether a body's sweep would be slow without its candidates.
     pub fn plan(
         &mut self,
         context: &QueryContext,
         trees: &BodyTrees,
         search: &Search<'_>,
-        can_be_rigid: impl Fn(usize) -> bool,
+        mut can_be_rigid: impl FnMut(usize, bool) -> bool,
     ) -> Option<Plan> {
         let (bodies, last_query) =
             (&context.bodies, std::mem::replace(&mut self.last_query, Revision::next()));
@@ -67,6 +84,10 @@ impl Policy {
         let places = search.places(bodies);
         let can_cull =
             search.can_cull() && !bodies.is_periodic() && !places.iter().any(|&place| bodies.is_solid(place));
+        let all_elements = places.iter().map(|&place| element_count(bodies, place)).sum::<i64>() as f64;
+        let passes_itself = |place: usize| {
+            search.is_swept() && costs::PASSED_PAIR * passed_pairs(bodies, place) > all_elements
+        };
         let (mut lazy, mut rigid) = (Vec::new(), Vec::new());
         for place in places.iter().copied().filter(is_large).filter(|_| can_cull) {
             let (state, kind) = (&bodies.states()[place], bodies.numbering().bodies()[place].topology.kind);
@@ -74,21 +95,24 @@ impl Policy {
             let is_lazy = match &state.posed {
                 _ if !state.disabled.is_empty() => false,
                 Some(posed) => {
-                    posed.can_be_lazy() && (!meets_itself || search.is_rigid(state) && can_be_rigid(place))
+                    posed.can_be_lazy()
+                        && (!meets_itself
+                            || search.is_rigid(state) && can_be_rigid(place, passes_itself(place)))
                 }
                 None => {
                     let may_refit = context.runner.device().is_none() || state.moved < last_query;
                     let is_auto = context.settings.updates.policy == UpdatePolicy::Auto;
-                    kind != BodyKind::Particles && !meets_itself && may_refit && is_auto
+                    // Particles mix, and so spoil a tree. But a part would build one for them anyway.
+                    (kind != BodyKind::Particles || search.between.is_some())
+                        && !meets_itself
+                        && may_refit
+                        && is_auto
                 }
             };
             lazy.extend(is_lazy.then_some(place));
             rigid.extend((is_lazy && meets_itself).then_some(place));
         }
-        // Its swept AABBs would overlap those of all that it passes of itself.
-        let moves =
-            |&place: &usize| bodies.states()[place].posed.as_ref().is_some_and(|posed| posed.to.is_some());
-        let is_forced = search.between.is_some() || search.is_swept() && rigid.iter().any(moves);
+        let is_forced = search.between.is_some() || rigid.iter().copied().any(passes_itself);
         let budget = self.budget(bodies, trees, search, &places, &lazy);
         (budget > 0 || is_forced).then_some(Plan {
             places,
@@ -160,8 +184,8 @@ impl Policy {
     /// The budget ran out. Returns whether the trees are to blame, and not a body that has stayed put.
     pub fn failed(&mut self) -> bool {
         if self.spent == 0 {
-            self.failures = (self.failures + 1).min(MAX_BACKOFF);
-            self.pause = (1 << self.failures) - 1;
+            self.failures += 1;
+            self.pause = pause_after(self.failures);
         }
         self.spent == 0
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use super::part::{Part, renumber};
+use super::policy::pause_after;
 use super::search::Pairs;
 use crate::bodies::sets::{CROSSINGS, PROXIMITY};
 use crate::bodies::{BodyStore, Marks, Posed, RestShape, Selection, Share};
@@ -19,6 +20,10 @@ use crate::types::{BodyId, ContactKey, Error, MAX_COORDINATE, Pending, Result, R
 const PLACEMENT_ERROR_BOUND: f64 = 4.0 * f32::EPSILON as f64;
 /// A body with more candidates than this for each feature is searched as any other.
 const MAX_CANDIDATES_EACH: u64 = 32;
+/// So many queries repay the search for candidates.
+const MIN_USES: u32 = 8;
+/// A margin that has grown is given this much room to grow further.
+const HEADROOM: f32 = 1.25;
 
 /// For one kind of query.
 #[derive(Default)]
@@ -37,6 +42,10 @@ struct Candidates {
     margin: f32,
     /// In the body's own numbers, with the features that they and their tests need. `None` if they are too many.
     pairs: Option<(Vec<ContactKey>, Arc<Selection>)>,
+    uses: u32,
+    /// How many searches in a row before this one were not repaid, and how many queries are to do without the next.
+    wasted: u32,
+    pause: u32,
 }
 
 fn posed(bodies: &BodyStore, place: usize) -> &Posed {
@@ -51,18 +60,33 @@ fn padding(bodies: &BodyStore, place: usize, longest_edge: f64, margin: f32) -> 
 }
 
 impl RigidPairs {
-    /// Those that serve a query with this margin, and are not many times too wide for it.
+    /// Those that serve a query with this margin, unless they are many and far too wide for it.
     fn current(&self, bodies: &BodyStore, place: usize, margin: f32) -> Option<&Candidates> {
-        self.bodies.get(&bodies.numbering().bodies()[place].id).filter(|own| {
+        let body = &bodies.numbering().bodies()[place];
+        self.bodies.get(&body.id).filter(|own| {
             let needed = margin + padding(bodies, place, own.longest_edge, margin);
+            let are_few = |keys: &[ContactKey]| keys.len() <= body.topology.vertex_count;
+            let fit = own.pairs.as_ref().map_or(own.margin <= 4.0 * needed, |(keys, _)| {
+                needed <= own.margin && (own.margin <= 8.0 * needed || are_few(keys))
+            });
             own.shape.as_ptr() == Arc::as_ptr(&posed(bodies, place).shape)
                 && own.found > bodies.states()[place].revised
-                && (needed..=8.0 * needed).contains(&own.margin)
+                && fit
         })
     }
 
-    pub fn are_too_many(&self, bodies: &BodyStore, place: usize, margin: f32) -> bool {
-        self.current(bodies, place, margin).is_some_and(|own| own.pairs.is_none())
+    /// Whether a body's candidates are worth having. If they `are_needed`, they are even for one query.
+    pub fn pay(&mut self, bodies: &BodyStore, place: usize, margin: f32, are_needed: bool) -> bool {
+        if let Some(own) = self.current(bodies, place, margin) {
+            return own.pairs.is_some();
+        }
+        let outdated = self.bodies.get_mut(&bodies.numbering().bodies()[place].id);
+        let paused = outdated.filter(|own| own.pause > 0 && own.uses < MIN_USES && !are_needed);
+        paused.map(|own| own.pause -= 1).is_none()
+    }
+
+    pub fn forget_candidates(&mut self) {
+        self.bodies.clear();
     }
 
     pub fn drop_outdated(&mut self, bodies: &BodyStore) {
@@ -80,14 +104,14 @@ impl RigidPairs {
     ) -> Result<bool> {
         let bodies = &whole.bodies;
         for &place in places {
+            let id = bodies.numbering().bodies()[place].id;
             if self.current(bodies, place, pairs.margin()).is_none() {
-                self.bodies.insert(
-                    bodies.numbering().bodies()[place].id,
-                    Candidates::find(whole, place, pairs, stats)?,
-                );
+                let earlier = self.bodies.remove(&id);
+                self.bodies.insert(id, Candidates::find(whole, place, pairs, earlier, stats)?);
             }
+            self.bodies.entry(id).and_modify(|own| own.uses = own.uses.saturating_add(1));
         }
-        Ok(!places.iter().any(|&place| self.are_too_many(bodies, place, pairs.margin())))
+        Ok(places.iter().all(|&place| self.bodies[&bodies.numbering().bodies()[place].id].pairs.is_some()))
     }
 
     /// Tests the candidates of the bodies that have been [prepared](Self::prepare). `None` if they have none.
@@ -143,7 +167,13 @@ fn in_part<'a>(part: &Part, lists: impl Iterator<Item = &'a [ContactKey]>) -> Re
 }
 
 impl Candidates {
-    fn find(whole: &QueryContext, place: usize, pairs: Pairs<'_>, stats: &mut Stats) -> Result<Self> {
+    fn find(
+        whole: &QueryContext,
+        place: usize,
+        pairs: Pairs<'_>,
+        earlier: Option<Self>,
+        stats: &mut Stats,
+    ) -> Result<Self> {
         let bodies = &whole.bodies;
         let (shape, topology) = (&posed(bodies, place).shape, &bodies.numbering().bodies()[place].topology);
         let length = |edge: &[u32; 2]| {
@@ -152,8 +182,20 @@ impl Candidates {
         let longest_edge = topology.edges.iter().map(length).fold(0.0, f64::max).sqrt();
         // Twice what this pose needs, so that they last while the body travels.
         let margin = pairs.margin() + 2.0 * padding(bodies, place, longest_edge, pairs.margin());
-        let mut own =
-            Self { shape: Arc::downgrade(shape), found: Revision::next(), longest_edge, margin, pairs: None };
+        let has_grown = earlier.as_ref().is_some_and(|earlier| earlier.margin < margin);
+        let margin = if has_grown { HEADROOM * margin } else { margin };
+        let wasted =
+            earlier.filter(|earlier| earlier.uses < MIN_USES).map_or(0, |earlier| earlier.wasted + 1);
+        let mut own = Self {
+            shape: Arc::downgrade(shape),
+            found: Revision::next(),
+            longest_edge,
+            margin,
+            pairs: None,
+            uses: 0,
+            wasted,
+            pause: MIN_USES * pause_after(wasted),
+        };
         if margin > MAX_COORDINATE {
             return Ok(own);
         }

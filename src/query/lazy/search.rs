@@ -98,10 +98,10 @@ impl Search<'_> {
         is_wanted && state.filter.self_collision && !state.filter.fixed
     }
 
-    /// Whether a posed body's pairs with itself are among those that are near in its rest shape.
+    /// Whether a posed body's pairs with itself are found among those that are near in its rest shape. A region is better traversed.
     pub fn is_rigid(&self, state: &BodyState) -> bool {
-        let are_near =
-            self.pairs().map(Pairs::output).is_some_and(|output| !output.bounds_only && !output.adjacent);
+        let is_plain = |output: Output| !output.bounds_only && !output.adjacent && output.region.is_none();
+        let are_near = self.pairs().map(Pairs::output).is_some_and(is_plain);
         state.posed.as_ref().is_some_and(|posed| {
             // Straight paths between two rotations do not keep distances.
             let shrinks = posed.to.as_ref().is_some_and(|to| to.pose.rotation != posed.from.pose.rotation)

@@ -15,7 +15,7 @@ fn bad_modes_coordinates_and_poses_are_refused() {
     let (mut scene, shape, here) = (Engine::cpu().scene(), sheet(), Pose::default());
     let (body, mut basis) = (scene.add(shape.mesh()).unwrap(), modes(&shape.vertices, 2));
     let boxes = scene.add(Boxes::new(&[OrientedBox::new([0.0; 3], [1.0; 3])])).unwrap();
-    assert_says(scene.set_modal_pose(body, &[1.0], here), "has 0 modes, but 1 coordinates were given");
+    assert_says(scene.set_modal_pose(body, &[1.0], here), "coordinates is 1, but that of its modes is 0");
     scene.set_modes(body, &basis).unwrap();
     scene.set_modal_pose(body, &[0.5, -0.25], Pose::at([1.0; 3])).unwrap();
     let before: Vec<_> = scene.body(body).unwrap().positions().collect();

@@ -71,3 +71,36 @@ fn a_rigid_body_that_moves_far_tests_none_of_its_own_pairs() {
         assert!(tests[0] < 200_000 && tests[1] == 0, "{tests:?}");
     }
 }
+
+#[test]
+fn a_rigid_bodys_candidates_are_not_found_anew_in_every_step() {
+    type Change = fn(&mut Scene, BodyId, f32) -> f32;
+    let changes: [Change; 3] = [
+        |_, _, step| 0.2 * EDGE * (step % 2.0),
+        |_, _, step| 0.1 * EDGE * 1.01f32.powf(step),
+        |scene, body, step| scene.set_radius(body, 0.1 * EDGE * 0.99f32.powf(step)).map(|()| 0.0).unwrap(),
+    ];
+    for change in changes {
+        let mut scene = Engine::cpu().scene();
+        let body = scene.add(sheet().mesh()).unwrap();
+        let builds = (0..40u8).filter(|&step| {
+            scene.set_pose(body, Pose::at([1e-4 * f64::from(step); 3])).unwrap();
+            let margin = change(&mut scene, body, step.into());
+            scene.contacts(&ContactQuery::new().margin(margin)).unwrap().stats().features_rebuilt() > 0
+        });
+        assert!(builds.count() <= 6);
+        scene.rebuild();
+        scene.set_pose(body, Pose::default()).unwrap();
+        assert!(scene.contacts(&ContactQuery::new()).unwrap().stats().features_rebuilt() > 0);
+    }
+}
+
+#[test]
+fn a_small_rigid_body_that_creeps_is_swept_with_the_scenes_own_bvhs() {
+    let (mut scene, query) = (Engine::cpu().scene(), SweepQuery::new());
+    scene.add(Shape::sheet(200).mesh().filter(Filter::new().fixed(true))).unwrap();
+    let body = scene.add(Shape::sheet(33).mesh()).unwrap();
+    scene.sweep(&query).unwrap();
+    scene.set_rigid_motion(body, RigidMotion::new(Pose::at([0.0, 0.0, 0.1]), [1e-4; 3], [0.0; 3])).unwrap();
+    assert!(scene.sweep(&query).unwrap().stats().features_rebuilt() < 10_000);
+}

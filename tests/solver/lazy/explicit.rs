@@ -1,5 +1,7 @@
 //! Random poses, coordinates and neighbours.
 
+use std::f32::consts::TAU;
+
 use fastrand::Rng;
 use tangency::glam::Vec3;
 use tangency::{
@@ -10,6 +12,8 @@ use tangency::{
 use super::twins::{EDGE, Twins, any_pose, assert_same, hemmed_sheet, is_lazy, placed, sheet, signed};
 use crate::shapes::{Shape, noise};
 use crate::support::{cramped_gpu, engines};
+
+type Call<'a, T> = &'a dyn Fn(&mut Scene) -> tangency::Result<T>;
 
 const APART: Filter = Filter::new().self_collision(false);
 
@@ -112,7 +116,7 @@ impl Crowd {
             ]);
         }
         let points: Vec<_> = probes.iter().copied().step_by(2).collect();
-        let queries: [&dyn Fn(&mut Scene) -> tangency::Result<Hits>; 5] = [
+        let queries: [Call<'_, Hits>; 5] = [
             &|scene| scene.cast(&casts, &HitQuery::first()),
             &|scene| scene.cast(&casts, &HitQuery::all()),
             &|scene| scene.overlaps(&probes, &HitQuery::all()),
@@ -211,6 +215,39 @@ fn a_rigid_body_has_its_pairs_with_itself_at_every_pose_and_speed() {
 }
 
 #[test]
+fn a_region_holds_for_a_rigid_bodys_pairs_with_itself() {
+    for engine in engines() {
+        let (mut twins, near) = (Twins::new(&engine), ContactQuery::new().margin(0.4 * EDGE));
+        let body = twins.add(hemmed_sheet().mesh(), Filter::new());
+        twins.set_pose(body, Pose::at([0.1; 3]));
+        let all = twins.ask(|scene| scene.contacts(&near)).len();
+        twins.set_pose(body, Pose::default());
+        let some = twins.ask(|scene| scene.contacts(&near.clone().region([0.0; 3], [2.0; 3]))).len();
+        assert!(0 < some && some < all);
+        assert!(!twins.lazy.any_contact(&near.region([5.0; 3], [6.0; 3])).unwrap());
+    }
+}
+
+#[test]
+fn a_long_shaft_is_thickened_by_its_radius_and_not_by_its_length() {
+    let (along, radius) = (Vec3::ONE.normalize(), 0.05);
+    let (across, up) = along.any_orthonormal_pair();
+    let around = |turn: f32| across * (TAU * turn).cos() + up * (TAU * turn).sin();
+    let shaft = Shape::sheet(40).map(|at| around(at.x) * radius + along * (8.0 * at.y - 4.0));
+    let hits = [-radius / 400.0, radius / 350.0].map(|clearance| {
+        let mut scene = Engine::cpu().scene();
+        let body = scene.add(shaft.mesh().filter(APART)).unwrap();
+        let grain = around(0.01) * (2.0 * radius + clearance);
+        scene.add(Particles::new(&[grain.into()]).radius(radius)).unwrap();
+        scene
+            .set_rigid_motion(body, RigidMotion::new(Pose::default(), [0.0; 3], along.as_dvec3().into()))
+            .unwrap();
+        !scene.sweep(&SweepQuery::new()).unwrap().is_empty()
+    });
+    assert_eq!(hits, [true, false]);
+}
+
+#[test]
 fn rounding_alone_brings_a_rigid_bodys_layers_in_and_out_of_the_margin() {
     let flat = sheet().map(|at| at.with_z(0.0));
     let layers = flat
@@ -290,7 +327,7 @@ fn filters_and_edits_reach_a_lazy_body() {
         let mut crowd = Crowd::new(&engine, &shape, Filter::new(), 8);
         let (sheet, [grains, strands, _], count) = (crowd.sheet, crowd.others, shape.vertices.len() as u32);
         let layers: Vec<_> = (0..count + 2).map(|vertex| 1 + u32::from(vertex % 7 == 0)).collect();
-        let edits: [&dyn Fn(&mut Scene) -> tangency::Result<()>; 9] = [
+        let edits: [Call<'_, ()>; 9] = [
             &|_| Ok(()),
             &|scene| scene.set_vertex_layers(sheet, &layers, &vec![1; layers.len()]),
             &|scene| scene.set_excluded_pairs(grains, sheet, &[[0, count + 1], [1, count + 1], [4, count]]),

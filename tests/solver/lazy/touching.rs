@@ -121,3 +121,18 @@ fn the_estimate_is_mostly_right_and_keeps_to_its_budget() {
     let [[noes, false_yeses], [false_noes, yeses]] = counts;
     assert!(noes > 50 && yeses > 50 && false_yeses + false_noes <= 20, "{counts:?}");
 }
+
+#[test]
+fn the_estimate_follows_a_mesh_that_grows_and_ignores_radii() {
+    let (mut scene, query) = (Engine::cpu().scene(), TouchEstimateQuery::new());
+    let flat = sheet().map(|at| at.with_z(0.0));
+    let a = scene.add(flat.map(|at| at * 0.01).mesh().radius(EDGE)).unwrap();
+    let b = scene.add(flat.mesh().radius(EDGE)).unwrap();
+    scene.set_pose(b, Pose::at([0.0, 0.0, 0.3 * f64::from(EDGE)])).unwrap();
+    assert!(!scene.estimate_touch(a, b, &query).unwrap().is_likely());
+    scene.set_positions(a, &flat.vertices).unwrap();
+    assert!(!scene.estimate_touch(a, b, &query).unwrap().is_likely());
+    scene.set_positions(a, &sheet().vertices).unwrap();
+    scene.set_pose(b, Pose::default().axis_angle([1.0, 1.0, 0.0], 1.0)).unwrap();
+    assert!(scene.estimate_touch(a, b, &query).unwrap().is_likely());
+}
