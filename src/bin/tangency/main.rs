@@ -26,6 +26,7 @@ mod sweep;
 mod task;
 mod timing;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -36,6 +37,7 @@ use task::QueryKind;
 /// Collision detection for large particle and cloth scenes, on any GPU or the CPU.
 #[derive(Parser)]
 #[command(
+    name = "tangency",
     version,
     after_help = "Exit status: 0 done, 1 a requested check failed, 2 bad input or usage, 3 device failure."
 )]
@@ -77,11 +79,11 @@ enum Command {
     Devices(devices::Args),
 }
 
-fn parse() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
+fn parse(arguments: &[OsString]) -> Cli {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
         // A usage error quotes the arguments.
         let is_plain = |argument: &str| report::escaped(argument) == argument;
-        if !error.use_stderr() || std::env::args_os().all(|argument| is_plain(&argument.to_string_lossy())) {
+        if !error.use_stderr() || arguments.iter().all(|argument| is_plain(&argument.to_string_lossy())) {
             error.exit();
         }
         report::lines_to_stderr(error.render().to_string().trim_end());
@@ -89,10 +91,16 @@ fn parse() -> Cli {
     })
 }
 
-fn main() -> ExitCode {
+/// The program's entry.
+pub fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     headless::quieten_mesa();
-    run(parse().command).map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+    run_with(&std::env::args_os().collect::<Vec<_>>())
+}
+
+/// The Python package's entry: `python/command` builds these files as a library. The first argument is the command's name.
+pub fn run_with(arguments: &[OsString]) -> ExitCode {
+    run(parse(arguments).command).map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
 }
 
 fn run(command: Command) -> Result<(), Failure> {
