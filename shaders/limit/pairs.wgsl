@@ -4,6 +4,7 @@
 
 #import geometry/advancement
 #import geometry/closest
+#import geometry/features
 #import limit/motion
 #import limit/types
 #import resident/summary
