@@ -1,0 +1,92 @@
+"""The scene, put together from its parts."""
+
+from os import PathLike
+from typing import Literal, TypeAlias, get_args
+
+from . import _arrays
+from ._arrays import ArrayLike
+from ._bodies import Bodies
+from ._cells import PeriodicBox
+from ._contacts import Contacts
+from ._devices import Backend
+from ._errors import InputTypeError, naming
+from ._motion import Motion
+from ._probes import Probes
+from ._queries import Queries
+
+UpdatePolicy: TypeAlias = Literal["auto", "refit", "rebuild"]
+
+
+class Scene(Bodies, Motion, Queries, Probes):
+    """Bodies that can touch, and the BVHs and memory that queries on them reuse.
+
+    Arrays are copied in, and coordinates are rounded to `float32`. Queries release the GIL, and
+    those on one scene take turns. A scene pickles, without its BVHs.
+
+    Args:
+        backend: "auto" is a hardware GPU if there is one, and otherwise the CPU. "gpu" takes a
+            software adapter too. The device is opened when the scene is first used.
+    """
+
+    def __init__(self, backend: Backend = "auto") -> None:
+        super().__init__(backend)
+
+    def __repr__(self) -> str:
+        kinds = [own.kind for own in self._record.bodies.values()]
+        parts = [f"{kinds.count(kind):,} × {kind}" for kind in dict.fromkeys(kinds)] or ["empty"]
+        if kinds and self._opened is not None:
+            vertices, triangles = self._opened.counts()
+            parts += [f"{vertices:,} vertices"] + [f"{triangles:,} triangles"] * (triangles > 0)
+        parts += ["periodic"] * bool(self._record.cells)
+        return f"<Scene on {self._record.backend!r}: {', '.join(parts)}>"
+
+    def set_periodic_box(self, box: PeriodicBox | None, *, world: int | None = None) -> None:
+        """Makes particles meet the periodic images of each other and of fixed walls.
+
+        With a `world`, the box is that world's alone. `None` takes it away.
+        """
+        if box is not None and not isinstance(box, PeriodicBox):
+            raise InputTypeError("it must be a tangency.PeriodicBox, or None", "box")
+        world = None if world is None else _arrays.whole("world", world)
+        with naming("box"):
+            self._core.set_periodic_box(world, None if box is None else box._lists())
+        self._record.cells.pop(world, None)
+        if box is not None:
+            self._record.cells[world] = box._lists()
+
+    def set_update_policy(self, policy: UpdatePolicy = "auto", *, skin: float = 0.0) -> None:
+        """Chooses how BVHs follow the bodies, and the skin of the pair cache. Only speed changes."""
+        chosen = (
+            _arrays.choice("policy", policy, get_args(UpdatePolicy)),
+            _arrays.real("skin", skin),
+        )
+        with naming("skin"):
+            self._core.set_updates(*chosen)
+        self._record.policy, self._record.skin = chosen
+
+    def rebuild(self) -> None:
+        """Has the next query build its BVHs anew."""
+        self._core.rebuild()
+
+    def write_contacts(self, path: str | PathLike[str], contacts: Contacts) -> None:
+        """Writes contacts as `tangency detect --out` does, in the format that the name gives."""
+        self._core.write_contacts(path, contacts._core)
+
+    def write_picture(
+        self,
+        path: str | PathLike[str],
+        contacts: Contacts | None = None,
+        *,
+        points: ArrayLike = (),
+        size: tuple[int, int] = (1024, 768),
+        towards_eye: ArrayLike = (0.6, 0.55, 1.0),
+        up: ArrayLike = (0.0, 1.0, 0.0),
+    ) -> None:
+        """Draws the scene as a PNG file, with marks at the contacts and at any other points."""
+        view = [
+            _arrays.floats(name, own, (3,)).tolist()
+            for name, own in {"towards_eye": towards_eye, "up": up}.items()
+        ]
+        marked = None if contacts is None else contacts._core
+        pixels = _arrays.words("size", size, (2,)).tolist()
+        self._core.write_picture(path, marked, _arrays.points("points", points), pixels, view)
