@@ -45,6 +45,18 @@ ensure_python() {
     "$tools/venv/bin/pip" install -q -r scripts/requirements.txt
 }
 
+# The Python package has a lock file of its own, and so a folder of its own to build in.
+package_target=$PWD/target/python
+
+# Also builds that package's wheel in $tools/wheel, and installs it.
+ensure_package() {
+    ensure_python
+    rm -rf "$tools/wheel"
+    "$tools/venv/bin/maturin" build -q --release --manifest-path python/Cargo.toml --target-dir "$package_target" \
+        --interpreter "$tools/venv/bin/python" --out "$tools/wheel"
+    "$tools/venv/bin/pip" install -q --force-reinstall --no-deps "$tools"/wheel/*.whl
+}
+
 # Runs rustc on a program that uses the library and bytemuck, so that nothing is built twice. It takes a
 # file of cargo's JSON messages from a build of the library, and then rustc's arguments.
 rustc_with_library() {

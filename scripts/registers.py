@@ -20,7 +20,9 @@ Table = dict[str, dict[str, int]]
 def measured() -> Table:
     statistics: Table = {}
     for kernel, name, value in csv.reader(sys.stdin):
-        statistics.setdefault(kernel, {})[name] = int(value) // (LANES if name == "Scratch size" else 1)
+        statistics.setdefault(kernel, {})[name] = int(value) // (
+            LANES if name == "Scratch size" else 1
+        )
     return {
         kernel: {column: values[name] for column, (name, _) in COLUMNS.items()}
         for kernel, values in sorted(statistics.items())
@@ -29,7 +31,10 @@ def measured() -> Table:
 
 def recorded(path: Path) -> Table:
     with path.open(newline="") as file:
-        return {row["kernel"]: {column: int(row[column]) for column in COLUMNS} for row in csv.DictReader(file)}
+        return {
+            row["kernel"]: {column: int(row[column]) for column in COLUMNS}
+            for row in csv.DictReader(file)
+        }
 
 
 def faults(now: Table, before: Table) -> list[str]:
@@ -37,18 +42,25 @@ def faults(now: Table, before: Table) -> list[str]:
     for kernel in sorted(now.keys() & before.keys()):
         for column, (_, worse) in COLUMNS.items():
             if worse * (now[kernel][column] - before[kernel][column]) > 0:
-                found.append(f"{kernel}: {column} went from {before[kernel][column]} to {now[kernel][column]}")
+                found.append(
+                    f"{kernel}: {column} went from {before[kernel][column]} to {now[kernel][column]}"
+                )
     return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("record", type=Path)
-    parser.add_argument("--update", action="store_true", help="write the record, and compare nothing")
+    parser.add_argument(
+        "--update", action="store_true", help="write the record, and compare nothing"
+    )
     options = parser.parse_args()
 
     now = measured()
-    rows = [["kernel", *COLUMNS], *([kernel, *map(str, values.values())] for kernel, values in now.items())]
+    rows = [
+        ["kernel", *COLUMNS],
+        *([kernel, *map(str, values.values())] for kernel, values in now.items()),
+    ]
     for kernel, *values in rows:
         print(kernel.ljust(max(map(len, now))), *(value.rjust(14) for value in values))
     if options.update:
