@@ -71,17 +71,6 @@ impl System<'_> {
         (self.duals * self.point(index)).floor()
     }
 
-    /// In the order of operations that ASE and vesin have.
-    fn vector(&self, Pair { points: [i, j], shift }: Pair) -> DVec3 {
-        self.point(j as usize) - self.point(i as usize) + self.vectors * shift.as_dvec3()
-    }
-
-    fn are_neighbours(&self, pair: Pair) -> bool {
-        let radii =
-            self.radii.map_or(0.0, |radii| pair.points.map(|index| radii[index as usize]).iter().sum());
-        self.vector(pair).length_squared() < (self.cutoff + radii).powi(2)
-    }
-
     /// The middle of the cell or, across it, the median of a sample: `f32` is finest there.
     fn centre(&self) -> DVec3 {
         let sample = (0..self.points.len())
@@ -158,7 +147,7 @@ impl Search {
         let mut found = Found { contacts, wraps, rejected: Vec::new() };
         let blocks = (0..found.contacts.len().div_ceil(BLOCK)).into_par_iter();
         let rejected =
-            |block| found.block(block).enumerate().filter(|&(_, pair)| !system.are_neighbours(pair));
+            |block| found.block(block).enumerate().filter(|&(_, pair)| !found.are_neighbours(system, pair));
         found.rejected = blocks.map(|block| rejected(block).map(|(place, _)| place).collect()).collect();
         Ok(found)
     }
@@ -171,12 +160,29 @@ impl Pair {
 }
 
 impl Found {
+    fn wrap(&self, point: u32) -> IVec3 {
+        self.wraps.get(point as usize).copied().unwrap_or_default()
+    }
+
+    /// Each point is wrapped first, so that ties round as vesin's do.
+    fn vector(&self, system: &System<'_>, Pair { points: [i, j], shift }: Pair) -> DVec3 {
+        let cells = |counts: IVec3| system.vectors * counts.as_dvec3();
+        let wrapped = |point: u32| system.point(point as usize) - cells(self.wrap(point));
+        wrapped(j) - wrapped(i) + cells(shift + self.wrap(j) - self.wrap(i))
+    }
+
+    fn are_neighbours(&self, system: &System<'_>, pair: Pair) -> bool {
+        let radii =
+            system.radii.map_or(0.0, |radii| pair.points.map(|index| radii[index as usize]).iter().sum());
+        self.vector(system, pair).length_squared() < (system.cutoff + radii).powi(2)
+    }
+
     fn block(&self, block: usize) -> impl ExactSizeIterator<Item = Pair> {
         let (keys, shifts) = (self.contacts.keys(), self.contacts.shifts());
         (block * BLOCK..keys.len().min((block + 1) * BLOCK)).map(move |index| {
             let points @ [i, j] = [keys[index].a(), keys[index].b()];
-            let wrap = |point: u32| self.wraps.get(point as usize).copied().unwrap_or_default();
-            let shift = shifts.map_or(IVec3::ZERO, |shifts| IVec3::from(shifts[index]) + wrap(i) - wrap(j));
+            let shift =
+                shifts.map_or(IVec3::ZERO, |shifts| IVec3::from(shifts[index]) + self.wrap(i) - self.wrap(j));
             Pair { points, shift }
         })
     }
@@ -256,8 +262,8 @@ impl Neighbours {
             'j' => found.column(py, is_full, |pair| [i64::from(pair.points[1])]),
             'P' => found.column(py, is_full, |pair| pair.points.map(i64::from)),
             'S' => found.column(py, is_full, |pair| pair.shift.to_array()),
-            'd' => found.column(py, is_full, |pair| [system.vector(pair).length()]),
-            'D' => found.column(py, is_full, |pair| system.vector(pair).to_array()),
+            'd' => found.column(py, is_full, |pair| [found.vector(&system, pair).length()]),
+            'D' => found.column(py, is_full, |pair| found.vector(&system, pair).to_array()),
             _ => Err(bad_input(format!("there is no quantity {quantity:?}"))),
         };
         let columns = quantities.chars().map(column).collect();

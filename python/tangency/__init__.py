@@ -11,11 +11,12 @@ array([[0, 1]])
 
 import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from ._cells import PeriodicBox
 from ._contacts import ContactKind, Contacts, Estimate, ImpactStatus, LimitedMotion, SafeStep
 from ._core import VERSION as __version__
-from ._devices import device_name
+from ._devices import Backend, device_name
 from ._errors import (
     DeviceError,
     Error,
@@ -35,6 +36,7 @@ from ._probes import CastShapes, ProbeShapes
 from ._scene import Scene
 
 __all__ = [
+    "Backend",
     "BodyData",
     "CastShapes",
     "ContactKind",
@@ -79,7 +81,13 @@ for _name in __all__:
         _public.__module__ = __name__
 
 
-def __getattr__(name: str) -> ModuleType:
-    if name in ("ase", "dask", "trimesh"):
-        return importlib.import_module(f".{name}", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if TYPE_CHECKING:
+    from . import ase as ase
+    from . import dask as dask
+    from . import trimesh as trimesh
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name in ("ase", "dask", "trimesh"):
+            return importlib.import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

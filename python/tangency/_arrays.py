@@ -22,6 +22,7 @@ Indices: TypeAlias = npt.NDArray[np.int64]
 Flags: TypeAlias = npt.NDArray[np.bool_]
 Shape: TypeAlias = tuple[int | None, ...]
 Scalar = TypeVar("Scalar", bound=np.generic)
+Kind = TypeVar("Kind")
 
 ALL_LAYERS = 2**32 - 1
 
@@ -110,6 +111,17 @@ def whole(name: str, value: object, bits: int = 32) -> int:
     if not 0 <= number < 2**bits:
         raise InputError(f"it is {number}, but must be from 0 to {2**bits - 1}", name)
     return number
+
+
+def flag(name: str, value: ArrayLike) -> bool:
+    return bool(numbers(name, value, ()))
+
+
+def instance(name: str, value: object, kind: type[Kind]) -> Kind:
+    if not isinstance(value, kind):
+        message = f"it is of type {type(value).__name__}, but must be a {kind.__name__}"
+        raise InputTypeError(message, name)
+    return value
 
 
 def choice(name: str, value: object, choices: Collection[str]) -> str:

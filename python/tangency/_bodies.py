@@ -10,7 +10,7 @@ from ._errors import InputError, naming
 from ._files import BodyData
 from ._options import DEFAULT_FILTER, Filter
 from ._records import BodyRecord
-from ._state import State
+from ._state import State, locked
 
 NO_ROTATION = (0.0, 0.0, 0.0, 1.0)
 
@@ -39,6 +39,7 @@ class Bodies(State):
         self._record.next_body = body + 1
         return body
 
+    @locked
     def add_particles(
         self, positions: ArrayLike, radius: ArrayLike = 0.0, **filter: Unpack[Filter]
     ) -> int:
@@ -48,6 +49,7 @@ class Bodies(State):
             body = self._core.add_particles(centres, _radii(radius, len(centres)), options)
         return self._added(body, BodyRecord("particles", options))
 
+    @locked
     def add_strands(
         self,
         positions: ArrayLike,
@@ -62,6 +64,7 @@ class Bodies(State):
         with naming("positions", radius="radius", segments="segment "):
             return self._added(self._core.add_strands(vertices, edges, own.radius, own.filter), own)
 
+    @locked
     def add_mesh(
         self,
         positions: ArrayLike,
@@ -91,6 +94,7 @@ class Bodies(State):
             body = self._core.add_mesh(vertices, faces, edges, own.radius, own.filter)
         return self._added(body, own)
 
+    @locked
     def add_boxes(
         self,
         centres: ArrayLike,
@@ -110,6 +114,7 @@ class Bodies(State):
 
         Its `periodic_box` is left for you to set.
         """
+        _arrays.instance("data", data, BodyData)
         own = radius if data.radius is None else data.radius
         if data.triangles is not None:
             segments = () if data.segments is None else data.segments
@@ -120,6 +125,7 @@ class Bodies(State):
             data.positions, own if data.radii is None else data.radii, **filter
         )
 
+    @locked
     def remove(self, body: int) -> None:
         """Takes a body out. The others keep their numbers."""
         self._body(body)
@@ -153,6 +159,7 @@ class Bodies(State):
         self._body(body)
         return self._core.edges(body).astype(np.int64)
 
+    @locked
     def set_boxes(
         self,
         body: int,
@@ -167,6 +174,7 @@ class Bodies(State):
         own.drop_pose()
         own.boxes = boxes
 
+    @locked
     def set_radius(self, body: int, radius: ArrayLike) -> None:
         """Gives a body one radius or, if it is particles, one for each."""
         own, radii = self._body(body), _arrays.floats("radius", radius, (), (None,))
@@ -177,6 +185,7 @@ class Bodies(State):
             else:
                 self._core.set_radii(body, radii)
 
+    @locked
     def set_filter(self, body: int, **filter: Unpack[Filter]) -> None:
         """Changes these parts of a body's `Filter`, and keeps the rest."""
         own = self._body(body)
@@ -184,6 +193,7 @@ class Bodies(State):
         self._core.set_filter(body, options)
         own.filter = options
 
+    @locked
     def append(self, body: int, positions: ArrayLike, radius: ArrayLike | None = None) -> range:
         """Adds vertices to a mesh or strands or, with a `radius`, particles. Returns their indices."""
         own, vertices = self._body(body), _arrays.points("positions", positions)
@@ -195,15 +205,23 @@ class Bodies(State):
             first = self._core.append(body, vertices, radii)
         if own.end is not None:
             own.end = np.vstack([own.end, vertices])
+        if own.layers is not None:
+            layers, masks = (
+                np.append(bits, np.full(count, own.filter[name], np.uint32)) if len(bits) else bits
+                for name, bits in zip(("layer", "mask"), own.layers, strict=True)
+            )
+            self.set_vertex_layers(body, layers, masks)
         return range(first, first + count)
 
+    @locked
     def set_enabled(self, body: int, indices: ArrayLike, enabled: bool) -> None:
         """Switches particles, vertices or boxes off or on, with the features that they are in."""
         self._body(body)
         chosen = _arrays.words("indices", indices, (None,), ()).reshape(-1)
         with naming("indices"):
-            self._core.set_enabled(body, chosen, bool(enabled))
+            self._core.set_enabled(body, chosen, _arrays.flag("enabled", enabled))
 
+    @locked
     def set_triangles(self, body: int, triangles: ArrayLike) -> None:
         """Replaces all of a mesh's triangles, as after a tear."""
         own, faces = self._body(body), _arrays.words("triangles", triangles, (None, 3)).copy()
@@ -211,6 +229,7 @@ class Bodies(State):
             self._core.set_triangles(body, faces)
         own.triangles = faces
 
+    @locked
     def set_segments(self, body: int, segments: ArrayLike) -> None:
         """Replaces all the segments of strands or of a mesh."""
         own, edges = self._body(body), _arrays.words("segments", segments, (None, 2)).copy()
@@ -218,14 +237,19 @@ class Bodies(State):
             self._core.set_segments(body, edges)
         own.segments = edges
 
+    @locked
     def set_vertex_layers(self, body: int, layers: ArrayLike = (), masks: ArrayLike = ()) -> None:
-        """Gives each vertex a layer and a mask. An empty array stands for the body's own."""
+        """Gives each vertex a layer and a mask. An empty array stands for the body's own.
+
+        A vertex that is appended later gets those that the body has then.
+        """
         own = self._body(body)
         bits = _arrays.words("layers", layers, (None,)), _arrays.words("masks", masks, (None,))
         with naming("layers", masks="masks"):
             self._core.set_vertex_layers(body, *bits)
         own.layers = bits[0].copy(), bits[1].copy()
 
+    @locked
     def set_excluded_pairs(self, a: int, b: int, pairs: ArrayLike) -> None:
         """Lists the pairs of a vertex of `a` and one of `b` that never meet, such as bonds.
 

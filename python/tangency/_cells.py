@@ -42,6 +42,12 @@ class PeriodicBox:
         vectors, origin, periodic = self._lists()
         return f"PeriodicBox({vectors}, origin={origin}, periodic={periodic})"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PeriodicBox) and self._lists() == other._lists()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.vectors.flat))
+
     def __reduce__(self) -> tuple[type["PeriodicBox"], tuple[object, ...]]:
         return type(self), self._lists()
 
@@ -51,6 +57,8 @@ class PeriodicBox:
 
 def duals(box: PeriodicBox) -> Doubles:
     """The rows that give a point's place along each periodic vector, in cells, and else zero."""
+    if box.periodic.all():
+        return np.linalg.inv(box.vectors).T.astype(np.float64)
     rows = np.zeros((3, 3))
     if box.periodic.any():
         rows[box.periodic] = np.linalg.pinv(box.vectors[box.periodic]).T

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arrays import Flags, Floats, Indices, Words, frozen
+from ._arrays import Flags, Floats, Indices, Words, frozen, instance
 
 T = TypeVar("T")
 
@@ -174,7 +174,7 @@ class Contacts:
 
         It follows pairs through edits of their bodies, and surface contacts as they slide.
         """
-        return self._core.indices_in(earlier._core)[:, 0]
+        return self._core.indices_in(core_of("earlier", earlier))[:, 0]
 
     def by_vertex(self) -> tuple[Words, Words]:
         """Gives `offsets` and `rows`: vertex v of the scene is in `rows[offsets[v]:offsets[v + 1]]`."""
@@ -182,7 +182,9 @@ class Contacts:
         return offsets[:, 0], rows[:, 0]
 
     def _geometry(self) -> Floats:
-        return _present(self._core.geometry(), "contacts or impacts with geometry=True")
+        return _present(
+            self._core.geometry(), "contacts or impacts with geometry=True, and not bounds_only"
+        )
 
     def _any_geometry(self) -> None:
         if self._core.geometry() is None:
@@ -192,26 +194,36 @@ class Contacts:
         return _present(self._core.impacts(), "a sweep")
 
 
+def core_of(name: str, contacts: Contacts) -> _core.Contacts:
+    return instance(name, contacts, Contacts)._core
+
+
 @dataclass(frozen=True)
 class SafeStep:
-    """How much of the motion is free of collision."""
+    """How much of the motion is free of collision.
+
+    Attributes:
+        fraction: From 0 to 1.
+        pairs: The pair that limits it, and those that are stuck.
+    """
 
     fraction: float
-    """From 0 to 1."""
     pairs: Contacts
-    """The pair that limits it, and those that are stuck."""
 
 
 @dataclass(frozen=True, eq=False)
 class LimitedMotion:
-    """For each vertex, a part of its motion, such that all of them together cause no collision."""
+    """For each vertex, a part of its motion, such that all of them together cause no collision.
+
+    Attributes:
+        fractions: By body.
+        positions: By body, where those fractions take its vertices.
+        unsaved_pairs: The pairs that no limit could keep apart.
+    """
 
     fractions: dict[int, Floats]
-    """By body."""
     positions: dict[int, Floats]
-    """By body, where those fractions take its vertices."""
     unsaved_pairs: Contacts
-    """The pairs that no limit could keep apart."""
 
     def __repr__(self) -> str:
         limited = sum(int((own < 1).sum()) for own in self.fractions.values())

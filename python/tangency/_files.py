@@ -18,18 +18,21 @@ Preset: TypeAlias = Literal["uniform", "mixed", "clustered", "fold"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BodyData:
-    """A body outside any scene, for `Scene.add`. What it lacks is `None`."""
+    """A body outside any scene, for `Scene.add`. What it lacks is `None`.
+
+    Attributes:
+        triangles: Only a mesh has them.
+        radii: One for each particle.
+        radius: One for the whole body.
+        ids: The particles' ids in their file.
+    """
 
     positions: Floats
     triangles: Words | None = None
-    """Only a mesh has them."""
     segments: Words | None = None
     radii: Floats | None = None
-    """One for each particle."""
     radius: float | None = None
-    """One for the whole body."""
     ids: npt.NDArray[np.uint64] | None = None
-    """The particles' ids in their file."""
     periodic_box: PeriodicBox | None = None
 
     def __repr__(self) -> str:
@@ -57,6 +60,8 @@ def _unpacked(core: _core.BodyData) -> BodyData:
 def _options(
     input_format: str | None, origin: ArrayLike, ignore_cell: bool
 ) -> tuple[str | None, list[float], bool]:
+    if input_format is not None:
+        _arrays.instance("input_format", input_format, str)
     return input_format, _arrays.doubles("origin", origin, (3,)).tolist(), bool(ignore_cell)
 
 
@@ -94,14 +99,22 @@ def read_frames(
 
 def write(
     path: str | PathLike[str],
-    positions: ArrayLike,
+    positions: ArrayLike | BodyData,
     triangles: ArrayLike | None = None,
     *,
     segments: ArrayLike | None = None,
     radii: ArrayLike | None = None,
 ) -> None:
-    """Writes a mesh, strands or particles, in the format that the name gives."""
-    vertices = _arrays.points("positions", positions)
+    """Writes a mesh, strands or particles, in the format that the name gives.
+
+    A `BodyData` may stand for all its arrays.
+    """
+    if isinstance(data := positions, BodyData):
+        radii = data.radii
+        if data.radius is not None and data.triangles is None and data.segments is None:
+            radii = np.full(len(data.positions), data.radius)
+        return write(path, data.positions, data.triangles, segments=data.segments, radii=radii)
+    vertices = _arrays.points("positions", data)
     sizes = None if radii is None else _arrays.floats("radii", radii, (len(vertices),))
     edges = None if segments is None else _arrays.words("segments", segments, (None, 2))
     faces = None if triangles is None else _arrays.words("triangles", triangles, (None, 3))

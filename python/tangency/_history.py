@@ -1,7 +1,7 @@
 """What queries carry from frame to frame: a tracker's last contacts, and a sampler's findings."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NoReturn
 
 import numpy as np
 
@@ -12,18 +12,21 @@ from ._contacts import Contacts
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """What has changed since a tracker's last frame."""
+    """What has changed since a tracker's last frame.
+
+    Attributes:
+        contacts: This frame's.
+        earlier: The last frame's, if there was one.
+        began: The rows of `contacts` that are new.
+        continued: Its other rows.
+        ended: The rows of `earlier` that are gone.
+    """
 
     contacts: Contacts
-    """This frame's."""
     earlier: Contacts | None
-    """The last frame's, if there was one."""
     began: Indices
-    """The rows of `contacts` that are new."""
     continued: Indices
-    """Its other rows."""
     ended: Indices
-    """The rows of `earlier` that are gone."""
 
     def __repr__(self) -> str:
         began, continued, ended = map(len, (self.began, self.continued, self.ended))
@@ -41,6 +44,7 @@ class Tracker:
 
     def update(self, contacts: Contacts) -> Events:
         """Takes the result of any query as the next frame."""
+        _arrays.instance("contacts", contacts, Contacts)
         earlier = self._last
         rows = np.full(len(contacts), -1) if earlier is None else contacts.indices_in(earlier)
         has_ended = np.ones(len(earlier or ()), bool)
@@ -67,3 +71,8 @@ class Sampler:
 
     def __repr__(self) -> str:
         return f"<Sampler: {self.budget:,} pair tests a frame>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a Sampler does not pickle: its history belongs to one scene in one process"
+        )

@@ -6,7 +6,7 @@ from . import _arrays
 from ._arrays import ArrayLike
 from ._bodies import NO_ROTATION
 from ._errors import naming
-from ._state import State
+from ._state import State, locked
 
 _ZERO = (0.0, 0.0, 0.0)
 
@@ -22,6 +22,7 @@ def _pose(position: ArrayLike, rotation: ArrayLike, prefix: str = "") -> tuple[l
 
 
 class Motion(State):
+    @locked
     def set_positions(self, body: int, positions: ArrayLike) -> None:
         """Moves a body's vertices, and brings it to rest there. It drops any pose and modes."""
         own = self._body(body)
@@ -29,6 +30,7 @@ class Motion(State):
             self._core.set_motion(body, _arrays.points("positions", positions), None)
         own.drop_pose()
 
+    @locked
     def set_motion(self, body: int, start: ArrayLike, end: ArrayLike) -> None:
         """Puts a body at `start`, and has each vertex move straight to `end` in later sweeps."""
         own, starts = self._body(body), _arrays.points("start", start)
@@ -53,6 +55,7 @@ class Motion(State):
             own.placement = call, arguments
             own.modal_pose = arguments[0] if call == "set_modal_motion" else own.modal_pose
 
+    @locked
     def set_pose(
         self, body: int, position: ArrayLike = _ZERO, rotation: ArrayLike = NO_ROTATION
     ) -> None:
@@ -63,6 +66,7 @@ class Motion(State):
         with naming("position", rotation="rotation"):
             self._place(body, "set_pose", _pose(position, rotation))
 
+    @locked
     def set_rigid_motion(
         self,
         body: int,
@@ -80,11 +84,13 @@ class Motion(State):
         with naming("position", rotation="rotation", shift="at the end"):
             self._place(body, "set_rigid_motion", *motion)
 
+    @locked
     def set_modes(self, body: int, modes: ArrayLike) -> None:
         """Gives a body a basis to deform by: (modes, vertices, 3) displacements in its own frame."""
         with naming("modes"):
             self._place(body, "set_modes", _arrays.floats("modes", modes, (None, None, 3)).copy())
 
+    @locked
     def set_modal_pose(
         self,
         body: int,
@@ -97,6 +103,7 @@ class Motion(State):
         with naming("coordinates", rotation="rotation"):
             self._place(body, "set_modal_motion", start, None)
 
+    @locked
     def set_modal_motion(
         self,
         body: int,

@@ -22,7 +22,7 @@ def cell_of(box: ArrayLike, periodic: ArrayLike, name: str) -> tuple[list[list[f
 
 
 def check_quantities(quantities: str, known: str) -> None:
-    for quantity in quantities:
+    for quantity in _arrays.instance("quantities", quantities, str):
         _arrays.choice("quantities", quantity, known)
 
 

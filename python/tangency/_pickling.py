@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from . import _arrays, _core, _devices
-from ._arrays import Words
 from ._errors import UnsupportedError
 from ._options import DEFAULT_FILTER
 from ._records import BodyRecord, SceneRecord
@@ -54,11 +53,6 @@ def record_of(state: dict[str, Any]) -> SceneRecord:
     return SceneRecord(**{**given, "bodies": bodies})
 
 
-def _padded(bits: Words, default: object, count: int) -> Words:
-    """Vertices that were appended since have the body's own layer and mask."""
-    return np.append(bits, np.full(count - len(bits), default, np.uint32)) if len(bits) else bits
-
-
 def _add(core: _core.Scene, own: BodyRecord, state: dict[str, Any]) -> None:
     positions = state["positions"]
     if own.boxes is not None:
@@ -71,8 +65,7 @@ def _add(core: _core.Scene, own: BodyRecord, state: dict[str, Any]) -> None:
         body = core.add_mesh(positions, own.triangles, own.segments, own.radius, own.filter)
     core.set_enabled(body, state["disabled"], False)
     if own.layers is not None:
-        defaults = own.filter["layer"], own.filter["mask"]
-        core.set_vertex_layers(body, *map(_padded, own.layers, defaults, [len(positions)] * 2))
+        core.set_vertex_layers(body, *own.layers)
     if own.end is not None:
         core.set_motion(body, positions, own.end)
     if own.modes is not None:

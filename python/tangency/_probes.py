@@ -17,27 +17,35 @@ Wanted: TypeAlias = Literal["first", "any", "all"]
 
 
 class CastShapes(TypedDict, total=False):
-    """What is cast, and what it can hit. Each is one value for all, or one for each."""
+    """What is cast, and what it can hit. Each is one value for all, or one for each.
+
+    Attributes:
+        radius: Makes it a sphere.
+        ends: Makes it a capsule, from its point to this one.
+        reach: How far it travels, or the largest gap at which a probe finds a feature.
+        mask: The bits of the layers that it can hit. Default: all.
+        world: Default 0.
+    """
 
     radius: ArrayLike
-    """Makes it a sphere."""
     ends: ArrayLike
-    """Makes it a capsule, from its point to this one."""
     reach: ArrayLike
-    """How far it travels, or the largest gap at which a probe finds a feature."""
     mask: ArrayLike
-    """The bits of the layers that it can hit. Default: all."""
     world: ArrayLike
-    """Default 0."""
 
 
 class ProbeShapes(CastShapes, total=False):
-    """A probe may also be a solid box."""
+    """A probe may also be a solid box.
+
+    It also has all of `CastShapes`.
+
+    Attributes:
+        half_extents: Makes it a box around its point.
+        rotations: That box's quaternion (x, y, z, w).
+    """
 
     half_extents: ArrayLike
-    """Makes it a box around its point."""
     rotations: ArrayLike
-    """That box's quaternion (x, y, z, w)."""
 
 
 _WIDTHS = {"radius": (), "reach": (), "mask": (), "world": (), "rotations": (4,)}

@@ -4,7 +4,7 @@ from typing import Unpack
 
 from . import _arrays, _options
 from ._arrays import Floats
-from ._contacts import Contacts, LimitedMotion, SafeStep
+from ._contacts import Contacts, LimitedMotion, SafeStep, core_of
 from ._errors import naming
 from ._history import Sampler
 from ._options import ContactOptions, CrossingOptions, SpeculativeOptions, SweepOptions
@@ -29,6 +29,7 @@ class Queries(State):
 
     def sample(self, sampler: Sampler, **options: Unpack[ContactOptions]) -> Contacts:
         """Finds some of the contacts within the sampler's budget, and estimates how many there are."""
+        _arrays.instance("sampler", sampler, Sampler)
         budget, checked = (
             _arrays.whole("budget", sampler.budget, 64),
             _options.of_query(options, ContactOptions),
@@ -66,7 +67,7 @@ class Queries(State):
 
     def displacement_bounds(self, contacts: Contacts) -> Floats:
         """How far each vertex of the scene may move with no collision, given its latest contacts."""
-        return self._core.displacement_bounds(contacts._core)[:, 0]
+        return self._core.displacement_bounds(core_of("contacts", contacts))[:, 0]
 
     def _between(self, between: tuple[int, int]) -> list[int]:
         bodies: list[int] = _arrays.words("between", between, (2,)).tolist()

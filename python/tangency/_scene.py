@@ -3,16 +3,19 @@
 from os import PathLike
 from typing import Literal, TypeAlias, get_args
 
+import numpy as np
+
 from . import _arrays
 from ._arrays import ArrayLike
 from ._bodies import Bodies
 from ._cells import PeriodicBox
-from ._contacts import Contacts
+from ._contacts import Contacts, core_of
 from ._devices import Backend
-from ._errors import InputTypeError, naming
+from ._errors import naming
 from ._motion import Motion
 from ._probes import Probes
 from ._queries import Queries
+from ._state import locked
 
 UpdatePolicy: TypeAlias = Literal["auto", "refit", "rebuild"]
 
@@ -40,13 +43,13 @@ class Scene(Bodies, Motion, Queries, Probes):
         parts += ["periodic"] * bool(self._record.cells)
         return f"<Scene on {self._record.backend!r}: {', '.join(parts)}>"
 
+    @locked
     def set_periodic_box(self, box: PeriodicBox | None, *, world: int | None = None) -> None:
         """Makes particles meet the periodic images of each other and of fixed walls.
 
         With a `world`, the box is that world's alone. `None` takes it away.
         """
-        if box is not None and not isinstance(box, PeriodicBox):
-            raise InputTypeError("it must be a tangency.PeriodicBox, or None", "box")
+        box = None if box is None else _arrays.instance("box", box, PeriodicBox)
         world = None if world is None else _arrays.whole("world", world)
         with naming("box"):
             self._core.set_periodic_box(world, None if box is None else box._lists())
@@ -54,6 +57,7 @@ class Scene(Bodies, Motion, Queries, Probes):
         if box is not None:
             self._record.cells[world] = box._lists()
 
+    @locked
     def set_update_policy(self, policy: UpdatePolicy = "auto", *, skin: float = 0.0) -> None:
         """Chooses how BVHs follow the bodies, and the skin of the pair cache. Only speed changes."""
         chosen = (
@@ -70,7 +74,7 @@ class Scene(Bodies, Motion, Queries, Probes):
 
     def write_contacts(self, path: str | PathLike[str], contacts: Contacts) -> None:
         """Writes contacts as `tangency detect --out` does, in the format that the name gives."""
-        self._core.write_contacts(path, contacts._core)
+        self._core.write_contacts(path, core_of("contacts", contacts))
 
     def write_picture(
         self,
@@ -82,11 +86,16 @@ class Scene(Bodies, Motion, Queries, Probes):
         towards_eye: ArrayLike = (0.6, 0.55, 1.0),
         up: ArrayLike = (0.0, 1.0, 0.0),
     ) -> None:
-        """Draws the scene as a PNG file, with marks at the contacts and at any other points."""
-        view = [
-            _arrays.floats(name, own, (3,)).tolist()
-            for name, own in {"towards_eye": towards_eye, "up": up}.items()
-        ]
-        marked = None if contacts is None else contacts._core
+        """Draws the scene as a PNG file, with marks at the contacts and at any other points.
+
+        Each side of `size` is cut to the range from 1 to 4,096 pixels.
+        """
+        view = []
+        for name, given in {"towards_eye": towards_eye, "up": up}.items():
+            direction = _arrays.floats(name, given, (3,))
+            is_valid = np.isfinite(direction) & direction.any()
+            _arrays.require(name, direction, is_valid, "part of a finite direction")
+            view.append(direction.tolist())
+        marked = None if contacts is None else core_of("contacts", contacts)
         pixels = _arrays.words("size", size, (2,)).tolist()
         self._core.write_picture(path, marked, _arrays.points("points", points), pixels, view)

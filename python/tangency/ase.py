@@ -44,7 +44,7 @@ def neighbor_list(
     max_nbins: float = 1e6,
     *,
     backend: Backend = "auto",
-) -> npt.NDArray[Any] | tuple[npt.NDArray[Any], ...]:
+) -> Any:  # noqa: ANN401
     """Finds the pairs of atoms that are nearer than a cutoff, in both directions and sorted by `i`.
 
     Args:
@@ -60,6 +60,9 @@ def neighbor_list(
     Returns:
         An array for each letter, or the array itself for a single one.
     """
+    from ase import Atoms
+
+    _arrays.instance("a", a, Atoms)
     _neighbours.check_quantities(quantities, "ijSdD")
     points, box = _arrays.doubles("a", a.positions, (None, 3)), np.array(a.get_cell(complete=True))
     table = None
@@ -71,7 +74,10 @@ def neighbor_list(
         sizes = given if given.ndim else np.full(len(points), given / 2)
 
     search = _core.Neighbours(_devices.engine(backend), 0.0)
-    slack = _WIDENING * (sizes.max(initial=0) + np.abs(box).max())
+    _arrays.require("a", points, np.isfinite(points), "finite")
+    slack = _WIDENING * (
+        sizes.max(initial=0) + np.abs(box).max() + 1e-5 * np.abs(points).max(initial=0)
+    )
     with naming("a"):
         cell = _neighbours.cell_of(box, a.pbc, "a")
         found = search.compute(points, sizes, float(slack), cell, True, "ijS")

@@ -8,7 +8,6 @@ import numpy.typing as npt
 from . import _arrays, _devices
 from ._arrays import ArrayLike, Doubles, Flags, Indices
 from ._devices import Backend
-from ._errors import naming
 from ._probes import Wanted
 from ._scene import Scene
 
@@ -16,6 +15,11 @@ if TYPE_CHECKING:
     from trimesh import Trimesh
 
 __all__ = ["RayMeshIntersector"]
+
+# As a share of the mesh's size.
+_NEAR = 1e-5
+# trimesh counts a hit that lies so far behind a ray's origin.
+_BEHIND = 1e-6
 
 
 def _dot(a: npt.NDArray[Any], b: npt.NDArray[Any]) -> Doubles:
@@ -34,7 +38,9 @@ class RayMeshIntersector:
     """
 
     def __init__(self, mesh: "Trimesh", *, backend: Backend = "auto") -> None:
-        self.mesh = mesh
+        from trimesh import Trimesh
+
+        self.mesh = _arrays.instance("mesh", mesh, Trimesh)
         _devices.checked(backend)
         self._backend = backend
         self._built: tuple[int, Scene, Doubles, float] | None = None
@@ -65,33 +71,52 @@ class RayMeshIntersector:
     ) -> tuple[Indices, Indices, Doubles]:
         origins = _arrays.doubles("ray_origins", ray_origins, (None, 3))
         directions = _arrays.doubles("ray_directions", ray_directions, origins.shape)
-        lengths = np.sqrt(_dot(directions, directions))
-        _arrays.require("ray_origins", origins, np.isfinite(origins), "finite")
-        is_valid = np.isfinite(lengths) & (lengths > 0)
-        _arrays.require(
-            "ray_directions",
-            directions,
-            is_valid[:, None] & [True] * 3,
-            "part of a finite direction",
-        )
+        for name, array in {"ray_origins": origins, "ray_directions": directions}.items():
+            _arrays.require(name, array, np.abs(array) <= 1e150, "finite")
         scene, centre, radius = self._scene()
-        directions, starts = directions / lengths[:, None], (origins - centre) / radius
+        lengths = np.sqrt(_dot(directions, directions))[:, None]
+        # A ray with no direction has a mask that hits nothing.
+        masks = (lengths[:, 0] > 0).astype(np.uint32)
+        directions = np.divide(directions, lengths, out=np.ones_like(origins), where=lengths > 0)
+        starts = (origins - centre) / radius
         # A far ray starts just before the mesh, where `float32` is fine enough.
         starts += directions * np.maximum(-_dot(starts, directions) - 1, 0)[:, None]
-        with naming("ray_origins"):
-            found = scene.cast(starts.clip(-1e17, 1e17), directions, hits=hits)
-        faces, rays = found.index.copy(), found.query.copy()
+        starts = starts.clip(-1e17, 1e17)
+
+        found = scene.cast(starts, directions, hits=hits, mask=masks)
+        faces, rays, points = found.index.copy(), found.query.copy(), found.point
+        # In `float32` a ray may start on a triangle that it has just left. Then it needs its later hits too.
+        doubtful = np.unique(rays[found.distance < _NEAR])
+        if len(doubtful):
+            again = scene.cast(starts[doubtful], directions[doubtful], hits="all")
+            own = doubtful[again.query]
+            distances = self._distances(origins[own], directions[own], again.index)
+            kept = np.flatnonzero(~((again.distance < _NEAR) & (distances < -_BEHIND)))
+            kept = kept if hits == "all" else kept[np.unique(own[kept], return_index=True)[1]]
+            is_sure = ~np.isin(rays, doubtful)
+            faces = np.concatenate([faces[is_sure], again.index[kept]])
+            rays = np.concatenate([rays[is_sure], own[kept]])
+            points = np.concatenate([points[is_sure], again.point[kept]])
+            order = np.argsort(rays, kind="stable")
+            faces, rays, points = faces[order], rays[order], points[order]
         if not locates:
             return faces, rays, np.empty((0, 3))
 
-        a, b, c = np.asarray(self.mesh.vertices)[np.asarray(self.mesh.faces)[faces].T]
-        normals, rounded = np.cross(b - a, c - a), found.point.astype(np.float64) * radius + centre
-        with np.errstate(all="ignore"):
-            distances = _dot(a - origins[rays], normals) / _dot(directions[rays], normals)
+        rounded = points.astype(np.float64) * radius + centre
+        distances = self._distances(origins[rays], directions[rays], faces)
+        with np.errstate(invalid="ignore"):
             exact = origins[rays] + directions[rays] * distances[:, None]
-            # A ray along a triangle's plane meets that anywhere.
-            agree = np.abs(exact - rounded).max(axis=1, initial=0) <= 1e-3 * radius
+        # A ray along a triangle's plane meets that anywhere.
+        agree = np.abs(exact - rounded).max(axis=1, initial=0) <= 1e-3 * radius
         return faces, rays, np.where(agree[:, None], exact, rounded)
+
+    def _distances(self, origins: Doubles, directions: Doubles, faces: Indices) -> Doubles:
+        """Along each ray to its triangle's plane, in `float64`."""
+        corners = np.reshape(self.mesh.faces, (-1, 3))[faces].T
+        a, b, c = np.reshape(self.mesh.vertices, (-1, 3)).view(np.ndarray)[corners]
+        normals = np.cross(b - a, c - a)
+        with np.errstate(all="ignore"):
+            return _dot(a - origins, normals) / _dot(directions, normals)
 
     def intersects_id(
         self,

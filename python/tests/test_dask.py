@@ -91,6 +91,9 @@ def test_empty_and_bad_input():
     centres[7, 1] = np.nan
     with pytest.raises(tangency.InputError, match="positions: row 7"):
         pairs(da.from_array(centres, (3, 3)), 1.0).compute()
+    far = np.where(np.arange(10)[:, None] == 8, 1e6, np.arange(10)[:, None] / 10) * [1, 1, 1]
+    with pytest.raises(tangency.InputError, match="positions: row 8: it lies more than"):
+        pairs(far, 0.01, box=PeriodicBox(np.eye(3) + 0.1), tiles=4).compute()
     with pytest.raises(tangency.InputError, match="radii: there are 9 for 10"):
         pairs(centres, np.ones(9))
     with pytest.raises(tangency.InputError, match="triangles: row 1"):
@@ -150,3 +153,12 @@ def test_the_pairs_are_the_same_when_a_worker_is_killed_midway(client):
     os.kill(process, signal.SIGKILL)
     assert not all(future.done() for future in futures_of(found))
     assert_array_equal(found.compute(scheduler=client), single_run(cloud.positions, radii).pairs)
+
+
+def test_a_frame_with_no_radii_has_the_scenes_own(tmp_path):
+    scene, paths = Scene("cpu"), [tmp_path / "with.npy", tmp_path / "without.npy"]
+    body = scene.add_particles([[0, 0, 0]], 2)
+    for path, row in zip(paths, ([0.0, 0, 0, 1], [0.0, 0, 0]), strict=True):
+        np.save(path, [row])
+    radii = map_frames(lambda scene: scene.radii(body)[0], scene, body, paths)
+    assert radii.compute(scheduler="threads") == [1, 2]

@@ -26,7 +26,8 @@ def test_bodies_read_back_as_they_were_written(tmp_path):
     assert_array_equal(sheet.positions, SQUARE - [1, 0, 0])
     assert_array_equal(sheet.triangles, HALVES)
     assert repr(sheet) == "<BodyData: 4 vertices, 2 triangles>"
-    tangency.write(tmp_path / "grains.npy", SQUARE, radii=[1, 2, 3, 4])
+    tangency.write(tmp_path / "grains.csv", SQUARE, radii=[1, 2, 3, 4])
+    tangency.write(tmp_path / "grains.npy", tangency.read(tmp_path / "grains.csv"))
     grains = tangency.read(
         (tmp_path / "grains.npy").rename(tmp_path / "grains"), input_format="npy"
     )

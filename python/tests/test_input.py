@@ -127,6 +127,11 @@ BAD = [
     (lambda s: s.nearest_features(SQUARE, 0), "count", None, "128"),
     (lambda s: s.overlaps(SQUARE, half_extents=[1, 1, 1], radius=1), "radius", None, "a box"),
     (lambda s: PeriodicBox([[1, 0, 0], [2, 0, 0], [0, 0, 1]]), "vectors", None, "line or plane"),
+    (lambda s: s.set_enabled(0, [1, 2], [False, False]), "enabled", None, "its shape"),
+    (lambda s: s.add("cloth.ply"), "data", None, "must be a BodyData"),
+    (lambda s: s.sample(100), "sampler", None, "must be a Sampler"),
+    (lambda s: s.displacement_bounds(None), "contacts", None, "must be a Contacts"),
+    (lambda s: s.write_picture("a.png", up=[0, 0, 0]), "up", 0, "direction"),
     (lambda s: Scene("cuda"), "backend", None, "'gpu'"),
 ]
 

@@ -51,8 +51,9 @@ def test_random_systems_have_vesins_lists(backend, random, rounds):
 
 @pytest.mark.parametrize("spacing", [1.0, 0.1, 2.87])
 @pytest.mark.parametrize("periodic", [False, True])
-def test_ties_are_decided_on_the_callers_numbers(spacing, periodic):
-    points, box = np.argwhere(np.ones((4, 4, 2))) * spacing, np.diag([4, 4, 2]) * spacing
+@pytest.mark.parametrize("first", [0, -5.5], ids=["inside", "outside"])
+def test_ties_are_decided_on_the_callers_numbers(spacing, periodic, first):
+    points, box = (np.argwhere(np.ones((4, 4, 2))) + first) * spacing, np.diag([4, 4, 2]) * spacing
     atoms, counts = ase.Atoms(positions=points, cell=box, pbc=periodic), []
     for cutoff in np.outer([spacing, 2 * spacing], [1 - 1e-12, 1, 1 + 1e-12]).ravel():
         counts.append(assert_as_vesin(points, box, periodic, cutoff))

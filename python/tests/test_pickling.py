@@ -90,3 +90,13 @@ def test_a_later_format_is_refused():
 def test_results_say_that_they_do_not_pickle():
     with pytest.raises(TypeError, match="take the columns"):
         pickle.dumps(Scene("cpu").contacts())
+
+
+def test_an_appended_vertex_has_the_same_layers_in_a_copy():
+    scene = Scene("cpu")
+    body = scene.add_particles([[0, 0, 0]], 1)
+    scene.set_vertex_layers(body, [1], [1])
+    scene.append(body, [[0.5, 0, 0]], 1)
+    for own in copy.copy(scene), scene:
+        own.set_filter(body, layer=2)
+        assert len(own.contacts()) == 1

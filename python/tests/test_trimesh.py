@@ -65,4 +65,19 @@ def test_nothing_to_hit_and_bad_rays():
     assert empty.intersects_location([[0, 0, 0]], [[1, 0, 0]])[0].shape == (0, 3)
     assert empty.intersects_first([], []).shape == empty.contains_points([]).shape == (0,)
     with pytest.raises(tangency.InputError, match=r"ray_directions: element \[1, 0\]"):
-        empty.intersects_any(np.zeros((2, 3)), [[1, 0, 0], [0, 0, 0]])
+        empty.intersects_any(np.zeros((2, 3)), [[1, 0, 0], [np.nan, 0, 0]])
+
+
+def test_a_ray_does_not_hit_the_face_that_it_has_just_left(random):
+    box, origins = trimesh.creation.box([1000, 1000, 1000]), random.uniform(-400, 400, (60, 3))
+    origins[:, 2], directions = (
+        np.repeat([500 + 1e-5, -500 + 1e-5, 500], 20),
+        random.normal(0, 0.1, (60, 3)),
+    )
+    directions[:, 2], directions[-1] = 1, 0
+    ours, theirs = RayMeshIntersector(box), ray_triangle.RayMeshIntersector(box)
+    rays = origins[:-1], directions[:-1]
+    assert_array_equal(
+        ours.intersects_first(origins, directions), [*theirs.intersects_first(*rays), -1]
+    )
+    assert_array_equal(*(sorted_rows(*own.intersects_id(*rays)) for own in (ours, theirs)))

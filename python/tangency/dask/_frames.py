@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _arrays, _files
+from .._cells import PeriodicBox
 from .._errors import InputError
 from .._scene import Scene
 from ._graphs import task
@@ -24,14 +25,27 @@ def _run(
 ) -> list[object]:
     # Tasks on one worker are given the same object.
     scene, results = copy.copy(scene), []
+    radii, cell = scene.radii(body), scene._record.cells.get(None)
+    box, had_radii, had_box = None if cell is None else PeriodicBox(*cell), False, False
     for given in frames:
         is_file = isinstance(given, str | PathLike)
-        for frame in _files.read_frames(given) if is_file else [_files.BodyData(given)]:
-            scene.set_positions(body, frame.positions)
-            if frame.radii is not None:
-                scene.set_radius(body, frame.radii)
-            if frame.periodic_box is not None:
-                scene.set_periodic_box(frame.periodic_box)
+        for number, frame in enumerate(
+            _files.read_frames(given) if is_file else [_files.BodyData(given)]
+        ):
+            try:
+                scene.set_positions(body, frame.positions)
+            except InputError as error:
+                error.add_note(
+                    f"in frame {number} of {given}" if is_file else "in one of the frames"
+                )
+                raise
+            # A frame with none has the scene's, wherever the tasks are cut.
+            own = frame.radii
+            if own is not None or had_radii:
+                scene.set_radius(body, radii if own is None else own)
+            if frame.periodic_box is not None or had_box:
+                scene.set_periodic_box(frame.periodic_box or box)
+            had_radii, had_box = own is not None, frame.periodic_box is not None
             results.append(query(scene))
     return results
 
@@ -45,6 +59,7 @@ def map_frames(query: Callable[[Scene], object], scene: Scene, body: int, frames
         body: The one that moves.
         frames: Its positions as (frames, n, 3), in a Dask array or any other. Or a list of files
             that the workers can read, each of one or more frames, with any radii and cells.
+            Every frame has as many vertices as the body.
 
     Returns:
         A lazy bag of the results, in the order of the frames.
@@ -53,7 +68,7 @@ def map_frames(query: Callable[[Scene], object], scene: Scene, body: int, frames
     import dask.array as da
     import dask.bag
 
-    scene._body(body)
+    _arrays.instance("scene", scene, Scene)._body(body)
     if isinstance(frames, str | PathLike):
         frames = [frames]
     if isinstance(frames, Sequence) and all(isinstance(own, str | PathLike) for own in frames):

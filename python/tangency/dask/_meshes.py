@@ -26,12 +26,16 @@ _SLACK = 1e-9
 
 
 class MeshPairs(NamedTuple):
-    """Lazy arrays of sorted rows. Compute both in one call, so that they share their work."""
+    """Lazy arrays of sorted rows. Compute both in one call, so that they share their work.
+
+    Attributes:
+        vertex_face: Rows of a vertex and a triangle.
+        edge_edge: Rows of four vertices: the lower and the higher of one edge, and those of a later
+            edge.
+    """
 
     vertex_face: "Array"
-    """Rows of a vertex and a triangle."""
     edge_edge: "Array"
-    """Rows of four vertices: the lower and the higher of one edge, and those of a later edge."""
 
 
 def _grown(corners: Floats, reach: float) -> tuple[Doubles, Doubles]:

@@ -14,7 +14,7 @@ from .. import _arrays, _cells, _devices
 from .._arrays import Doubles, Floats
 from .._cells import PeriodicBox
 from .._devices import Backend
-from .._errors import InputError, InputTypeError
+from .._errors import InputError
 from .._scene import Scene
 from . import _graphs
 from ._graphs import Table, task
@@ -89,9 +89,15 @@ def _search(
     scene, radii = Scene(query.backend), particles["radius"].copy()
     scene.add_particles(particles["centre"], radii)
     scene.set_periodic_box(query.box)
-    found = scene.contacts(
-        margin=query.margin, geometry=False, shifts=query.shifts, max_contacts=2**63
-    )
+    try:
+        found = scene.contacts(
+            margin=query.margin, geometry=False, shifts=query.shifts, max_contacts=2**63
+        )
+    except InputError as error:
+        if error.index is None:
+            raise
+        row, reason = int(particles["index"][error.index]), error.args[0].partition(": ")[2]
+        raise InputError(f"row {row}: {reason}", "positions", row) from None
     is_own = is_held[np.where(radii[found.a] <= radii[found.b], found.a, found.b)]
     rows = particles["index"].copy()[found.pairs[is_own]]
     if query.shifts:
@@ -124,8 +130,7 @@ def pairs(
         A lazy array of sorted (a, b) rows: exactly the `pairs` of one scene with all the spheres.
         It has a chunk, of unknown length, for the `a` of each chunk of `positions`.
     """
-    if box is not None and not isinstance(box, PeriodicBox):
-        raise InputTypeError("it must be a tangency.PeriodicBox, or None", "box")
+    box = None if box is None else _arrays.instance("box", box, PeriodicBox)
     _devices.checked(backend)
     query = _Query(float(np.float32(_arrays.lengths("margin", margin, ()))), box, shifts, backend)
     centres = _graphs.by_rows("positions", positions, 3)
