@@ -72,7 +72,8 @@ def against_vesin(args: argparse.Namespace, data: tangency.BodyData, is_periodic
     system = points, np.diag(points.max(axis=0) * 1.0001), is_periodic, "ijS"
     ours = tangency.NeighborList(cutoff=cutoff, full_list=False, backend="cpu")
     theirs = vesin.NeighborList(cutoff=cutoff, full_list=False)
-    keys = [np.sort(i << 32 | j) for i, j, _ in (ours.compute(*system), theirs.compute(*system))]
+    lists = ours.compute(*system), theirs.compute(*system)
+    keys = [np.sort(np.minimum(i, j) << 32 | np.maximum(i, j)) for i, j, _ in lists]
     if not np.array_equal(*keys):
         raise SystemExit("vesin and tangency disagree")
     calls = (lambda: ours.compute(*system)), (lambda: theirs.compute(*system))

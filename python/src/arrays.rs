@@ -26,7 +26,7 @@ pub fn rows<'a, T: Element + Pod, const N: usize>(
 }
 
 /// NumPy allocates it, and so raises `MemoryError` rather than aborting.
-pub fn empty<T: Element>(py: Python<'_>, shape: [usize; 2]) -> Result<Table<'_, T>> {
+pub fn zeros<T: Element>(py: Python<'_>, shape: [usize; 2]) -> Result<Table<'_, T>> {
     let array = py.import("numpy")?.call_method1("zeros", (shape, numpy::dtype::<T>(py)))?;
     Ok(array.cast_into().map_err(PyErr::from)?)
 }
@@ -37,7 +37,7 @@ pub fn filled<T: Element + Pod, const N: usize>(
     count: usize,
     fill: impl FnOnce(&mut [[T; N]]) + Send,
 ) -> Result<Table<'_, T>> {
-    let array = empty(py, [count, N])?;
+    let array = zeros(py, [count, N])?;
     let mut guard = array.readwrite();
     let rows = guard.as_slice_mut()?.as_chunks_mut().0;
     work(py, || {
