@@ -74,7 +74,7 @@ def against_vesin(args: argparse.Namespace, data: tangency.BodyData, is_periodic
     theirs = vesin.NeighborList(cutoff=cutoff, full_list=False)
     lists = ours.compute(*system), theirs.compute(*system)
     keys = [np.sort(np.minimum(i, j) << 32 | np.maximum(i, j)) for i, j, _ in lists]
-    if not np.array_equal(*keys):
+    if not np.array_equal(keys[0], keys[1]):
         raise SystemExit("vesin and tangency disagree")
     calls = (lambda: ours.compute(*system)), (lambda: theirs.compute(*system))
     rounds = [tuple(map(steady_milliseconds, calls)) for _ in range(args.rounds)]

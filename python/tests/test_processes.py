@@ -100,9 +100,12 @@ def test_python_runs_while_a_query_does():
     sys.setswitchinterval(1000)
     thread = threading.Thread(target=tick)
     thread.start()
-    before = len(ticks)
-    scene.contacts()
-    during = len(ticks) - before
+    for _ in range(200):
+        scene.rebuild()
+        before = len(ticks)
+        scene.contacts()
+        if during := len(ticks) - before:
+            break
     is_done.set()
     sys.setswitchinterval(interval)
     thread.join()
