@@ -16,21 +16,77 @@ if TYPE_CHECKING:
 
 __all__ = ["RayMeshIntersector"]
 
-# As a share of the mesh's size.
+# As a share of the mesh's size, more than `float32` can move a ray by.
 _NEAR = 1e-5
-# trimesh counts a hit that lies so far behind a ray's origin.
+# trimesh counts a hit so far behind a ray's origin, and so far outside its triangle in weight.
 _BEHIND = 1e-6
+_OUTSIDE = 1e-12
 
 
 def _dot(a: npt.NDArray[Any], b: npt.NDArray[Any]) -> Doubles:
     return np.asarray(np.einsum("ij,ij->i", a, b))
 
 
+class _Built:
+    """A mesh as it was, in a scene where it lies within a unit sphere."""
+
+    def __init__(self, mesh: "Trimesh", backend: Backend) -> None:
+        self.version = hash(mesh)
+        self.vertices = np.array(mesh.vertices, np.float64).reshape(-1, 3)
+        self.faces = np.array(mesh.faces, np.int64).reshape(-1, 3)
+        lower, upper = np.zeros((2, 3)) if mesh.bounds is None else mesh.bounds
+        self.centre, self.size = (lower + upper) / 2, float(np.linalg.norm(upper - lower)) or 1.0
+        self.scene, scaled = Scene(backend), (self.vertices - self.centre) / self.size
+        self.scene.add_mesh(scaled, self.faces, solid=True, fixed=True)
+        a, b, c = scaled[self.faces.T]
+        longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0, initial=1e-300)
+        self.heights = np.linalg.norm(np.cross(b - a, c - a), axis=1) / longest
+
+    def meet(self, origins: Doubles, directions: Doubles, faces: Indices) -> tuple[Doubles, Flags]:
+        """In `float64`, how far each ray goes to its triangle's plane, and whether that is a hit."""
+        a, b, c = self.vertices[self.faces[faces].T]
+        normals = np.cross(b - a, c - a)
+        with np.errstate(all="ignore"):
+            distances = _dot(a - origins, normals) / _dot(directions, normals)
+            reached = origins - a + directions * distances[:, None]
+            sides = np.cross(reached, c - a), np.cross(b - a, reached)
+            s, t = (_dot(side, normals) / _dot(normals, normals) for side in sides)
+            is_inside = np.minimum(np.minimum(s, t), 1 - s - t) > -_OUTSIDE
+        return distances, is_inside & (distances > -_BEHIND)
+
+    def cast(self, origins: Doubles, directions: Doubles, hits: Wanted) -> tuple[Indices, Indices]:
+        """The triangles and rays of the hits. The directions are of unit length."""
+        starts = (origins - self.centre) / self.size
+        # A far ray starts just before the mesh, where `float32` is fine enough.
+        starts += directions * np.maximum(-_dot(starts, directions) - 1, 0)[:, None]
+        starts = starts.clip(-1e17, 1e17)
+        found = self.scene.cast(starts, directions, hits=hits)
+        slants = np.abs(_dot(found.normal, directions[found.query]))
+        from_edge = found.weights.min(axis=1) * self.heights[found.index]
+        doubtful = np.unique(found.query[np.minimum(from_edge, found.distance) * slants < _NEAR])
+        is_sure = ~np.isin(found.query, doubtful)
+
+        # A ray that starts on a triangle, or passes an edge, is decided among all that it comes near.
+        behind = starts[doubtful] - directions[doubtful] * min(_BEHIND / self.size, 1.0)
+        near = self.scene.cast(behind, directions[doubtful], radius=_NEAR, hits="all")
+        faces, rays = near.index, doubtful[near.query]
+        distances, is_hit = self.meet(origins[rays], directions[rays], faces)
+        rows = np.flatnonzero(is_hit)
+        rows = rows[np.lexsort([distances[rows], rays[rows]])]
+        is_kept = np.diff(rays[rows], prepend=-1) > 0
+        if hits == "all":
+            is_kept |= np.diff(distances[rows], prepend=0) > 1e-9 * self.size
+        faces = np.concatenate([found.index[is_sure], faces[rows[is_kept]]])
+        rays = np.concatenate([found.query[is_sure], rays[rows[is_kept]]])
+        order = np.argsort(rays, kind="stable")
+        return faces[order], rays[order]
+
+
 class RayMeshIntersector:
     """Takes the place of `mesh.ray`: `mesh.ray = RayMeshIntersector(mesh)`.
 
-    It follows changes to the mesh. Triangles are chosen in `float32`, about the mesh's centre and
-    at its scale, and locations are then computed in `float64`.
+    It follows changes to the mesh. It searches in `float32`, and uses `float64` for the locations
+    and for the hits that are in doubt.
 
     Args:
         mesh: The mesh.
@@ -43,7 +99,7 @@ class RayMeshIntersector:
         self.mesh = _arrays.instance("mesh", mesh, Trimesh)
         _devices.checked(backend)
         self._backend = backend
-        self._built: tuple[int, Scene, Doubles, float] | None = None
+        self._built: _Built | None = None
 
     def __repr__(self) -> str:
         return f"RayMeshIntersector({self.mesh!r}, backend={self._backend!r})"
@@ -51,20 +107,10 @@ class RayMeshIntersector:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_built": None}
 
-    def _scene(self) -> tuple[Scene, Doubles, float]:
-        """With the centre and the radius of a sphere that holds the mesh."""
-        version = hash(self.mesh)
-        if self._built is None or self._built[0] != version:
-            bounds = np.zeros((2, 3)) if self.mesh.bounds is None else self.mesh.bounds
-            centre, radius = (
-                bounds.mean(axis=0),
-                float(np.linalg.norm(bounds[1] - bounds[0])) or 1.0,
-            )
-            scene = Scene(self._backend)
-            vertices = (np.reshape(self.mesh.vertices, (-1, 3)) - centre) / radius
-            scene.add_mesh(vertices, np.reshape(self.mesh.faces, (-1, 3)), solid=True, fixed=True)
-            self._built = version, scene, centre, radius
-        return self._built[1:]
+    def _current(self) -> _Built:
+        if self._built is None or self._built.version != hash(self.mesh):
+            self._built = _Built(self.mesh, self._backend)
+        return self._built
 
     def _cast(
         self, ray_origins: ArrayLike, ray_directions: ArrayLike, hits: Wanted, locates: bool
@@ -73,50 +119,15 @@ class RayMeshIntersector:
         directions = _arrays.doubles("ray_directions", ray_directions, origins.shape)
         for name, array in {"ray_origins": origins, "ray_directions": directions}.items():
             _arrays.require(name, array, np.abs(array) <= 1e150, "finite")
-        scene, centre, radius = self._scene()
-        lengths = np.sqrt(_dot(directions, directions))[:, None]
-        # A ray with no direction has a mask that hits nothing.
-        masks = (lengths[:, 0] > 0).astype(np.uint32)
-        directions = np.divide(directions, lengths, out=np.ones_like(origins), where=lengths > 0)
-        starts = (origins - centre) / radius
-        # A far ray starts just before the mesh, where `float32` is fine enough.
-        starts += directions * np.maximum(-_dot(starts, directions) - 1, 0)[:, None]
-        starts = starts.clip(-1e17, 1e17)
-
-        found = scene.cast(starts, directions, hits=hits, mask=masks)
-        faces, rays, points = found.index.copy(), found.query.copy(), found.point
-        # In `float32` a ray may start on a triangle that it has just left. Then it needs its later hits too.
-        doubtful = np.unique(rays[found.distance < _NEAR])
-        if len(doubtful):
-            again = scene.cast(starts[doubtful], directions[doubtful], hits="all")
-            own = doubtful[again.query]
-            distances = self._distances(origins[own], directions[own], again.index)
-            kept = np.flatnonzero(~((again.distance < _NEAR) & (distances < -_BEHIND)))
-            kept = kept if hits == "all" else kept[np.unique(own[kept], return_index=True)[1]]
-            is_sure = ~np.isin(rays, doubtful)
-            faces = np.concatenate([faces[is_sure], again.index[kept]])
-            rays = np.concatenate([rays[is_sure], own[kept]])
-            points = np.concatenate([points[is_sure], again.point[kept]])
-            order = np.argsort(rays, kind="stable")
-            faces, rays, points = faces[order], rays[order], points[order]
+        built, lengths = self._current(), np.sqrt(_dot(directions, directions))
+        # A ray with no direction hits nothing.
+        cast = np.flatnonzero(lengths)
+        origins, directions = origins[cast], directions[cast] / lengths[cast, None]
+        faces, rays = built.cast(origins, directions, hits)
         if not locates:
-            return faces, rays, np.empty((0, 3))
-
-        rounded = points.astype(np.float64) * radius + centre
-        distances = self._distances(origins[rays], directions[rays], faces)
-        with np.errstate(invalid="ignore"):
-            exact = origins[rays] + directions[rays] * distances[:, None]
-        # A ray along a triangle's plane meets that anywhere.
-        agree = np.abs(exact - rounded).max(axis=1, initial=0) <= 1e-3 * radius
-        return faces, rays, np.where(agree[:, None], exact, rounded)
-
-    def _distances(self, origins: Doubles, directions: Doubles, faces: Indices) -> Doubles:
-        """Along each ray to its triangle's plane, in `float64`."""
-        corners = np.reshape(self.mesh.faces, (-1, 3))[faces].T
-        a, b, c = np.reshape(self.mesh.vertices, (-1, 3)).view(np.ndarray)[corners]
-        normals = np.cross(b - a, c - a)
-        with np.errstate(all="ignore"):
-            return _dot(a - origins, normals) / _dot(directions, normals)
+            return faces, cast[rays], np.empty((0, 3))
+        distances = built.meet(origins[rays], directions[rays], faces)[0]
+        return faces, cast[rays], origins[rays] + directions[rays] * distances[:, None]
 
     def intersects_id(
         self,
@@ -167,6 +178,5 @@ class RayMeshIntersector:
 
     def contains_points(self, points: ArrayLike) -> Flags:
         """Gives whether each point is inside the mesh, by its winding number."""
-        scene, centre, radius = self._scene()
-        given = _arrays.doubles("points", points, (None, 3))
-        return scene.inside(((given - centre) / radius).clip(-2, 2)) >= 0
+        built, given = self._current(), _arrays.doubles("points", points, (None, 3))
+        return built.scene.inside(((given - built.centre) / built.size).clip(-2, 2)) >= 0

@@ -50,6 +50,15 @@ def test_a_ray_through_an_edge_or_a_vertex_has_one_location():
     assert_allclose(*(sorted_rows(ray, location.round(9)) for location, ray, _ in found))
 
 
+def test_a_ray_beside_an_edge_has_the_triangle_that_float64_gives(random):
+    sphere = trimesh.creation.icosphere(2)
+    ends = sphere.vertices[sphere.edges_unique]
+    targets = ends.mean(axis=1) + random.normal(0, 1e-8, (len(ends), 3))
+    rays = 3 * targets + [0.1, 0.2, 0.3], -2 * targets - [0.1, 0.2, 0.3]
+    ours, theirs = RayMeshIntersector(sphere), ray_triangle.RayMeshIntersector(sphere)
+    assert_array_equal(ours.intersects_first(*rays), theirs.intersects_first(*rays))
+
+
 def test_it_serves_as_a_meshs_own_and_follows_its_changes():
     box = trimesh.creation.box([2, 2, 2])
     box.ray = RayMeshIntersector(box)
