@@ -81,6 +81,10 @@ def require(name: str, array: npt.NDArray[Any], is_valid: npt.ArrayLike, valid: 
         raise InputError(message, name, place[0] if place else None)
 
 
+def require_in_range(name: str, array: Doubles) -> None:
+    require(name, array, np.abs(array) <= 1e18, "finite and within ±1e18")
+
+
 def lengths(name: str, value: ArrayLike, *shapes: Shape) -> Doubles:
     array = doubles(name, value, *shapes)
     require(name, array, (array >= 0) & (array <= 1e18), "from 0 to 1e18")

@@ -30,8 +30,8 @@ class PeriodicBox:
         axes = np.broadcast_to(_arrays.numbers("periodic", periodic, (), (3,)), 3).astype(bool)
         rows = np.where(axes[:, None], np.diag(given) if given.ndim == 1 else given, 0.0)
         corner = _arrays.doubles("origin", origin, (3,)).copy()
-        for name, array in {"vectors": rows, "origin": corner}.items():
-            _arrays.require(name, array, np.abs(array) <= 1e18, "finite and within ±1e18")
+        _arrays.require_in_range("vectors", rows)
+        _arrays.require_in_range("origin", corner)
         if axes.any() and np.linalg.matrix_rank(rows) < axes.sum():
             message = "a periodic vector is zero, or lies in the line or plane of the others"
             raise InputError(message, "vectors")

@@ -13,7 +13,7 @@ _ZERO = (0.0, 0.0, 0.0)
 
 def _vector(name: str, value: ArrayLike, length: int | None = 3) -> list[float]:
     array = _arrays.doubles(name, value, (length,))
-    _arrays.require(name, array, abs(array) <= 1e18, "finite and within ±1e18")
+    _arrays.require_in_range(name, array)
     return list(array.tolist())
 
 

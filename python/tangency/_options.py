@@ -140,11 +140,17 @@ _BY_TYPE: dict[object, Callable[[str, Any], object]] = {
 }
 
 
+def check_names(options: Mapping[str, object], allowed: type) -> None:
+    """Raises for a keyword that the `allowed` TypedDict lacks."""
+    known = allowed.__annotations__
+    for name in options.keys() - known.keys():
+        raise InputTypeError(f"there is no such option here, only {', '.join(known)}", name)
+
+
 def checked(options: Mapping[str, object], allowed: type) -> dict[str, object]:
     """As plain Python values, of the types that the `allowed` TypedDict has."""
+    check_names(options, allowed)
     types = allowed.__annotations__
-    for name in options.keys() - types.keys():
-        raise InputTypeError(f"there is no such option here, only {', '.join(types)}", name)
     return {name: _BY_TYPE[types[name]](name, value) for name, value in options.items()}
 
 

@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack, get_args
 import numpy as np
 import numpy.typing as npt
 
-from . import _arrays
+from . import _arrays, _options
 from ._arrays import ArrayLike, Indices
 from ._bodies import NO_ROTATION
-from ._errors import InputError, InputTypeError, naming
+from ._errors import InputError, naming
 from ._hits import Hits
 from ._state import State
 
@@ -68,9 +68,7 @@ def _broadcast(given: dict[str, Any]) -> dict[str, npt.NDArray[Any]]:
 
 def _shapes(first: dict[str, ArrayLike], shapes: CastShapes, allowed: type) -> dict[str, Any]:
     """The `first` arrays are the points and any directions."""
-    for name in shapes.keys() - allowed.__annotations__.keys():
-        message = f"there is no such option here, only {', '.join(allowed.__annotations__)}"
-        raise InputTypeError(message, name)
+    _options.check_names(shapes, allowed)
     is_box = "half_extents" in shapes
     for name in shapes.keys() & ({"radius", "ends"} if is_box else {"rotations"}):
         raise InputError("a box has half_extents and rotations, and no radius or ends", name)
