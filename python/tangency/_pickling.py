@@ -1,5 +1,6 @@
 """A scene as a pickle holds it: builtins and arrays, under a version."""
 
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
@@ -73,8 +74,14 @@ def _add(core: _core.Scene, own: BodyRecord, state: dict[str, Any]) -> None:
     if own.modal_pose is not None:
         core.set_modal_motion(body, own.modal_pose, None)
     if own.placement is not None:
-        call, arguments = own.placement
-        getattr(core, call)(body, *arguments)
+        # These names are part of the format, whatever becomes of the methods.
+        placers: dict[str, Callable[..., None]] = {
+            "set_pose": core.set_pose,
+            "set_rigid_motion": core.set_rigid_motion,
+            "set_modal_motion": core.set_modal_motion,
+        }
+        name, arguments = own.placement
+        placers[name](body, *arguments)
 
 
 def restored(record: SceneRecord, bodies: dict[int, dict[str, Any]]) -> _core.Scene:

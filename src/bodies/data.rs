@@ -85,12 +85,14 @@ impl BodyData {
 
     /// Whether it is from an XYZ file whose unnamed columns were taken as an element's number and a position, and could
     /// also be a position and a radius.
+    #[doc(hidden)]
     pub fn has_guessed_columns(&self) -> bool {
         self.source.has_guessed_columns
     }
 
     /// Whether it looks like a frame of `whole` whose file was cut short: it has no faces or segments where that has
     /// some, or only the first of them and the vertices for more.
+    #[doc(hidden)]
     pub fn has_lost_faces_of(&self, whole: &Self) -> bool {
         if self.kind() != whole.kind() {
             return whole.kind() == BodyKind::Mesh || self.kind() == BodyKind::Particles;
@@ -127,12 +129,14 @@ impl BodyData {
     }
 
     /// The first line, from 1, on which a text PLY file has more values than its header describes. They were passed over.
+    #[doc(hidden)]
     pub fn line_with_spare_values(&self) -> Option<usize> {
         self.source.line_with_spare_values
     }
 
     /// Whether its file, as STL does, lists triangles without numbering their vertices. Two frames then match only if
     /// they list their triangles in one order.
+    #[doc(hidden)]
     pub fn is_triangle_soup(&self) -> bool {
         self.source.is_triangle_soup
     }

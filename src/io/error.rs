@@ -30,6 +30,7 @@ impl FileError {
 
     /// Whether the file's name does not give its format, so that it might be read with a
     /// [`Reader::input_format`](super::Reader::input_format).
+    #[doc(hidden)]
     pub fn is_about_format(&self) -> bool {
         self.fault.kind == Kind::Format
     }

@@ -40,6 +40,7 @@ impl FrameWriter {
     }
 
     /// As [`OutputFile::numbered_as`], for the frames from now on.
+    #[doc(hidden)]
     pub fn number_as<'a>(&mut self, bodies: impl IntoIterator<Item = &'a BodyData>) {
         self.file.indices = SourceIndices::of(bodies);
     }
@@ -77,6 +78,7 @@ impl FrameWriter {
     ///
     /// # Errors
     /// As there.
+    #[doc(hidden)]
     pub fn keep_part_sparing(mut self, is_spared: impl Fn(&Path) -> bool) -> Result<PathBuf, FileError> {
         let name = |number: u16| {
             let mut extension =

@@ -50,6 +50,7 @@ impl Origin {
         Self { origin, gained_digits: Cell::new(false), unrounded: None }
     }
 
+    #[doc(hidden)]
     pub fn keep_unrounded(self, keeps: bool) -> Self {
         Self { unrounded: keeps.then(RefCell::default), ..self }
     }

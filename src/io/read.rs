@@ -52,6 +52,7 @@ impl Reader {
     }
 
     /// Whether a mesh also keeps its positions as `f64`, for [`unrounded_gap`](super::unrounded_gap). Default `false`.
+    #[doc(hidden)]
     pub fn keep_unrounded(self, keeps_unrounded: bool) -> Self {
         Self { keeps_unrounded, ..self }
     }
@@ -105,6 +106,7 @@ impl Reader {
     ///
     /// # Errors
     /// As for [`body`](Self::body).
+    #[doc(hidden)]
     pub fn rays_and_unfinished_line(
         &self,
         path: impl AsRef<Path>,

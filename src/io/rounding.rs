@@ -12,6 +12,7 @@ const ERROR_BOUND: f64 = 32.0 * f64::EPSILON;
 
 /// For a crossing whose edge and triangle are apart in their files, a lower bound on the gap that `f32` closed.
 /// `bodies` are those of its `a` and `b`, read with [`Reader::keep_unrounded`](super::Reader::keep_unrounded).
+#[doc(hidden)]
 pub fn unrounded_gap(crossing: &Contact, bodies: [&BodyData; 2]) -> Option<f64> {
     if crossing.kind() != ContactKind::EdgeFace || bodies.iter().all(|body| body.source.unrounded.is_none()) {
         return None;

@@ -77,6 +77,7 @@ impl OutputFile {
     /// Has contacts name each vertex by its [`source_index`](BodyData::source_index) in these bodies, which are the
     /// scene's in their order.
     #[must_use]
+    #[doc(hidden)]
     pub fn numbered_as<'a>(self, bodies: impl IntoIterator<Item = &'a BodyData>) -> Self {
         Self { indices: SourceIndices::of(bodies), ..self }
     }

@@ -78,11 +78,6 @@ impl TouchEstimate {
         self.is_cut_short
     }
 
-    /// How many pairs of nodes reached [`p_min`](TouchEstimateQuery::p_min).
-    pub fn likely_pairs(&self) -> u32 {
-        self.likely_pairs
-    }
-
     /// How many pairs of nodes were looked at.
     pub fn node_pairs(&self) -> u64 {
         self.node_pairs
