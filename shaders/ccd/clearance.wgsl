@@ -1,6 +1,16 @@
-// The test of CCD's candidates. The importing kernel declares `params` and `status`.
+// The test of CCD's candidates. The importing kernel declares `params`, `vertices` and `status`.
 
+#import broadphase/feature_aabbs
+#import geometry/aabb
 #import geometry/advancement
+#import shared/pairs
+#import shared/types
+
+// Whether a plain traversal would bring a pair to CCD, which may take others for grazing hits.
+fn is_candidate(kind: u32, key: U64) -> bool {
+    let corners = corners_of(kind, key);
+    return aabbs_overlap(grow(aabb_of(corners.a.xyy), params.primitive_margin), aabb_of(corners.b));
+}
 
 // Whether conservative advancement proves a pair clear. For a safe step, a hit lowers `t_max`.
 fn stays_clear(kind: u32, path: PairMotion, steps: u32) -> bool {

@@ -105,9 +105,10 @@ struct BuildParams {
     is_new: u32,
     max_growth: u32,
     step: u32,
+    starts: u32,
     ends: u32,
     obbs: u32,
-    rebuilds_if: u32,
+    @size(16) rebuilds_if: u32,
 }
 
 struct SearchParams {
@@ -153,6 +154,7 @@ struct SearchParams {
     crease_slope: f32,
     is_requeued: u32,
     first_draw: u32,
+    is_framed: u32,
 }
 
 struct CastTarget {

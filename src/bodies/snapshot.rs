@@ -107,6 +107,7 @@ impl BodyStore {
             periodic.as_ref().map_or(Ok(None), |periodic| self.with_far_particles_wrapped(periodic))?;
         self.image_cache.note_copy(copy.is_some());
         Ok(Input {
+            framed: Arc::default(),
             vertices: copy.unwrap_or_else(|| Arc::clone(&self.vertices)),
             obbs: Arc::clone(&self.obbs),
             obbs_moved: self.obbs_moved,

@@ -20,18 +20,16 @@ use broadphase::traversal::{self, Parts};
 use broadphase::{baselines, listed};
 use bvh::primitives::Primitives;
 use bvh::scene::SceneBvhs;
-use cast::traversal::Searched;
 use ccd::impacts;
 use counts::{Counts, Total};
 pub(crate) use narrowphase::closest_features::{ClosestFeatures, NO_VERTEX, find_closest_features};
 use narrowphase::{geometry, order};
 pub(crate) use sort::sort_into;
 
-use crate::job::cast::{CastBatch, PackedHit, QueryShape};
 use crate::job::pair_cache::PAIR_LISTS;
 use crate::job::winding::{Location, WindingBatch};
 use crate::job::{self, Found, Job, Work};
-use crate::types::{Baseline, Error, FeatureKind, Result, Stage};
+use crate::types::{Baseline, Error, Result, Stage};
 
 /// Items to a task in the simple parallel loops. A smaller scene stays on the calling thread.
 const BLOCK: usize = 1 << 13;
@@ -121,7 +119,9 @@ impl Workspace {
             stats.timed(Stage::Traversal, || traversal::all(level, job, &self.bvhs, total, &mut self.parts))
         };
         let over_budget = match &job.work {
-            Work::Cast(batch) => return stats.timed(Stage::Traversal, || self.cast(level, job, batch, hits)),
+            Work::Cast(batch) => {
+                return stats.timed(Stage::Traversal, || cast::find(level, job, batch, &mut self.bvhs, hits));
+            }
             Work::Winding(batch) => {
                 return stats.timed(Stage::Traversal, || self.locate(level, job, batch, locations));
             }
@@ -161,36 +161,5 @@ impl Workspace {
             }
         }
         winding::locate(level, job, batch, bvhs, locations)
-    }
-
-    fn cast(
-        &mut self,
-        level: Level,
-        job: &Job,
-        batch: &CastBatch,
-        hits: &mut Vec<PackedHit>,
-    ) -> Result<Counts> {
-        let (spheres, aabbs) = (&mut self.bvhs.spheres, &mut self.bvhs.aabbs[job.bounding().bvh_set()]);
-        let is_spheres = |set: usize| job.sets[set].shape() == job::Shape::Sphere;
-        let is_point =
-            |query_shape: &&QueryShape| batch.is_cast || query_shape.kind == FeatureKind::Vertex as u32;
-        let casts = batch
-            .query_shapes
-            .iter()
-            .filter(is_point)
-            .take(job.input.tables.counts[FeatureKind::Face as usize] as usize)
-            .count();
-        for &set in &batch.sets {
-            let primitives = &Primitives::new(&job.input, &job.sets[set]);
-            if is_spheres(set) {
-                spheres[set].widen(primitives, casts)?
-            } else {
-                aabbs[set].widen(primitives, casts)?
-            }
-        }
-        let bvh = |&set: &usize| {
-            if is_spheres(set) { Searched::Spheres(&spheres[set]) } else { Searched::Aabbs(&aabbs[set]) }
-        };
-        cast::traversal::find(level, job, batch, &batch.sets.iter().map(bvh).collect::<Vec<_>>(), hits)
     }
 }

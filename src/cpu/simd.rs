@@ -47,6 +47,14 @@ pub(crate) fn transpose<V: Simd>(simd: V, rows: &[Sphere; LANES]) -> (Vector<f32
     (Vector::new(x, y, z), radius)
 }
 
+/// The reverse of [`transpose`].
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn rows_of<V: Simd>([x, y, z, w]: [f32x16<V>; 4]) -> [[f32; 4]; LANES] {
+    let ((low_xz, high_xz), (low_yw, high_yw)) = (x.interleave(z), y.interleave(w));
+    let ((first, second), (third, fourth)) = (low_xz.interleave(low_yw), high_xz.interleave(high_yw));
+    bytemuck::cast([first.to_array(), second.to_array(), third.to_array(), fourth.to_array()])
+}
+
 /// Sixteen values from `first`, padded at the end.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn row<T: Copy + Default>(values: &[T], first: usize) -> [T; LANES] {

@@ -102,8 +102,15 @@ fn every_instruction_set_gives_the_same_closest_features() {
 #[test]
 fn the_sort_is_stable_however_the_keys_bunch() {
     let scatter = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let shapes: [&dyn Fn(u64) -> u64; 4] =
-        [&scatter, &|i| scatter(i) >> 58, &|i| scatter(i) >> (i % 64), &|i| u64::from(i == 5) << 63];
+    let shapes: [&dyn Fn(u64) -> u64; 7] = [
+        &scatter,
+        &|i| scatter(i) >> 58,
+        &|i| scatter(i) >> (i % 64),
+        &|i| u64::from(i == 5) << 63,
+        &|i| scatter(i) >> 17,
+        &|i| scatter(i / 3) >> 30,
+        &|i| scatter(i / 40) >> 44 << 20 | scatter(i) >> 60,
+    ];
     for key in shapes {
         for len in [0, 1, 95, 96, 1 << 15, (1 << 15) + 1, 300_000] {
             let mut items: Vec<_> = (0..len).map(|i| [key(i), i]).collect();

@@ -95,11 +95,13 @@ pub(crate) struct BuildParams {
     pub max_growth: u32,
     /// The sort's pass, or the pyramid's level.
     pub step: u32,
-    /// Where in the input the vertices' ends start, and the OBBs.
+    /// Where in the input the simplices' vertices start, how far from them their ends do, and where the OBBs do.
+    pub starts: u32,
     pub ends: u32,
     pub obbs: u32,
     /// The predicate by which a degraded BVH is rebuilt at once. With 0 it stops the search instead.
     pub rebuilds_if: u32,
+    pub unused: [u32; 3],
 }
 
 #[repr(C)]
@@ -165,7 +167,8 @@ pub(crate) struct SearchParams {
     pub is_requeued: u32,
     /// For a resident sampler, where among the work items each leaf's draw starts, and otherwise 0.
     pub first_draw: u32,
-    pub unused: u32,
+    /// Whether the BVHs are in search frames.
+    pub is_framed: u32,
 }
 
 /// Particles, segments, triangles and OBBs, fixed and moving.

@@ -39,6 +39,7 @@ impl StageInput<'_> {
             sweep_steps: job.sweep().map_or(0, |sweep| sweep.steps),
             resting_fraction: job.sweep().map_or(0.0, |sweep| sweep.resting_fraction),
             prunes: job.sweep().is_some_and(|sweep| sweep.purpose == Purpose::SafeStep).into(),
+            is_framed: job.bounding().is_framed().into(),
             ..SearchParams::default()
         }
     }

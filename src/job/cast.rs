@@ -11,6 +11,7 @@ use super::{Job, Work};
 use crate::geometry::cast::ray::{Ray, RayTriangle};
 use crate::geometry::cast::shape::{self, CastHit};
 use crate::geometry::distance::convex::Convex;
+use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::obb::axes;
 use crate::geometry::real::widen;
 use crate::types::{FEATURE_BITS, FeatureKind, MAX_COORDINATE, MAX_FEATURES, Result, memory};
@@ -78,7 +79,7 @@ impl QueryShape {
     }
 }
 
-/// A ray as it goes to a GPU: the `TangencyRay` of `shaders/shared/hits.wgsl`.
+/// A ray of a large batch: the `TangencyRay` of `shaders/shared/hits.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct PackedRay {
@@ -88,7 +89,7 @@ pub(crate) struct PackedRay {
     pub mask: u32,
 }
 
-/// Rays in the caller's order, which a GPU sorts itself. Each wants one hit.
+/// Rays in the caller's order, which a GPU sorts itself and the CPU takes as they come. Each wants one hit.
 #[derive(Clone, Default)]
 pub(crate) struct Rays {
     /// Valid, and with unit directions. Empty if they are on the device.
@@ -168,15 +169,36 @@ impl HitTest<'_> {
         corners: Option<[Vec3A; 3]>,
         reach: f32,
     ) -> Option<PackedHit> {
-        let CastHit { distance, point, normal, barycentric } = self.meet(kind, id, corners, reach)?;
-        Some(PackedHit {
+        self.meet(kind, id, corners, reach).map(|met| self.pack(kind, id, met))
+    }
+
+    /// The same for a particle that is at hand, and a probe that is a point or a sphere.
+    #[inline]
+    pub fn hit_sphere(&self, id: u32, sphere: Sphere, reach: f32) -> Option<PackedHit> {
+        self.meet_sphere(sphere, reach).map(|met| self.pack(FeatureKind::Vertex, id, met))
+    }
+
+    #[inline]
+    fn pack(
+        &self,
+        kind: FeatureKind,
+        id: u32,
+        CastHit { distance, point, normal, barycentric }: CastHit,
+    ) -> PackedHit {
+        PackedHit {
             query: self.query_shape.query,
             feature: PackedHit::name(kind, id),
             distance: distance as f32,
             point: point.as_vec3().into(),
             normal: normal.as_vec3().into(),
             barycentric,
-        })
+        }
+    }
+
+    #[inline]
+    fn meet_sphere(&self, [centre @ .., radius]: Sphere, reach: f32) -> Option<CastHit> {
+        let own = (widen(self.query_shape.origin), self.query_shape.radius.into());
+        shape::closest_point_of_sphere(own, (widen(centre), radius.into()), reach.into())
     }
 
     #[inline]
@@ -190,6 +212,10 @@ impl HitTest<'_> {
                 Some(RayTriangle::Meets(met)) => return Some(met),
                 Some(RayTriangle::EdgeOn) | None => {}
             }
+        }
+        if !self.is_cast && kind == FeatureKind::Vertex && self.query_shape.kind == FeatureKind::Vertex as u32
+        {
+            return self.meet_sphere(self.input.vertices[id as usize], reach);
         }
         let (query_shape, feature) = (
             (self.query_shape.convex(), self.query_shape.radius.into()),
@@ -227,7 +253,7 @@ pub(crate) enum HitMode {
 pub(crate) struct CastBatch {
     /// In an order that keeps neighbours together.
     pub query_shapes: Arc<Vec<QueryShape>>,
-    /// In their place, and only for a GPU.
+    /// In their place. The CPU takes them only if the batch is thin.
     pub rays: Option<Rays>,
     /// Whether all are rays, and meet only triangles of no thickness.
     pub is_thin: bool,
@@ -258,7 +284,12 @@ impl Job {
 
 /// Sorts the hits, and keeps the first so many of each query shape.
 pub(crate) fn rank_hits(hits: &mut Vec<PackedHit>, wanted: u32) {
-    if hits.is_sorted_by(|a, b| a.query < b.query) {
+    let is_in_place = |(place, pair): (usize, &[PackedHit])| {
+        let is_wanted =
+            hits.get(place.saturating_add(wanted as usize)).is_none_or(|later| later.query != pair[0].query);
+        is_wanted && pair[0].rank() <= pair[1].rank()
+    };
+    if hits.par_windows(2).enumerate().with_min_len(MIN_SORTED).all(is_in_place) {
         return;
     }
     if !hits.is_sorted_by_key(PackedHit::rank) {

@@ -56,6 +56,11 @@ impl Sweep {
         !matches!(self.purpose, Purpose::Speculation { ghosts: true } | Purpose::Limit)
     }
 
+    /// Whether a pair must come within the margin, or graze it, to be reported. A speculative one need not.
+    pub fn needs_contact(self) -> bool {
+        self.describes_impacts() && !self.has_modes
+    }
+
     /// Whether a pair's geometry is that at its time of impact.
     pub fn describes_impacts(self) -> bool {
         matches!(self.purpose, Purpose::Impacts | Purpose::SafeStep)

@@ -23,6 +23,9 @@ pub(crate) struct Input {
     /// For a sweep, where each vertex ends, with its body's [code](super::ccd::pair_mode) in place of the
     /// radius. A negative one stands for 0, and adds its size to what a resting pair is kept apart by. It changes only when its start does.
     pub ends: Arc<Vec<Sphere>>,
+    /// What [framed](super::Bounding::Framed) BVHs bound in place of `vertices`, and then in place of any `ends`. A feature's radius
+    /// is the largest of its vertices'.
+    pub framed: Arc<Vec<Sphere>>,
     pub obbs: Arc<Vec<Obb>>,
     pub obbs_moved: Revision,
     pub aabbs: Arc<Vec<Aabb>>,
@@ -83,13 +86,17 @@ impl Input {
         }
     }
 
-    /// On a GPU the OBBs follow the vertices, and the ends follow those.
+    /// On a GPU the vertices are followed by the OBBs, the ends and the framed vertices.
     pub fn obbs_at(&self) -> u32 {
         self.vertices.len() as u32
     }
 
     pub fn ends_at(&self) -> u32 {
         (self.vertices.len() + OBB_ROWS * self.obbs.len()) as u32
+    }
+
+    pub fn framed_at(&self) -> u32 {
+        self.ends_at() + self.ends.len() as u32
     }
 
     #[cfg_attr(optimized, inline(always))]

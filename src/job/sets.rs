@@ -72,20 +72,36 @@ pub(crate) enum Bounding {
     Boxed,
     /// As `Present`, in BVHs whose subtrees are a sampler's blocks.
     Blocks,
+    /// As `Boxed` or `Swept`, in the [search frames](super::Input::framed) that were chosen at this moment.
+    Framed { is_swept: bool, chosen: Revision },
 }
 
 /// Backends keep BVHs for each way of bounding, so that queries can take turns without a rebuild.
-pub(crate) const BVH_SETS: usize = 5;
+pub(crate) const BVH_SETS: usize = 6;
 
 impl Bounding {
     pub fn bvh_set(self) -> usize {
         match self {
             Self::Present => 0,
             Self::Lattice(_) => 1,
-            Self::Swept => 2,
+            Self::Swept | Self::Framed { is_swept: true, .. } => 2,
             Self::Boxed => 3,
             Self::Blocks => 4,
+            Self::Framed { is_swept: false, .. } => 5,
         }
+    }
+
+    pub fn is_swept(self) -> bool {
+        matches!(self, Self::Swept | Self::Framed { is_swept: true, .. })
+    }
+
+    pub fn is_framed(self) -> bool {
+        matches!(self, Self::Framed { .. })
+    }
+
+    /// Whether a refit can make a BVH of this kind into one of the other.
+    pub fn refits_to(self, other: Self) -> bool {
+        self == other || self.bvh_set() == other.bvh_set() && (self.is_framed() || other.is_framed())
     }
 
     pub fn lattice(self) -> Option<Lattice> {

@@ -148,14 +148,20 @@ impl Tables {
 
     /// Whether the topology lets a candidate be tested. `corners` are its own.
     #[cfg_attr(optimized, inline(always))]
-    pub fn admits(&self, kind: ContactKind, b: u32, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
+    pub fn admits(&self, kind: ContactKind, b: u32, corners: [u32; 5]) -> bool {
+        let is_pair = self.is_pair(kind, b, corners);
+        is_pair & !(self.at.has_exclusions != 0 && is_pair && self.excludes(corners))
+    }
+
+    /// The same, exclusions aside.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn is_pair(&self, kind: ContactKind, b: u32, [a0, a1, b0, b1, b2]: [u32; 5]) -> bool {
         // A particle meets a triangle's edges through its face.
-        let is_pair = if kind == ContactKind::VertexEdge {
+        if kind == ContactKind::VertexEdge {
             self.is_segment(b)
         } else {
             (a0 != b0) & (a0 != b1) & (a0 != b2) & (a1 != b0) & (a1 != b1) & (a1 != b2)
-        };
-        is_pair & !(self.at.has_exclusions != 0 && is_pair && self.excludes([a0, a1, b0, b1, b2]))
+        }
     }
 
     /// Whether rings, excluded pairs or the layers of single vertices rule out a pair with these corners.

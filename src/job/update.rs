@@ -71,8 +71,8 @@ pub(crate) struct UpdateHistory {
 impl UpdateHistory {
     pub fn next_update(&self, set: &PrimitiveSet, updates: UpdateSettings) -> Update {
         match updates.policy {
-            _ if (self.formed, self.bounding) != (set.formed, set.bounding) => Update::Rebuild,
-            _ if self.moved == set.moved => Update::Keep,
+            _ if self.formed != set.formed || !self.bounding.refits_to(set.bounding) => Update::Rebuild,
+            _ if (self.moved, self.bounding) == (set.moved, set.bounding) => Update::Keep,
             UpdatePolicy::Rebuild => Update::Rebuild,
             UpdatePolicy::Auto if self.rebuilds_due > 0 => Update::Rebuild,
             _ if updates.skin > 0.0 => Update::Lazy,
@@ -89,7 +89,7 @@ impl UpdateHistory {
 
     /// The primitives were loaded, and the AABBs still held them.
     pub fn reused(&mut self, set: &PrimitiveSet) {
-        (self.moved, self.fresh) = (set.moved, false);
+        (self.moved, self.bounding, self.fresh) = (set.moved, set.bounding, false);
     }
 
     pub fn refitted(&mut self, set: &PrimitiveSet, growth: f32, stats: &mut Stats) {

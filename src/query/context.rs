@@ -1,17 +1,20 @@
 //! What a query of a scene works with.
 
+use super::cast::far::Ball;
 use super::solids::SolidCache;
 use crate::bodies::sets::Rules;
 use crate::bodies::{BodyStore, Reach, validate};
 use crate::job::{Job, Output, Settings, Traversal, Work};
 use crate::runner::Runner;
-use crate::types::Result;
+use crate::types::{Result, Revision};
 
 pub(crate) struct QueryContext {
     pub bodies: BodyStore,
     pub runner: Runner,
     pub settings: Settings,
     pub solids: SolidCache,
+    /// Around all vertices, and when it was made.
+    pub ball: Option<(Ball, Revision)>,
 }
 
 impl QueryContext {
@@ -21,7 +24,7 @@ impl QueryContext {
     }
 
     pub fn of(bodies: BodyStore, runner: Runner) -> Self {
-        Self { bodies, runner, settings: Settings::default(), solids: SolidCache::default() }
+        Self { bodies, runner, settings: Settings::default(), solids: SolidCache::default(), ball: None }
     }
 
     /// Without the bodies that have been removed and with the others in place, as all but a lazy query need it.

@@ -10,6 +10,7 @@ pub(crate) mod lazy;
 pub(crate) mod limit;
 pub(crate) mod resident;
 pub(crate) mod sampling;
+mod search_frames;
 pub(crate) mod solids;
 mod support;
 pub(crate) mod touch;

@@ -24,6 +24,7 @@ pub(crate) fn resize_for_overwrite<T: Zeroable + Clone + Send>(
     Ok(())
 }
 
+#[inline]
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<()> {
     buffer.try_reserve(additional).map_err(|_| Error::OutOfMemory { memory: "host" })
 }

@@ -9,11 +9,13 @@ mod freezing;
 mod inside;
 mod lazy;
 mod limits;
+mod many_rays;
 mod nearest;
 mod oracle;
 mod resident;
 mod shapes;
 mod sliding;
+mod slow_scenes;
 mod solids;
 #[path = "../pipeline/engines.rs"]
 mod support;

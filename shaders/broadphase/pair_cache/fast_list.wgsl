@@ -1,6 +1,7 @@
 // Reads which vertices are fast. Lists the primitives of one set that have such a vertex, with their AABBs.
 // One invocation takes one primitive.
 
+#import broadphase/feature_aabbs
 #import broadphase/pair_cache/features
 #import broadphase/pair_cache/types
 #import bvh/primitive_ids

@@ -5,6 +5,7 @@
 // back and grown, and nothing is refitted. Fast targets are few, and are each tested.
 // A search that runs out of steps or space says so in the status, and the list is filled anew.
 
+#import broadphase/feature_aabbs
 #import broadphase/pair_cache/features
 #import broadphase/pair_cache/types
 #import geometry/aabb

@@ -29,10 +29,11 @@ fn core_of(vertices: vec3<u32>) -> Aabb {
 }
 
 fn primitive_corners(id: u32) -> Aabb {
-    return core_of(vertices_of(bvh.feature, id));
+    return core_of(vertices_of(bvh.feature, id) + params.starts);
 }
 
 fn load_primitive(id: u32) -> PackedAabb {
-    let vertices = vertices_of(bvh.feature, id);
-    return pack_aabb(bounds_of(core_of(vertices), input[vertices.x].w));
+    let vertices = vertices_of(bvh.feature, id) + params.starts;
+    let radius = max(input[vertices.x].w, max(input[vertices.y].w, input[vertices.z].w));
+    return pack_aabb(bounds_of(core_of(vertices), radius));
 }

@@ -4,7 +4,7 @@ use fearless_simd::{prelude::*, u32x16};
 
 use crate::cpu::simd::LANES;
 use crate::job::{BodyLabel, Tables};
-use crate::types::FeatureKind;
+use crate::types::{ContactKind, FeatureKind};
 
 #[derive(Default)]
 pub(crate) struct LeafFilters {
@@ -52,12 +52,22 @@ impl LeafVertices {
         vertices
     }
 
-    /// A bit for each primitive that has none of these vertices.
+    /// A bit for each primitive that has none of a target's vertices. `kind` is that of the pairs.
     #[cfg_attr(optimized, inline(always))]
-    pub fn apart_from<V: Simd>(&self, simd: V, [b0, b1, b2]: [u32; 3]) -> u32 {
+    pub fn apart_from<V: Simd>(&self, simd: V, tables: &Tables, kind: ContactKind, target: u32) -> u32 {
         let (a0, a1) = (u32x16::load_array_ref(simd, &self.0[0]), u32x16::load_array_ref(simd, &self.0[1]));
-        let shared = (a0.simd_eq(b0) | a0.simd_eq(b1) | a0.simd_eq(b2))
-            | (a1.simd_eq(b0) | a1.simd_eq(b1) | a1.simd_eq(b2));
+        let shared = if kind == ContactKind::EdgeEdge {
+            let [b0, b1, _] = tables.vertices(FeatureKind::Edge, target);
+            (a0.simd_eq(b0) | a0.simd_eq(b1)) | (a1.simd_eq(b0) | a1.simd_eq(b1))
+        } else {
+            let [b0, b1, b2] = tables.vertices(FeatureKind::Face, target);
+            let first = a0.simd_eq(b0) | a0.simd_eq(b1) | a0.simd_eq(b2);
+            if kind == ContactKind::VertexFace {
+                first
+            } else {
+                first | a1.simd_eq(b0) | a1.simd_eq(b1) | a1.simd_eq(b2)
+            }
+        };
         !shared.to_bitmask() as u32
     }
 }

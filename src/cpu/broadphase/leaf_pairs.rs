@@ -10,7 +10,7 @@ use super::drawn::Meter;
 use super::filters::{LeafFilters, LeafVertices};
 use super::packet::Packet;
 use super::pairings::Pairing;
-use super::queue::Queue;
+use super::queue::{QUEUE, Queue};
 use crate::cpu::bvh::Bvh;
 use crate::cpu::bvh::leaves::Leaf;
 use crate::cpu::bvh::shapes::{BoundingVolume, load, overlap, splat, splat_aabb};
@@ -32,6 +32,14 @@ pub(crate) struct Search<'a, const Q: usize, const T: usize> {
     pub total: &'a Total,
 }
 
+/// A target primitive, and a bit for each of a query leaf's that `f32` proves it to meet, or cannot rule out.
+#[derive(Clone, Copy, Default)]
+struct Verdicts {
+    id: u32,
+    certain: u16,
+    possible: u16,
+}
+
 /// `DRAWN` is whether it has a meter. Without it the code for drawn blocks drops out, which would cost spheres a sixth more.
 pub(crate) struct LeafPairs<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P> {
     search: &'a Search<'a, Q, T>,
@@ -42,6 +50,7 @@ pub(crate) struct LeafPairs<'a, 'm, const Q: usize, const T: usize, const DRAWN:
     vertices: Vec<LeafVertices>,
     /// Target primitives that reach a query leaf's AABB, as (that leaf, the primitive's lane, its leaf).
     reaching: Queue,
+    verdicts: [Verdicts; QUEUE + LANES],
     /// Contacts, or candidates for them, as (the query leaf, its primitive's lane, the target primitive's id).
     hits: Queue,
     keys: &'a mut Vec<ContactKey>,
@@ -68,6 +77,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
             filters: Vec::new(),
             vertices: Vec::new(),
             reaching,
+            verdicts: [Verdicts::default(); QUEUE + LANES],
             hits,
             keys,
             counts: Counts::default(),
@@ -127,7 +137,18 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
     #[cfg_attr(optimized, inline(always))]
     fn test_queued<V: Simd>(&mut self, simd: V, packet: &Packet) -> Result<()> {
         let Self {
-            search, pairing, filters, vertices, reaching, hits, keys, counts, meter, searching, ..
+            search,
+            pairing,
+            filters,
+            vertices,
+            reaching,
+            verdicts,
+            hits,
+            keys,
+            counts,
+            meter,
+            searching,
+            ..
         } = self;
         let (&Search { job, traversal, .. }, pairing) = (*search, *pairing);
         let mut meter = meter.as_mut().filter(|_| DRAWN);
@@ -139,7 +160,8 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
         // A subset's primitives are among the queries too.
         let is_subset =
             traversal.queries == traversal.targets && !std::ptr::addr_eq(search.queries, search.targets);
-        for (query, lane, target) in reaching.drain() {
+        // The tests have a loop of their own, in which no address depends on an outcome.
+        for ((query, lane, target), verdicts) in reaching.iter().zip(verdicts.iter_mut()) {
             let (query_leaf, target_leaf) = (&queries[query], &targets[target as usize]);
             let (same_leaf, id) = (std::ptr::addr_eq(query_leaf, target_leaf), target_leaf.ids[lane]);
             let mut wanted = std::hint::select_unpredictable(
@@ -154,7 +176,7 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
                 wanted &= filters.allow(simd, tables.label(target_kind, id));
             }
             if let Some(vertices) = vertices.get(query) {
-                wanted &= vertices.apart_from(simd, tables.vertices(target_kind, id));
+                wanted &= vertices.apart_from(simd, tables, traversal.kind, id);
             }
 
             let primitive = splat(simd, target_leaf.primitive(lane));
@@ -169,19 +191,24 @@ impl<'a, 'm, const Q: usize, const T: usize, const DRAWN: bool, P: Pairing<Q, T>
                 }
                 meter.counts[query] += wanted.count_ones();
                 if P::FINDS_CANDIDATES {
-                    hits.push(simd, query, wanted, id);
-                    if hits.is_full() {
-                        hold(search, queries, image_keys, hits, keys, meter)?;
-                    }
+                    *verdicts = Verdicts { id, certain: wanted as u16, possible: wanted as u16 };
                     continue;
                 }
             }
             let (near, verdict) = pairing.test(own, primitive, image);
             pair_tests += (near.to_bitmask() as u32 & wanted).count_ones();
-            let mut contacts = verdict.certain.to_bitmask() as u32 & wanted;
-            let borderline = verdict.possible.to_bitmask() as u32 & wanted & !contacts;
+            let [certain, possible] = [verdict.certain.to_bitmask(), verdict.possible.to_bitmask()];
+            *verdicts = Verdicts {
+                id,
+                certain: certain as u16 & wanted as u16,
+                possible: possible as u16 & wanted as u16,
+            };
+        }
+        for ((query, ..), &Verdicts { id, certain, possible }) in reaching.drain().zip(&*verdicts) {
+            let (mut contacts, borderline) = (u32::from(certain), u32::from(possible & !certain));
             if borderline != 0 {
-                contacts |= counts.resolve(job, borderline, |lane| image_keys.key(query_leaf.ids[lane], id));
+                contacts |=
+                    counts.resolve(job, borderline, |lane| image_keys.key(queries[query].ids[lane], id));
             }
             hits.push(simd, query, contacts, id);
             if hits.is_full() {

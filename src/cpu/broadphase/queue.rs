@@ -59,8 +59,18 @@ impl Queue {
     }
 
     #[cfg_attr(optimized, inline(always))]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, usize, u32)> {
+        self.first(self.len)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
     pub fn drain(&mut self) -> impl ExactSizeIterator<Item = (usize, usize, u32)> {
         let len = std::mem::take(&mut self.len);
+        self.first(len)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn first(&self, len: usize) -> impl ExactSizeIterator<Item = (usize, usize, u32)> {
         let entries = self.places[..len].iter().zip(&self.numbers[..len]);
         entries.map(|(&place, &number)| (usize::from(place) / LANES, usize::from(place) % LANES, number))
     }

@@ -177,10 +177,10 @@ impl<const W: usize> Bvh<W> {
         fit::load_leaves::<W, S>(level, primitives, &self.ids, &mut self.leaves, &mut self.nodes, aabbs)
     }
 
-    /// Collapses it into a wide BVH, for a batch with this many casts or point probes.
-    pub fn widen(&mut self, primitives: &Primitives<'_>, casts: usize) -> Result<()> {
+    /// Collapses it into a wide BVH, for a batch that repays copying the triangles of so many leaves.
+    pub fn widen(&mut self, primitives: &Primitives<'_>, leaves_repaid: usize) -> Result<()> {
         self.wide.gather(&self.nodes);
-        if primitives.set.class == PrimitiveClass::Faces && casts >= self.leaves.len() {
+        if primitives.set.class == PrimitiveClass::Faces && leaves_repaid >= self.leaves.len() {
             self.wide.load_triangles(primitives, &self.nodes, &self.ids)?;
         }
         Ok(())
@@ -192,14 +192,10 @@ impl<const W: usize> Bvh<W> {
         (1 << (self.nodes[leaf_node(leaf + 1)].link - self.nodes[leaf_node(leaf)].link)) - 1
     }
 
-    /// As [`leaves_of`](Self::leaves_of), in a scene that may have only one.
+    /// As [`leaves_of`](Self::leaves_of), unless the scene has only one.
     #[cfg_attr(optimized, inline(always))]
-    pub fn leaves_in(&self, primitives: &Primitives<'_>, world: u32) -> Range<usize> {
-        if primitives.tables.at.world_bits == 0 {
-            0..self.leaves.len()
-        } else {
-            self.leaves_of(primitives, world)
-        }
+    pub fn leaves_in(&self, primitives: &Primitives<'_>, world: u32) -> Option<Range<usize>> {
+        (primitives.tables.at.world_bits > 0).then(|| self.leaves_of(primitives, world))
     }
 
     /// As [`leaves_of`](Self::leaves_of), for a BVH that may hold only a subset, of which the tables know nothing.

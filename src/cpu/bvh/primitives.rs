@@ -6,7 +6,7 @@ use super::wrap::Wrapped;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::distance::sphere::Sphere;
 use crate::geometry::obb::Obb;
-use crate::job::{Bounding, Input, PrimitiveClass, PrimitiveSet, Tables};
+use crate::job::{Input, PrimitiveClass, PrimitiveSet, Tables};
 use crate::types::{FeatureKind, Revision};
 
 #[derive(Clone, Copy)]
@@ -23,11 +23,16 @@ pub(crate) struct Primitives<'a> {
 
 impl<'a> Primitives<'a> {
     pub fn new(input: &'a Input, set: &PrimitiveSet) -> Self {
+        let (vertices, ends) = if set.bounding.is_framed() {
+            input.framed.split_at(input.vertices.len())
+        } else {
+            (&input.vertices[..], &input.ends[..])
+        };
         Self {
             set: *set,
             tables: &input.tables,
-            vertices: &input.vertices,
-            ends: &input.ends,
+            vertices,
+            ends,
             obbs: &input.obbs,
             aabbs: &input.aabbs,
             subset: &[],
@@ -78,11 +83,11 @@ impl<'a> Primitives<'a> {
         }
         let corners = self.tables.vertices(self.set.class.feature(), id);
         let [mut lo, mut hi] = span(self.vertices, corners);
-        let radius = lo.w;
+        let radius = hi.w;
         if self.set.class == PrimitiveClass::Obbs {
             return (self.obbs[id as usize].bounds(), radius);
         }
-        if matches!(self.set.bounding, Bounding::Swept) {
+        if self.set.bounding.is_swept() {
             let [end_lo, end_hi] = span(self.ends, corners);
             (lo, hi) = (lo.min(end_lo), hi.max(end_hi));
         }

@@ -3,18 +3,25 @@
 use bytemuck::Zeroable;
 use glam::Vec3A;
 
+use super::nearest::{Ball, Listed};
 use crate::cpu::counts::Counts;
 use crate::geometry::cast::ray::{Ray, TIE_SLACK};
 use crate::job::cast::{CastBatch, HitMode, HitTest, PackedHit, QueryShape};
 use crate::job::{Input, Job};
 use crate::types::{FeatureKind, Result, memory};
 
+/// How far a search must still look, once it has enough hits within this distance.
+#[inline]
+pub(super) fn limit_after(distance: f32) -> f32 {
+    distance.max(0.0).abs() * (1.0 + TIE_SLACK)
+}
+
 pub(crate) struct HitCollector<'a> {
     input: &'a Input,
     batch: &'a CastBatch,
     query_shape: QueryShape,
     /// If it is cast and has no size.
-    pub ray: Option<Ray>,
+    ray: Option<Ray>,
     /// The distance up to which hits still count. Below zero once no more are wanted.
     pub limit: f32,
     /// Those of the present query shape are the last, from `first` on.
@@ -36,11 +43,7 @@ impl<'a> HitCollector<'a> {
 
     /// `corners` are those of a triangle of no thickness, if they are at hand.
     pub fn test(&mut self, kind: FeatureKind, id: u32, corners: Option<[Vec3A; 3]>) -> Result<()> {
-        let tables = &self.input.tables;
-        if self.limit < 0.0
-            || !tables.is_in_layers(kind, id, self.query_shape.mask)
-            || kind == FeatureKind::Edge && !tables.is_segment(id)
-        {
+        if self.limit < 0.0 || !self.may_find(kind, id) {
             return Ok(());
         }
         self.counts.pair_tests += 1;
@@ -56,7 +59,7 @@ impl<'a> HitCollector<'a> {
             return Ok(());
         };
         self.limit = match self.batch.mode {
-            HitMode::First => self.limit_after(&hit),
+            HitMode::First => self.limit.min(limit_after(hit.distance)),
             HitMode::Any => -1.0,
             HitMode::All => self.limit,
             HitMode::Nearest => return self.rank(hit),
@@ -68,8 +71,23 @@ impl<'a> HitCollector<'a> {
         Ok(())
     }
 
-    fn limit_after(&self, hit: &PackedHit) -> f32 {
-        self.limit.min(hit.distance.max(0.0).abs() * (1.0 + TIE_SLACK))
+    /// Tests what a [`Shortlist`](super::nearest::Shortlist) has left.
+    pub fn test_listed(&mut self, listed: &[Listed]) -> Result<()> {
+        let test = HitTest { input: self.input, query_shape: &self.query_shape, ray: None, is_cast: false };
+        memory::reserve(&mut self.hits, listed.len())?;
+        for &Listed { kind, id, sphere, .. } in listed {
+            let reach = self.query_shape.reach;
+            self.hits.extend(match kind {
+                FeatureKind::Vertex => test.hit_sphere(id, sphere, reach),
+                _ => test.hit(kind, id, None, reach),
+            });
+        }
+        self.counts.pair_tests += listed.len() as u64;
+        if !listed.is_empty() {
+            self.finish();
+            self.hits.truncate(self.first + self.batch.wanted as usize);
+        }
+        Ok(())
     }
 
     /// Puts a hit in its place among the nearest.
@@ -79,15 +97,24 @@ impl<'a> HitCollector<'a> {
         self.hits.insert(place, hit);
         self.hits.truncate(self.first + self.batch.wanted as usize);
         if let Some(last) = self.hits.get(self.first + self.batch.wanted as usize - 1) {
-            self.limit = self.limit_after(last);
+            self.limit = self.limit.min(limit_after(last.distance));
         }
         Ok(())
     }
 
-    /// The centre and the radius of a probe that is a point or a sphere.
-    pub fn ball(&self) -> Option<([f32; 3], f32)> {
+    /// For a probe that is a point or a sphere, and wants its nearest features.
+    pub fn ball(&self) -> Option<Ball> {
         let QueryShape { origin, radius, kind, .. } = self.query_shape;
-        (!self.batch.is_cast && kind == FeatureKind::Vertex as u32).then_some((origin, radius))
+        let wants_nearest =
+            !self.batch.is_cast && matches!(self.batch.mode, HitMode::First | HitMode::Nearest);
+        (wants_nearest && kind == FeatureKind::Vertex as u32).then_some((origin, radius))
+    }
+
+    #[inline]
+    pub fn may_find(&self, kind: FeatureKind, id: u32) -> bool {
+        let tables = &self.input.tables;
+        tables.is_in_layers(kind, id, self.query_shape.mask)
+            && (kind != FeatureKind::Edge || tables.is_segment(id))
     }
 
     /// Sorts the query shape's hits, and returns how many they are.

@@ -7,30 +7,28 @@ use fearless_simd::{Level, f32x16, mask32x16, prelude::*, u32x16};
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use super::hits::HitCollector;
-use super::wide::WideNode;
+use super::hits::{HitCollector, limit_after};
+use super::nearest::{Gaps, Listed, Shortlist, sphere_gaps, triangle_gaps};
+use super::shear::ShearedRay;
+use super::wide::{LANE_BITS, UNREACHED, WideNode, last_key};
 use crate::cpu::bvh::Bvh;
 use crate::cpu::bvh::leaves::Leaf;
 use crate::cpu::bvh::primitives::Primitives;
-use crate::cpu::bvh::shapes::{Aabbs, BoundingVolume, LaneAabbs, Spheres, load, splat};
+use crate::cpu::bvh::shapes::{Aabbs, BoundingVolume, LaneAabbs, Spheres, load};
 use crate::cpu::counts::{Counts, Total};
+use crate::cpu::narrowphase::order;
 use crate::cpu::simd::{LANES, dispatch, set_bits};
-use crate::cpu::sort;
+use crate::cpu::{BLOCK, sort};
 use crate::geometry::aabb::Aabb;
 use crate::geometry::cast::ray::CONE;
-use crate::geometry::cast::shape::FRAME_SPAN;
-use crate::geometry::distance::closest;
-use crate::geometry::distance::features::{self, LocalFrame, Pair, SMALLEST_FRAME};
+use crate::geometry::distance::features::SMALLEST_FRAME;
 use crate::geometry::real::Vector;
+use crate::job::Job;
 use crate::job::cast::{CastBatch, HitMode, PackedHit, QueryShape};
-use crate::job::{Job, NO_FEATURE};
 use crate::types::{FeatureKind, Result, memory};
 
 /// Query shapes to a task.
 const TASK: usize = 1 << 9;
-const LANE_BITS: u32 = LANES as u32 - 1;
-/// The key of a child that is not to be visited: above the bits of any limit.
-const UNREACHED: u32 = i32::MAX as u32;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Searched<'a> {
@@ -50,14 +48,20 @@ pub(crate) fn find(
     let primitives = |&set: &usize| Primitives::new(&job.input, &job.sets[set]);
     let bvhs: Vec<_> = bvhs.iter().copied().zip(batch.sets.iter().map(primitives)).collect();
     let tasks = batch.query_shapes.par_chunks(TASK).map(|query_shapes| {
-        let mut traverser = Traverser { stack: Vec::new(), collector: HitCollector::new(job, batch) };
+        let (collector, shortlist) = (HitCollector::new(job, batch), Shortlist::new(batch.wanted));
+        let mut traverser = Traverser { stack: Vec::new(), collector, shortlist, ray: None };
         dispatch!(level, simd => {
             for query_shape in query_shapes.iter().filter(|query_shape| query_shape.mask != 0) {
                 job.cancellation.check()?;
                 traverser.collector.start(query_shape);
+                traverser.ray = (batch.is_cast && query_shape.is_thin())
+                    .then(|| ShearedRay::new(query_shape.origin, query_shape.direction()));
                 let slabs = SlabTest::new(query_shape, batch.is_cast);
                 for (bvh, primitives) in &bvhs {
                     traverser.traverse(simd, &slabs, *bvh, primitives, query_shape.world)?;
+                }
+                if traverser.collector.ball().is_some() {
+                    traverser.collector.test_listed(traverser.shortlist.take(simd)?)?;
                 }
                 if batch.mode == HitMode::All {
                     total.add(traverser.collector.finish())?;
@@ -67,12 +71,36 @@ pub(crate) fn find(
         })?;
         Ok(traverser.collector.into_found())
     });
-    let found = tasks.collect::<Result<Vec<_>>>()?;
-    let parts: Vec<_> = found.iter().map(|(hits, _)| hits.as_slice()).collect();
-    memory::resize_for_overwrite(hits, parts.iter().map(|part| part.len()).sum())?;
-    let bits = batch.query_shapes.len().next_power_of_two().ilog2();
-    sort::sort_into(&parts, hits, bits, &|hit: &PackedHit| hit.query.into())?;
-    Ok(found.iter().fold(Counts::default(), |counts, &(_, work)| counts + work))
+    let (parts, counts): (Vec<_>, Vec<_>) = tasks.collect::<Result<_>>()?;
+    in_query_order(&parts, hits)?;
+    Ok(counts.into_iter().fold(Counts::default(), |a, b| a + b))
+}
+
+/// Each query's hits lie together in one part. Only those runs are sorted, so a hit is moved once.
+fn in_query_order(parts: &[Vec<PackedHit>], hits: &mut Vec<PackedHit>) -> Result<()> {
+    let runs_of = |(part, hits): (usize, &Vec<PackedHit>)| -> Vec<[u32; 4]> {
+        let runs = hits.chunk_by(|a, b| a.query == b.query).scan(0, |end, run| {
+            *end += run.len() as u32;
+            Some([run[0].query, part as u32, *end - run.len() as u32, run.len() as u32])
+        });
+        runs.collect()
+    };
+    let (runs, mut sorted): (Vec<_>, _) = (parts.par_iter().enumerate().map(runs_of).collect(), Vec::new());
+    let last = runs.iter().flatten().fold(0, |last, &[query, ..]| query.max(last));
+    memory::resize_for_overwrite(&mut sorted, runs.iter().map(Vec::len).sum())?;
+    let (runs, bits) = (runs.iter().map(Vec::as_slice).collect::<Vec<_>>(), u32::BITS - last.leading_zeros());
+    sort::sort_into(&runs, &mut sorted, bits, &|&[query, ..]| query.into())?;
+    let blocks: Vec<_> = sorted.chunks(BLOCK).collect();
+    let lengths: Vec<usize> =
+        blocks.par_iter().map(|runs| runs.iter().map(|&[.., len]| len as usize).sum()).collect();
+    order::in_places(lengths.into_iter(), hits, |block, mut place| {
+        for [_, part, start, len] in blocks[block].iter().map(|run| run.map(|number| number as usize)) {
+            place
+                .split_off_mut(..len)
+                .expect("they were counted")
+                .copy_from_slice(&parts[part][start..][..len]);
+        }
+    })
 }
 
 /// A lower bound on the distance of any hit within an AABB: a slab test for a cast, and otherwise the
@@ -133,7 +161,7 @@ impl SlabTest {
     }
 }
 
-/// A wide node's children that are yet to be visited: the bits of each one's entry, with its lane in the lowest.
+/// The [keys](WideNode::keys) of a node's children that are yet to be visited.
 struct Unvisited {
     keys: [u32; LANES],
     node: usize,
@@ -142,6 +170,9 @@ struct Unvisited {
 struct Traverser<'a> {
     stack: Vec<Unvisited>,
     collector: HitCollector<'a>,
+    shortlist: Shortlist,
+    /// If the query shape is cast and has no size.
+    ray: Option<ShearedRay>,
 }
 
 impl Traverser<'_> {
@@ -159,11 +190,11 @@ impl Traverser<'_> {
             Searched::Aabbs(bvh) => (&bvh.wide.nodes, bvh.leaves_in(primitives, world)),
         };
         let mut node = wide.len() - 1;
-        let mut keys = self.open(simd, slabs, &wide[node], &leaves);
+        let mut keys = self.open(simd, slabs, &wide[node], leaves.as_ref());
         loop {
             // Taking the minimum each time has no branch to mispredict, as sorting the children would.
             let key = keys.reduce_min();
-            if (key & !LANE_BITS) as i32 > self.collector.limit.to_bits() as i32 {
+            if key as i32 > last_key(self.collector.limit) {
                 let Some(above) = self.stack.pop() else {
                     return Ok(());
                 };
@@ -177,21 +208,21 @@ impl Traverser<'_> {
                 self.test_leaf(simd, slabs, bvh, primitives, child / 2)?;
             } else {
                 self.stack.push(Unvisited { keys: keys.into(), node });
-                (keys, node) = (self.open(simd, slabs, &wide[child / 2], &leaves), child / 2);
+                (keys, node) = (self.open(simd, slabs, &wide[child / 2], leaves.as_ref()), child / 2);
             }
         }
     }
 
     /// The keys of its children.
     #[cfg_attr(optimized, inline(always))]
-    fn open<V: Simd>(&self, simd: V, slabs: &SlabTest, node: &WideNode, leaves: &Range<usize>) -> u32x16<V> {
-        const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-        let (entries, is_reached) =
-            slabs.entries(simd, Aabbs::aabbs(load(simd, &node.columns)), self.collector.limit);
-        let is_in_world = u32x16::load_array_ref(simd, &node.ends).simd_gt(leaves.start as u32)
-            & u32x16::load_array_ref(simd, &node.firsts).simd_lt(leaves.end as u32);
-        let keys = entries.abs().to_bits() & !LANE_BITS | u32x16::load_array_ref(simd, &LANE_NUMBERS);
-        (is_reached & is_in_world).select(keys, u32x16::splat(simd, UNREACHED))
+    fn open<V: Simd>(
+        &self,
+        simd: V,
+        slabs: &SlabTest,
+        node: &WideNode,
+        leaves: Option<&Range<usize>>,
+    ) -> u32x16<V> {
+        node.keys(slabs.entries(simd, Aabbs::aabbs(load(simd, &node.columns)), self.collector.limit), leaves)
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -203,29 +234,42 @@ impl Traverser<'_> {
         primitives: &Primitives<'_>,
         place: usize,
     ) -> Result<()> {
-        let (aabbs, ids, occupied) = match (bvh, &self.collector.ray) {
-            (Searched::Aabbs(bvh), Some(ray)) if !bvh.wide.triangles.is_empty() => {
-                let leaf = &bvh.wide.triangles[place];
-                let [ax, ay, az, bx, by, bz, cx, cy, cz] = load(simd, &leaf.columns);
-                let corners = [Vector::new(ax, ay, az), Vector::new(bx, by, bz), Vector::new(cx, cy, cz)];
-                let is_near = ray.may_meet(corners, self.collector.limit)
-                    & !u32x16::load_array_ref(simd, &leaf.ids).simd_eq(NO_FEATURE);
-                for lane in set_bits(is_near.to_bitmask() as u32) {
-                    self.collector.test(FeatureKind::Face, leaf.ids[lane], Some(leaf.corners(lane)))?;
+        let (ball, limit) = (self.collector.ball(), self.collector.limit);
+        let (aabbs, ids, occupied) = match bvh {
+            Searched::Spheres(bvh) => {
+                if let Some(ball) = ball {
+                    let (spheres, occupied) = (&bvh.leaves[place], bvh.occupied_lanes(place));
+                    return self.list(
+                        FeatureKind::Vertex,
+                        spheres,
+                        occupied,
+                        sphere_gaps(simd, spheres, ball),
+                    );
                 }
-                return Ok(());
+                leaf::<4, Spheres, V>(simd, bvh, place)
             }
-            (Searched::Spheres(bvh), _) => leaf::<4, Spheres, V>(simd, bvh, place),
-            (Searched::Aabbs(bvh), _) => leaf::<6, Aabbs, V>(simd, bvh, place),
+            Searched::Aabbs(bvh) => match (bvh.wide.triangles.get(place), self.ray, ball) {
+                (Some(triangles), Some(ray), _) => {
+                    return set_bits(ray.may_meet(simd, triangles)).try_for_each(|lane| {
+                        self.collector.test(
+                            FeatureKind::Face,
+                            triangles.ids[lane],
+                            Some(triangles.corners(lane)),
+                        )
+                    });
+                }
+                (Some(triangles), _, Some(ball)) => {
+                    let occupied = bvh.occupied_lanes(place);
+                    return match triangle_gaps(simd, triangles, occupied, ball, limit) {
+                        Some(gaps) => self.list(FeatureKind::Face, triangles, occupied, gaps),
+                        None => Ok(()),
+                    };
+                }
+                _ => leaf::<6, Aabbs, V>(simd, bvh, place),
+            },
         };
-        let (entries, is_reached) = slabs.entries(simd, aabbs, self.collector.limit);
-        let reached = is_reached.to_bitmask() as u32 & occupied;
-        if let (Searched::Aabbs(bvh), Some(ball)) = (bvh, self.collector.ball())
-            && let Some(leaf) = bvh.wide.triangles.get(place).filter(|_| reached != 0)
-        {
-            return self.test_triangles(simd, leaf, ball, reached);
-        }
-        for lane in set_bits(reached) {
+        let (entries, is_reached) = slabs.entries(simd, aabbs, limit);
+        for lane in set_bits(is_reached.to_bitmask() as u32 & occupied) {
             if entries[lane] <= self.collector.limit {
                 self.collector.test(primitives.set.class.feature(), ids[lane], None)?;
             }
@@ -233,32 +277,26 @@ impl Traverser<'_> {
         Ok(())
     }
 
-    /// Leaves to `f64` only the nearest of a leaf's triangles, and those that `f32` cannot prove to be further than it.
+    /// Puts on the shortlist those of a leaf's features that are within the limit.
     #[cfg_attr(optimized, inline(always))]
-    fn test_triangles<V: Simd>(
+    fn list<const W: usize, V: Simd>(
         &mut self,
-        simd: V,
-        leaf: &Leaf<9>,
-        (centre, radius): ([f32; 3], f32),
-        mut lanes: u32,
+        kind: FeatureKind,
+        Leaf { columns, ids }: &Leaf<W>,
+        occupied: u32,
+        [lower, upper]: Gaps<V>,
     ) -> Result<()> {
-        let [ax, ay, az, bx, by, bz, cx, cy, cz] = load(simd, &leaf.columns);
-        let [x, y, z] = splat(simd, centre);
-        let (point, radii) = (Vector::new(x, y, z), f32x16::splat(simd, radius));
-        let corners =
-            [point, point, Vector::new(ax, ay, az), Vector::new(bx, by, bz), Vector::new(cx, cy, cz)];
-        let frame = LocalFrame::new(&Pair { corners, radii }, radii);
-        let closest = closest::vertex_face(frame.b[0], frame.b[1], frame.b[2]);
-        let (direction, distances) = (features::direction(&closest), closest.distance() * frame.unit);
-        loop {
-            let reach = ((radii + self.collector.limit) / frame.unit).min(f32x16::splat(simd, FRAME_SPAN));
-            lanes &= !(frame.separates(direction, reach).to_bitmask() as u32);
-            let Some(lane) = set_bits(lanes).min_by_key(|&lane| distances[lane].to_bits()) else {
-                return Ok(());
-            };
-            lanes ^= 1 << lane;
-            self.collector.test(FeatureKind::Face, leaf.ids[lane], None)?;
+        for lane in set_bits(lower.simd_le(self.collector.limit).to_bitmask() as u32 & occupied) {
+            if self.collector.may_find(kind, ids[lane]) {
+                let sphere = [columns[0][lane], columns[1][lane], columns[2][lane], columns[3][lane]];
+                self.shortlist.add(
+                    lower.simd,
+                    Listed { gaps: [lower[lane], upper[lane]], kind, id: ids[lane], sphere },
+                )?;
+            }
         }
+        self.collector.limit = self.collector.limit.min(limit_after(self.shortlist.bound()));
+        Ok(())
     }
 }
 

@@ -1,13 +1,16 @@
 //! A wide BVH: the binary one, collapsed into nodes of up to sixteen children that are tested at once.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 use glam::Vec3A;
 use rayon::prelude::*;
 
+use super::collapse::collapse;
 use crate::cpu::bvh::leaves::Leaf;
 use crate::cpu::bvh::primitives::Primitives;
 use crate::cpu::simd::LANES;
-use crate::job::NO_FEATURE;
 use crate::job::bvh::{Node, leaf_node};
 use crate::types::{FeatureKind, Result, memory};
 
@@ -15,7 +18,9 @@ use crate::types::{FeatureKind, Result, memory};
 pub(crate) struct WideBvh {
     /// The root comes last.
     pub nodes: Vec<WideNode>,
-    /// Each leaf's corners, if it has had rays or points enough to pay for them and no triangle is thick. Spare lanes have no id.
+    /// The most nodes on a path from it.
+    pub height: usize,
+    /// Each leaf's corners, if it has had rays or points enough to pay for them and no triangle is thick. Spare lanes are NaN.
     pub triangles: Vec<Leaf<9>>,
 }
 
@@ -27,11 +32,7 @@ impl WideBvh {
 
     pub fn gather(&mut self, nodes: &[Node]) {
         if self.nodes.is_empty() {
-            let mut gatherer = Gatherer { nodes, wide: &mut self.nodes, open: Vec::new() };
-            // A BVH of one leaf has a root with no right child.
-            let root = usize::from(nodes[1].escape == nodes[0].escape);
-            gatherer.subtree(root, 0);
-            gatherer.close(0..gatherer.open.len(), root);
+            self.height = collapse(nodes, &mut self.nodes);
         }
     }
 
@@ -43,7 +44,7 @@ impl WideBvh {
         memory::resize_for_overwrite(&mut self.triangles, nodes.len() / 2 - 1)?;
         let are_thin = self.triangles.par_iter_mut().enumerate().with_min_len(256).all(|(place, leaf)| {
             let [first, end] = [place, place + 1].map(|leaf| nodes[leaf_node(leaf)].link as usize);
-            leaf.ids = [NO_FEATURE; LANES];
+            leaf.columns = [[f32::NAN; LANES]; 9];
             ids[first..end].iter().enumerate().all(|(lane, &id)| {
                 let corners = primitives
                     .tables
@@ -72,7 +73,7 @@ impl Leaf<9> {
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct WideNode {
-    /// The lower corners, then the upper.
+    /// The lower corners, then the upper. A spare lane has an AABB that nothing reaches.
     pub columns: [[f32; LANES]; 6],
     /// Twice a wide node's place, or a leaf's node.
     pub children: [u32; LANES],
@@ -81,53 +82,32 @@ pub(crate) struct WideNode {
     pub ends: [u32; LANES],
 }
 
-#[derive(Clone, Copy)]
-struct Child {
-    node: usize,
-    name: u32,
-    first: u32,
+/// The key of a child that is not to be visited: above the bits of any limit.
+pub(super) const UNREACHED: u32 = i32::MAX as u32;
+pub(super) const LANE_BITS: u32 = LANES as u32 - 1;
+
+impl WideNode {
+    /// A key for each child, by which the nearest is the least: the bits of its entry, with its lane in the lowest.
+    /// `leaves` are those of the query shape's world, if there are others.
+    #[cfg_attr(optimized, inline(always))]
+    pub(super) fn keys<V: Simd>(
+        &self,
+        (entries, mut is_reached): (f32x16<V>, mask32x16<V>),
+        leaves: Option<&Range<usize>>,
+    ) -> u32x16<V> {
+        const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        let simd = entries.simd;
+        if let Some(leaves) = leaves {
+            is_reached &= u32x16::load_array_ref(simd, &self.ends).simd_gt(leaves.start as u32)
+                & u32x16::load_array_ref(simd, &self.firsts).simd_lt(leaves.end as u32);
+        }
+        let keys = entries.to_bits() & (UNREACHED - LANE_BITS) | u32x16::load_array_ref(simd, &LANE_NUMBERS);
+        is_reached.select(keys, u32x16::splat(simd, UNREACHED))
+    }
 }
 
-struct Gatherer<'a> {
-    nodes: &'a [Node],
-    wide: &'a mut Vec<WideNode>,
-    /// Children that have no wide node yet, from left to right.
-    open: Vec<Child>,
-}
-
-impl Gatherer<'_> {
-    /// Adds at most sixteen children that cover the subtree. Closing the fuller side first leaves few lanes spare.
-    fn subtree(&mut self, node: usize, first: u32) {
-        if node % 2 == 1 {
-            return self.open.push(Child { node, name: node as u32, first });
-        }
-        let (start, left) = (self.open.len(), self.nodes[node].link as usize);
-        let right = self.nodes[left].escape as usize;
-        self.subtree(left, first);
-        let mut middle = self.open.len();
-        self.subtree(right, right as u32 / 2);
-        while self.open.len() - start > LANES {
-            if middle - start > self.open.len() - middle {
-                self.close(start..middle, left);
-                middle = start + 1;
-            } else {
-                self.close(middle..self.open.len(), right);
-            }
-        }
-    }
-
-    /// Replaces the children that cover `node` by one.
-    fn close(&mut self, children: std::ops::Range<usize>, node: usize) {
-        let mut wide = WideNode::zeroed();
-        for (lane, child) in self.open[children.clone()].iter().enumerate() {
-            let Node { lo, hi, escape, .. } = self.nodes[child.node];
-            wide.columns
-                .iter_mut()
-                .zip(lo.into_iter().chain(hi))
-                .for_each(|(column, value)| column[lane] = value);
-            (wide.children[lane], wide.firsts[lane], wide.ends[lane]) = (child.name, child.first, escape / 2);
-        }
-        self.open.splice(children, [Child { node, name: 2 * self.wide.len() as u32, first: wide.firsts[0] }]);
-        self.wide.push(wide);
-    }
+/// The greatest key of a child that is entered within `limit`. It is negative if the limit is.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn last_key(limit: f32) -> i32 {
+    (limit.to_bits() | LANE_BITS) as i32
 }

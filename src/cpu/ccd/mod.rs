@@ -1,5 +1,6 @@
 //! Conservative advancement on candidate pairs, sixteen at a time, which drops those that stay clear.
 
+pub(crate) mod aabbs;
 pub(crate) mod impacts;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -51,12 +52,20 @@ pub(crate) fn filter_candidates(
     kind: ContactKind,
     keys: &mut [ContactKey],
 ) -> (usize, Counts) {
-    let mut corners = [[0; 5]; QUEUE + LANES];
+    let count =
+        if job.bounding().is_framed() { aabbs::keep_candidates(level, job, kind, keys) } else { keys.len() };
+    let (keys, mut corners) = (&mut keys[..count], [[0; 5]; QUEUE + LANES]);
     let admitted = with_static_kind!(kind => admit(&job.input, kind.get(), keys, &mut corners);
         VertexVertex as VertexVertex, VertexEdge as VertexEdge, VertexFace as VertexFace, EdgeEdge as EdgeEdge;
         never VertexBox | BoxBox | EdgeFace
     );
     let (prunes, mut kept) = (sweep.purpose == Purpose::SafeStep, admitted);
+    if sweep.needs_contact() && job.input.periodic.is_none() {
+        kept = with_static_kind!(kind => dispatch!(level, _ => aabbs::keep_near(job, kind.get(), &mut keys[..admitted], &mut corners));
+            VertexVertex | VertexEdge as VertexEdge, VertexFace as VertexFace, EdgeEdge as EdgeEdge;
+            never VertexBox | BoxBox | EdgeFace
+        );
+    }
     for steps in PASS_STEPS {
         let open = std::mem::take(&mut kept);
         for first in (0..open).step_by(LANES) {

@@ -6,12 +6,16 @@ use rayon::prelude::*;
 
 use super::{corners_of, gather_path, gather_start};
 use crate::cpu::BLOCK;
-use crate::cpu::simd::{LANES, dispatch};
+use crate::cpu::simd::{LANES, dispatch, rows_of, transpose};
 use crate::geometry::ccd::advancement::PairMotion;
 use crate::geometry::distance::features::{self, Pair};
-use crate::geometry::distance::sphere;
-use crate::job::{Job, Periodic};
+use crate::geometry::distance::sphere::{self, Sphere};
+use crate::geometry::static_kind::{Kind, with_static_kind};
+use crate::job::{Input, Job};
 use crate::types::{ContactGeometry, ContactKey, ContactKind, Impact, Result, memory};
+
+/// Pairs that are fetched together.
+const FETCH: usize = 16 * LANES;
 
 pub(crate) fn compute(
     level: Level,
@@ -26,11 +30,17 @@ pub(crate) fn compute(
         for keys in keys.chunk_by(|a, b| a.kind_bits() == b.kind_bits()) {
             let geometry = geometry.split_off_mut(..keys.len()).expect("one for each key");
             match keys[0].kind() {
-                ContactKind::VertexVertex if !job.describes_impacts() => describe_spheres(job, keys, geometry),
+                ContactKind::VertexVertex if !job.describes_impacts() => describe_spheres(level, job, keys, geometry),
                 ContactKind::VertexBox | ContactKind::BoxBox => {
                     geometry.iter_mut().zip(keys).for_each(|(geometry, &key)| *geometry = job.exact().obb_geometry(key));
                 }
-                kind @ (ContactKind::VertexVertex | ContactKind::VertexEdge | ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace) => dispatch!(level, simd => describe_features(simd, job, kind, keys, impacts.get(first..), geometry)),
+                kind @ (ContactKind::VertexVertex | ContactKind::VertexEdge | ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace) => {
+                    for (block, geometry) in geometry.chunks_mut(FETCH).enumerate() {
+                        let (keys, impacts) = (&keys[block * FETCH..][..geometry.len()], impacts.get(first + block * FETCH..));
+                        let corners = fetch_corners(&job.input, kind, keys);
+                        dispatch!(level, simd => describe_features(simd, job, kind, (keys, &corners), impacts, geometry));
+                    }
+                }
             }
             first += keys.len();
         }
@@ -38,30 +48,54 @@ pub(crate) fn compute(
     Ok(())
 }
 
-fn describe_spheres(job: &Job, keys: &[ContactKey], geometry: &mut [ContactGeometry]) {
-    let (input, gap_limit) = (&job.input, job.gap_limit(None));
-    let between = |key: ContactKey| {
-        let [a, b] = [key.a(), key.b()].map(|particle| Vec4::from(input.vertices[particle as usize]));
-        ((b - a).truncate(), a.w + b.w)
-    };
-    let placed = |key| {
-        let Pair { corners: [_, _, b, ..], radii } = input.pair(&input.vertices, &input.placement(key));
-        (DVec3::from(b).as_vec3(), radii as f32)
-    };
-    let pairs = geometry.iter_mut().zip(keys);
-    let describe = |(offset, radii)| sphere::contact(offset, radii, gap_limit);
-    match input.periodic.as_deref() {
-        None => pairs.for_each(|(geometry, &key)| *geometry = describe(between(key))),
-        Some(Periodic { packs_images: true, .. }) => {
-            pairs.for_each(|(geometry, &key)| *geometry = describe(placed(key)))
-        }
-        // Only one image is in reach, and for most pairs it is where the caller put it.
-        Some(_) => pairs.for_each(|(geometry, &key)| {
-            let (offset, radii) = between(key);
-            let is_direct = offset.length_squared() < (radii + job.margin).powi(2);
-            *geometry = describe(if is_direct { (offset, radii) } else { placed(key) });
-        }),
+fn describe_spheres(level: Level, job: &Job, keys: &[ContactKey], geometry: &mut [ContactGeometry]) {
+    let mut offsets = [[0.0; 4]; FETCH];
+    for (keys, geometry) in keys.chunks(FETCH).zip(geometry.chunks_mut(FETCH)) {
+        fetch_offsets(job, keys, &mut offsets);
+        dispatch!(level, simd => {
+            let gap_limits = f32x16::splat(simd, job.gap_limit(None));
+            for (rows, geometry) in offsets.as_chunks().0.iter().zip(geometry.chunks_mut(LANES)) {
+                let (offset, radii) = transpose(simd, rows);
+                let [x, y, z, gap] = sphere::contact(offset, radii, gap_limits);
+                for (geometry, [x, y, z, gap]) in geometry.iter_mut().zip(rows_of([x, y, z, gap])) {
+                    *geometry = ContactGeometry { normal: [x, y, z], gap, barycentric: [0.0; 2] };
+                }
+            }
+        });
     }
+}
+
+/// Each pair's offset, with the sum of its radii. A loop that does nothing but fetch keeps many cache misses in flight.
+fn fetch_offsets(job: &Job, keys: &[ContactKey], offsets: &mut [Sphere]) {
+    let (input, vertices) = (&job.input, &job.input.vertices[..]);
+    let packs_images = input.periodic.as_ref().is_some_and(|periodic| periodic.packs_images);
+    for (offset, key) in offsets.iter_mut().zip(keys).take_while(|_| !packs_images) {
+        let [a, b] = [key.a(), key.b()].map(|particle| Vec4::from(vertices[particle as usize]));
+        *offset = (b + a * Vec4::new(-1.0, -1.0, -1.0, 1.0)).into();
+    }
+    for (offset, &key) in offsets.iter_mut().zip(keys).take_while(|_| input.periodic.is_some()) {
+        // Unless keys name their image only one is in reach, and for most pairs it is where the caller put it.
+        let is_direct = Vec4::from(*offset).truncate().length_squared() < (offset[3] + job.margin).powi(2);
+        if packs_images || !is_direct {
+            let Pair { corners: [_, _, b, ..], radii } = input.pair(vertices, &input.placement(key));
+            *offset = DVec3::from(b).as_vec3().extend(radii as f32).into();
+        }
+    }
+}
+
+fn fetch_corners(
+    input: &Input,
+    kind: ContactKind,
+    keys: &[ContactKey],
+) -> [[[u32; 5]; LANES]; FETCH / LANES] {
+    let mut corners = [[[0; 5]; LANES]; FETCH / LANES];
+    with_static_kind!(kind => for (corners, keys) in corners.iter_mut().zip(keys.chunks(LANES)) {
+        *corners = corners_of(input, kind.get(), keys);
+    };
+        VertexVertex as VertexVertex, VertexEdge as VertexEdge, VertexFace as VertexFace, EdgeEdge as EdgeEdge, EdgeFace as EdgeFace;
+        never VertexBox | BoxBox
+    );
+    corners
 }
 
 #[cfg_attr(optimized, inline(always))]
@@ -69,24 +103,22 @@ fn describe_features<V: Simd>(
     simd: V,
     job: &Job,
     kind: ContactKind,
-    keys: &[ContactKey],
+    (keys, corners): (&[ContactKey], &[[[u32; 5]; LANES]]),
     impacts: Option<&[Impact]>,
     geometry: &mut [ContactGeometry],
 ) {
     let mut impacts = impacts.filter(|_| job.describes_impacts()).unwrap_or_default().chunks(LANES);
-    for (keys, geometry) in keys.chunks(LANES).zip(geometry.chunks_mut(LANES)) {
-        let corners = corners_of(&job.input, kind, keys);
-
+    for ((keys, corners), geometry) in keys.chunks(LANES).zip(corners).zip(geometry.chunks_mut(LANES)) {
         let mut gap_limits = f32x16::splat(simd, job.gap_limit(None));
         let pair = if let Some(impacts) = impacts.next() {
             let mut times = f32x16::splat(simd, 0.0);
             for (lane, impact) in impacts.iter().enumerate() {
                 (times[lane], gap_limits[lane]) = (impact.described_at(), job.gap_limit(Some(impact)));
             }
-            let [start, end] = gather_path(simd, &job.input, kind, keys, &corners);
+            let [start, end] = gather_path(simd, &job.input, kind, keys, corners);
             PairMotion::new(&start, &end, f32x16::splat(simd, job.margin)).pair_at(times)
         } else {
-            gather_start(simd, &job.input, kind, keys, &corners)
+            gather_start(simd, &job.input, kind, keys, corners)
         };
         let columns = features::describe(kind, &pair, gap_limits);
         for (lane, row) in bytemuck::cast_slice_mut::<_, [f32; 6]>(geometry).iter_mut().enumerate() {

@@ -21,6 +21,9 @@ use crate::geometry::static_kind::{Kind, with_static_kind};
 use crate::job::{Input, Job};
 use crate::types::{ContactKey, ContactKind};
 
+/// Candidates whose corners are fetched together, and stay in the nearest cache.
+const BATCH: usize = 8 * LANES;
+
 /// Moves the contacts among `keys` to the front, and returns how many they are. The keys are all of
 /// one kind, and at most a queue's worth.
 pub(crate) fn filter_candidates(
@@ -81,13 +84,19 @@ pub(crate) fn admit(
         return images::admit(input, keys, corners);
     }
     let tables = &*input.tables;
-    // Every key is written and only some are kept, since a branch would be mispredicted.
+    // The fetches have a loop of their own, in which no address depends on an earlier one. Mostly all are admitted.
+    let mut admits_all = tables.at.has_exclusions == 0;
+    for (key, corners) in keys.iter().zip(&mut *corners) {
+        *corners = tables.corners(kind, key.a(), key.b());
+        admits_all &= tables.is_pair(kind, key.b(), *corners);
+    }
+    if admits_all {
+        return keys.len();
+    }
     let mut admitted = 0;
     for place in 0..keys.len() {
-        let key = keys[place];
-        let own = tables.corners(kind, key.a(), key.b());
-        (keys[admitted], corners[admitted]) = (key, own);
-        admitted += usize::from(tables.admits(kind, key.b(), own));
+        (keys[admitted], corners[admitted]) = (keys[place], corners[place]);
+        admitted += usize::from(tables.admits(kind, keys[admitted].b(), corners[admitted]));
     }
     admitted
 }
@@ -113,28 +122,31 @@ fn filter_in_lanes<V: Simd>(
     static_kind: impl Kind,
     keys: &mut [ContactKey],
 ) -> (usize, Counts) {
-    let (kind, mut corners) = (static_kind.get(), [[0; 5]; QUEUE + LANES]);
-    let admitted = admit(&job.input, kind, keys, &mut corners);
-    let mut counts = Counts { pair_tests: admitted as u64, ..Counts::default() };
-    let mut kept = 0;
-    for first in (0..admitted).step_by(LANES) {
-        let lanes = LANES.min(admitted - first);
-        let rows = corners[first..].first_chunk().expect("spare rows");
-        let pair = gather_start(simd, &job.input, kind, &keys[first..first + lanes], rows);
-        let margin = f32x16::splat(simd, job.margin);
-        // Only the search that fills a pair cache gives crossings a margin.
-        let verdict = if kind == ContactKind::EdgeFace && job.margin > 0.0 {
-            let near = features::may_be_near(&pair, margin);
-            Verdict { possible: near, certain: near }
-        } else {
-            features::classify(static_kind, &pair, margin)
-        };
-        let mut contacts = verdict.certain.to_bitmask() as u32;
-        let borderline = verdict.possible.to_bitmask() as u32 & !contacts & ((1 << lanes) - 1);
-        if borderline != 0 {
-            contacts |= counts.resolve(job, borderline, |lane| keys[first + lane]);
+    let (kind, mut corners) = (static_kind.get(), [[0; 5]; BATCH + LANES]);
+    let (mut kept, mut counts) = (0, Counts::default());
+    for start in (0..keys.len()).step_by(BATCH) {
+        let end = keys.len().min(start + BATCH);
+        let admitted = admit(&job.input, kind, &mut keys[start..end], &mut corners);
+        counts.pair_tests += admitted as u64;
+        for first in (start..start + admitted).step_by(LANES) {
+            let lanes = LANES.min(start + admitted - first);
+            let rows = corners[first - start..].first_chunk().expect("spare rows");
+            let pair = gather_start(simd, &job.input, kind, &keys[first..first + lanes], rows);
+            let margin = f32x16::splat(simd, job.margin);
+            // Only the search that fills a pair cache gives crossings a margin.
+            let verdict = if kind == ContactKind::EdgeFace && job.margin > 0.0 {
+                let near = features::may_be_near(&pair, margin);
+                Verdict { possible: near, certain: near }
+            } else {
+                features::classify(static_kind, &pair, margin)
+            };
+            let mut contacts = verdict.certain.to_bitmask() as u32;
+            let borderline = verdict.possible.to_bitmask() as u32 & !contacts & ((1 << lanes) - 1);
+            if borderline != 0 {
+                contacts |= counts.resolve(job, borderline, |lane| keys[first + lane]);
+            }
+            kept = keep_lanes(keys, kept, first..first + lanes, contacts);
         }
-        kept = keep_lanes(keys, kept, first..first + lanes, contacts);
     }
     (kept, counts)
 }

@@ -1,30 +1,31 @@
 //! Joins the pairs that the traversals' tasks found, in key order unless the query waived it.
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::cpu::sort;
 use crate::job::Job;
 use crate::types::{ContactKey, Result, memory};
 
-/// Fewer keys than this are not worth a thread to copy them.
+/// Fewer values than this are not worth a thread to copy them.
 const COPY_TASK: usize = 1 << 15;
 
 pub(crate) fn collect(parts: &[Vec<ContactKey>], job: &Job, keys: &mut Vec<ContactKey>) -> Result<()> {
     if job.output.ordered { sort(parts, job, keys) } else { join(parts, keys) }
 }
 
-fn join(parts: &[Vec<ContactKey>], keys: &mut Vec<ContactKey>) -> Result<()> {
-    in_places(parts.iter().map(Vec::len), keys, |part, place| place.copy_from_slice(&parts[part]))
+pub(crate) fn join<T: Copy + Send + Sync + Zeroable>(parts: &[Vec<T>], values: &mut Vec<T>) -> Result<()> {
+    in_places(parts.iter().map(Vec::len), values, |part, place| place.copy_from_slice(&parts[part]))
 }
 
-/// Makes `keys` a run of places with these lengths, and has `fill` write each, given its number.
-pub(crate) fn in_places(
+/// Makes `values` a run of places with these lengths, and has `fill` write each, given its number.
+pub(crate) fn in_places<T: Copy + Send + Zeroable>(
     lengths: impl Iterator<Item = usize> + Clone,
-    keys: &mut Vec<ContactKey>,
-    fill: impl Fn(usize, &mut [ContactKey]) + Sync,
+    values: &mut Vec<T>,
+    fill: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<()> {
-    memory::resize_for_overwrite(keys, lengths.clone().sum())?;
-    let (count, mut rest) = (keys.len(), &mut keys[..]);
+    memory::resize_for_overwrite(values, lengths.clone().sum())?;
+    let (count, mut rest) = (values.len(), &mut values[..]);
     let places: Vec<_> =
         lengths.map(|length| rest.split_off_mut(..length).expect("they add up to the whole")).collect();
     let min_places = places.len() * COPY_TASK / count.max(1);

@@ -29,7 +29,7 @@ impl CrossingCounter {
         point: &WindingPoint,
         counts: &mut Counts,
     ) -> Option<i32> {
-        let (leaves, mut sum) = (bvh.leaves_in(primitives, point.world()), 0);
+        let (leaves, mut sum) = (bvh.leaves_in(primitives, point.world()).unwrap_or(0..bvh.leaves.len()), 0);
         self.stack.clear();
         self.stack.push(2 * (bvh.wide.nodes.len() as u32 - 1));
         dispatch!(self.level, simd => {

@@ -4,7 +4,6 @@ use glam::{Vec3A, Vec3Swizzles};
 
 use super::shape::CastHit;
 use crate::geometry::distance::features::SMALLEST_FRAME;
-use crate::geometry::real::{Real, Vector};
 
 /// A ray meets a triangle that it passes within this share of its furthest corner's distance. Moving a
 /// corner across the ray rounds it by 7 ULP of that, and the side's test by 4 more, so none slips between two.
@@ -34,35 +33,6 @@ impl Ray {
     pub fn new(origin: [f32; 3], direction: [f32; 3]) -> Self {
         let (across, other) = Vec3A::from(direction).any_orthonormal_pair();
         Self { origin: origin.into(), axes: [across, other, direction.into()] }
-    }
-
-    /// False only where [`intersect_triangle`](Self::intersect_triangle) would miss.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn may_meet<T: Real>(&self, corners: [Vector<T>; 3], reach: f32) -> T::Mask {
-        let zero = corners[0].x.constant(0.0);
-        let [mut seen, mut axes] = [corners; 2];
-        for (wide, axis) in axes.iter_mut().zip(self.axes) {
-            *wide = Vector::new(zero.constant(axis.x), zero.constant(axis.y), zero.constant(axis.z));
-        }
-        let origin = Vector::new(
-            zero.constant(self.origin.x),
-            zero.constant(self.origin.y),
-            zero.constant(self.origin.z),
-        );
-        for corner in &mut seen {
-            let offset = *corner - origin;
-            *corner = Vector::new(offset.dot(axes[0]), offset.dot(axes[1]), offset.dot(axes[2]));
-        }
-        let ([a, b, c], tiny) = (seen, zero.constant(SMALLEST_FRAME));
-        let slack = a.extent().max(b.extent()).max(c.extent()) * zero.constant(4.0 * RAY_SLACK) + tiny;
-        let (mut is_left, mut is_right) = (tiny.lt(zero), tiny.lt(zero));
-        for (from, side) in [(a, b - a), (b, c - b), (c, a - c)] {
-            let (area, slack) =
-                (from.x * side.y - from.y * side.x, (side.x.abs() + side.y.abs()) * slack + tiny);
-            (is_left, is_right) = (is_left | slack.lt(area), is_right | area.lt(-slack));
-        }
-        let (nearest, furthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
-        !(is_left & is_right) & (-slack).le(furthest) & nearest.le(zero.constant(reach) + slack)
     }
 
     /// Through a triangle of no thickness.

@@ -4,6 +4,8 @@ use glam::DVec3;
 
 use crate::geometry::distance::closest;
 use crate::geometry::distance::convex::{CONVEX_TIE, Convex, ConvexPair, Separation};
+use crate::geometry::distance::features::SMALLEST_FRAME;
+use crate::geometry::real::octave;
 use crate::types::FeatureKind;
 
 /// In a frame's units, beyond which nothing lies.
@@ -66,6 +68,25 @@ pub(crate) fn closest_point(query_shape: &Rounded, feature: &Rounded, reach: f64
     let found = pair.separation(limit + radii + CONVEX_TIE)?;
     let gap = found.distance - radii;
     (gap <= limit + CONVEX_TIE).then(|| met(&pair, &found, feature, gap.min(limit)))
+}
+
+/// As [`closest_point`], of two centres with their radii.
+#[inline]
+pub(crate) fn closest_point_of_sphere(
+    (centre, radius): (DVec3, f64),
+    (other, other_radius): (DVec3, f64),
+    reach: f64,
+) -> Option<CastHit> {
+    let (offset, radii) = (other - centre, radius + other_radius);
+    let tie = CONVEX_TIE * octave(offset.abs().max_element().max(radii).max(SMALLEST_FRAME.into()));
+    let distance = offset.length();
+    let normal = -if distance <= tie { DVec3::X } else { offset / distance };
+    (distance - radii <= reach + tie).then(|| CastHit {
+        distance: (distance - radii).min(reach),
+        point: other + normal * other_radius,
+        normal,
+        barycentric: [0.0; 2],
+    })
 }
 
 fn met(pair: &ConvexPair, found: &Separation, (core, radius): &Rounded, distance: f64) -> CastHit {

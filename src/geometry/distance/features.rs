@@ -62,11 +62,17 @@ impl<T: Real> LocalFrame<T> {
     /// Whether the second feature is proven to lie more than `distance` beyond the first along `direction`.
     #[cfg_attr(optimized, inline(always))]
     pub fn separates(&self, direction: Vector<T>, distance: T) -> T::Mask {
+        let (separation, length) = self.separation(direction);
+        ((distance + distance.constant(DISTANCE_ERROR_BOUND)) * length).lt(separation)
+    }
+
+    /// How far it lies beyond, times the direction's length, and that length.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn separation(&self, direction: Vector<T>) -> (T, T) {
         let [b0, b1, b2] = self.b;
         let nearest = direction.dot(b0).min(direction.dot(b1)).min(direction.dot(b2));
-        let separation = nearest - direction.dot(self.a1).max(distance.constant(0.0));
-        let length = direction.squared().max(distance.constant(TINY)).sqrt();
-        ((distance + distance.constant(DISTANCE_ERROR_BOUND)) * length).lt(separation)
+        let separation = nearest - direction.dot(self.a1).max(self.unit.constant(0.0));
+        (separation, direction.squared().max(self.unit.constant(TINY)).sqrt())
     }
 }
 
@@ -98,10 +104,13 @@ fn classify_distance<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> Ver
     let frame = LocalFrame::new(pair, pair.radii + margin);
     let reach = (pair.radii + margin) / frame.unit;
     let closest = frame.closest(kind);
-    Verdict {
-        possible: !frame.separates(direction(&closest), reach),
-        certain: (closest.distance() + reach.constant(DISTANCE_ERROR_BOUND)).lt(reach),
+    let certain = (closest.distance() + reach.constant(DISTANCE_ERROR_BOUND)).lt(reach);
+    // The rough direction nearly always does.
+    let possible = !frame.separates(closest.offset, reach);
+    if !T::any(possible & !certain) {
+        return Verdict { possible, certain };
     }
+    Verdict { possible: possible & !frame.separates(direction(&closest), reach), certain }
 }
 
 /// A number that the gap is proven to exceed, and that is close to it up to the margin. Without a proof it is NaN.
@@ -137,7 +146,8 @@ pub(crate) fn describe<T: Real>(kind: ContactKind, pair: &Pair<T>, margin: T) ->
     }
     let closest = frame.closest(kind);
     let offset = direction(&closest);
-    let normal = or_else(offset, normal_when_touching(&frame));
+    let normal =
+        if T::any(!has_direction(offset)) { or_else(offset, normal_when_touching(&frame)) } else { offset };
     let normal = normal * (margin.constant(1.0) / normal.squared().sqrt());
     // Rounding must not put a contact's gap beyond the margin.
     let gap = (offset.squared().sqrt() * frame.unit - pair.radii).min(margin);
@@ -157,6 +167,10 @@ fn normal_when_touching<T: Real>(&LocalFrame { a1, b: [b0, b1, b2], unit }: &Loc
 
 #[cfg_attr(optimized, inline(always))]
 fn or_else<T: Real>(direction: Vector<T>, fallback: Vector<T>) -> Vector<T> {
-    let min_squared = direction.x.constant(if T::IS_F64 { NO_DIRECTION_F64 } else { NO_DIRECTION });
-    Vector::select(min_squared.lt(direction.squared()), direction, fallback)
+    Vector::select(has_direction(direction), direction, fallback)
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn has_direction<T: Real>(vector: Vector<T>) -> T::Mask {
+    vector.x.constant(if T::IS_F64 { NO_DIRECTION_F64 } else { NO_DIRECTION }).lt(vector.squared())
 }

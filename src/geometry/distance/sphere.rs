@@ -1,9 +1,6 @@
 //! Sphere against sphere.
 
-use glam::Vec3;
-
 use crate::geometry::real::{Real, Vector, Verdict};
-use crate::types::ContactGeometry;
 
 /// The centre, then the radius.
 pub(crate) type Sphere = [f32; 4];
@@ -69,18 +66,16 @@ impl<T: Real> Separation<T> {
     }
 }
 
-/// The gap and normal of a pair that is known to be a contact. `offset` runs from the first centre to the second.
-#[inline]
-pub(crate) fn contact(offset: Vec3, radii: f32, margin: f32) -> ContactGeometry {
-    let scale = offset.abs().max_element();
-    let (distance, normal) = if scale < COINCIDENT {
-        (0.0, Vec3::X)
-    } else {
-        // Scaled first, so that the squares cannot underflow.
-        let direction = offset / scale;
-        let length = direction.length();
-        (length * scale, direction / length)
-    };
+/// The normal and the gap of a pair that is known to be a contact. `offset` runs from the first centre to the second.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn contact<T: Real>(offset: Vector<T>, radii: T, margin: T) -> [T; 4] {
+    let (zero, one, scale) = (radii.constant(0.0), radii.constant(1.0), offset.extent());
+    let is_coincident = scale.lt(radii.constant(COINCIDENT));
+    // Scaled first, so that the squares cannot underflow.
+    let scaled = Vector::new(offset.x / scale, offset.y / scale, offset.z / scale);
+    let direction = Vector::select(is_coincident, Vector::new(one, zero, zero), scaled);
+    let length = direction.squared().sqrt();
+    let distance = T::select(is_coincident, zero, length * scale);
     // Rounding must not put a contact's gap beyond the margin.
-    ContactGeometry { normal: normal.into(), gap: (distance - radii).min(margin), barycentric: [0.0; 2] }
+    [direction.x / length, direction.y / length, direction.z / length, (distance - radii).min(margin)]
 }

@@ -58,6 +58,7 @@ impl Batch {
             None if updates.policy == UpdatePolicy::Refit => 0.0,
             None => DEGRADED_GROWTH,
         };
+        let is_framed = job.bounding().is_framed();
         let params = BuildParams {
             at: job.input.tables.at,
             lattice: job.bounding().lattice().unwrap_or_default(),
@@ -69,7 +70,8 @@ impl Batch {
             is_new: (update == Update::Rebuild).into(),
             max_growth: (max_growth * GROWTH_UNIT as f32) as u32,
             rebuilds_if: specs[0].rebuilds_if.unwrap_or(0),
-            ends: job.input.ends_at(),
+            starts: if is_framed { job.input.framed_at() } else { 0 },
+            ends: if is_framed { job.input.vertices.len() as u32 } else { job.input.ends_at() },
             obbs: job.input.obbs_at(),
             ..BuildParams::default()
         };

@@ -215,13 +215,13 @@ fn wgsl_structs_are_laid_out_as_the_rust_ones() {
             base, count, feature, first, listed, leaf_capacity, samples, unsampled_bits, first_place, first_row,
             first_breakpoint
         }
-        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, key_bits, skin, lazy, is_new, max_growth, step, ends, obbs, rebuilds_if }
+        BuildParams { at, lattice, bvhs, bvh_count, leaf_size, sort_tile, key_bits, skin, lazy, is_new, max_growth, step, starts, ends, obbs, rebuilds_if }
         SearchParams {
             at, queries, targets, first_rows, region, capacities, stop_above, max_targets, margin, aabb_margin,
             primitive_margin, work_capacity, traversal, kind, query_feature, target_feature, world_starts, query_begin,
             query_end, target_begin, target_end, fan_out, slices, slice, round, gap_limit, ends, sweep_steps,
             resting_fraction, prunes, obbs, first, query_labels, target_labels, device_width, unrecorded,
-            draw_count, salt, doubtful_capacity, crease_slope, is_requeued, first_draw
+            draw_count, salt, doubtful_capacity, crease_slope, is_requeued, first_draw, is_framed
         }
         Status {
             nodes_visited, pair_tests, flags, appended, borderline, long_rows, work, work_needed, queue_needed,

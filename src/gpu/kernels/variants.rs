@@ -3,7 +3,7 @@
 use super::constants::kind_bits;
 use super::shader::Shader;
 use crate::gpu::layout::{PAIRS, QUEUE};
-use crate::job::{Bounding, Job, PrimitiveClass, PrimitiveSet, Shape};
+use crate::job::{Job, PrimitiveClass, PrimitiveSet, Shape};
 use crate::types::ContactKind;
 
 /// The type of a field of a [`Kernel`](super::Kernel).
@@ -98,14 +98,14 @@ impl Primitives {
     pub fn of(job: &Job, set: &PrimitiveSet) -> Self {
         match set.class {
             PrimitiveClass::Particles if job.input.periodic.is_some() => {
-                if set.bounding == Bounding::Swept {
+                if set.bounding.is_swept() {
                     Self::WrappedPaths
                 } else {
                     Self::WrappedSpheres
                 }
             }
             _ if set.bounding.lattice().is_some() => Self::Lattice,
-            _ if set.bounding == Bounding::Swept => Self::Swept,
+            _ if set.bounding.is_swept() => Self::Swept,
             _ if set.shape() == Shape::Sphere => Self::Vertices,
             PrimitiveClass::Obbs => Self::Obbs,
             PrimitiveClass::Aabbs => Self::Aabbs,

@@ -13,7 +13,7 @@ use crate::types::{Error, Result, Revision, Stats};
 
 #[derive(Default)]
 pub(crate) struct Uploaded {
-    /// Vertices, OBBs and, for a sweep, the vertices' ends. Or the caller's AABBs.
+    /// Vertices, OBBs, a sweep's ends and any framed vertices. Or the caller's AABBs.
     pub input: GrowableBuffer,
     pub tables: GrowableBuffer,
     input_as_of: Revision,
@@ -41,8 +41,15 @@ impl Uploaded {
             (self.obbs_as_of, self.ends_as_of) = Default::default();
         }
         device.guarded(|| {
-            if self.input.fit(device, stats, (starts[1] + ends.len()) as u64, STORAGE) {
+            let (framed, framed_at): (&[u8], _) = (cast_slice(&input.framed), starts[1] + ends.len());
+            if self.input.fit(device, stats, (framed_at + framed.len()) as u64, STORAGE) {
                 (self.input_as_of, self.obbs_as_of, self.ends_as_of) = Default::default();
+            }
+            if !framed.is_empty() {
+                stats.bytes_uploaded += framed.len() as u64;
+                write(device, &self.input, framed_at as u64, framed);
+                // In a job with no ends they lie where those did.
+                self.ends_as_of = if ends.is_empty() { Revision::default() } else { self.ends_as_of };
             }
             let halves = [(bytes, 0, &mut self.input_as_of), (ends, starts[1], &mut self.ends_as_of)];
             for (bytes, start, as_of) in halves.into_iter().filter(|(bytes, ..)| !bytes.is_empty()) {

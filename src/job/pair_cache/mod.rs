@@ -31,8 +31,7 @@ impl Job {
             _ if self.candidates.is_some() => false,
             // An edge and a face that share a vertex are always near.
             Work::Discrete(_) => !self.output.bounds_only && !self.output.adjacent,
-            // A speculative pair need never come within the margin.
-            Work::Swept(_, sweep) => sweep.describes_impacts() && !sweep.has_modes,
+            Work::Swept(_, sweep) => sweep.needs_contact(),
             Work::Sampled(..) | Work::SampledBlocks(..) | Work::Cast(_) | Work::Winding(_) => false,
         };
         // A search of a region costs less than retesting the whole scene.

@@ -25,7 +25,7 @@ pub(crate) fn load(
     load_with(query_shapes, count, given, is_cast, |query_shape| ready(query_shape, is_cast, worlds))
 }
 
-/// As [`load`], for a GPU, which sorts rays itself. Returns their world, unless some are not plain rays of one world.
+/// As [`load`], for rays that need no order. Returns their world, unless some are not plain rays of one world.
 pub(super) fn pack_rays(
     rays: &mut Vec<PackedRay>,
     count: usize,
@@ -85,15 +85,18 @@ fn load_with(
 }
 
 /// For the queries that take only points and spheres.
-pub(crate) fn check_points(count: usize, given: impl Fn(usize) -> QueryShape) -> Result<()> {
+pub(crate) fn check_points(count: usize, given: impl Fn(usize) -> QueryShape + Sync) -> Result<()> {
     check_count(count)?;
-    (0..count).try_for_each(|index| match given(index) {
+    let check_point = |index| match given(index) {
         query_shape if query_shape.kind != FeatureKind::Vertex as u32 => {
             Err(Error::Unsupported { what: "a capsule or a box, in a query that takes points and spheres," })
         }
         query_shape if is_plain(&query_shape, false) => Ok(()),
         query_shape => check(&query_shape, Element::Query { index }, false),
-    })
+    };
+    let blocks = (0..count).into_par_iter().step_by(COPY_BLOCK);
+    let checks = blocks.map(|first| (first..count.min(first + COPY_BLOCK)).try_for_each(check_point));
+    checks.find_first(Result::is_err).unwrap_or(Ok(()))
 }
 
 fn check_count(count: usize) -> Result<()> {
@@ -173,7 +176,7 @@ fn key(place: Vec3, direction: Vec3) -> u32 {
 
 /// A quick test that most valid query shapes pass, and no other.
 #[inline]
-fn is_plain(query_shape: &QueryShape, is_cast: bool) -> bool {
+pub(super) fn is_plain(query_shape: &QueryShape, is_cast: bool) -> bool {
     let [origin, other, direction] = [query_shape.origin, query_shape.other, query_shape.direction()]
         .map(|vector| Vec3::from(vector).abs().element_sum());
     let has_direction = if is_cast { direction > 0.0 } else { query_shape.kind != FeatureKind::Box as u32 };

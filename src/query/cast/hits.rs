@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::bodies::{Numbering, Renumbering};
+use crate::bodies::{COPY_BLOCK, Numbering, Renumbering};
 use crate::geometry::distance::barycentric::corner_weights;
 use crate::geometry::real::widen;
 use crate::job::cast::{CastBatch, HitMode, PackedHit, rank_hits};
@@ -109,6 +109,13 @@ impl Hits {
         }
         self.stats.add(stats);
         Self { numbering: renumbering.whole, ..self }
+    }
+
+    /// With each hit changed, which may reorder those of a query.
+    pub(super) fn amended(mut self, amend: impl Fn(&mut PackedHit) + Send + Sync) -> Self {
+        self.hits.par_iter_mut().with_min_len(COPY_BLOCK).for_each(amend);
+        self.stats.timed(Stage::Order, || rank_hits(&mut self.hits, u32::MAX));
+        self
     }
 
     /// How many hits there are.

@@ -1,6 +1,7 @@
 //! Ray casts, shape casts, closest points and overlaps.
 
 pub(super) mod batch;
+pub(super) mod far;
 mod hits;
 mod shapes;
 
@@ -16,9 +17,12 @@ use super::support::{self, Aspect};
 use crate::job::cast::{CastBatch, HitMode, MAX_NEAREST, MIN_SORTED, PackedRay, QueryShape, Rays};
 use crate::job::{Job, Work};
 use crate::runner::{Launch, no_host_step};
-use crate::types::{Error, Pending, Result, Stage};
+use crate::types::{Error, FeatureKind, Pending, Result, Stage};
 
 const _: () = assert!(MAX_NEAREST == 128, "the message gives it");
+
+/// The CPU copies every triangle for packed rays, which fewer rays would not repay.
+const FACES_TO_A_RAY: usize = 12;
 
 /// Keeps the last batch, for its memory.
 #[derive(Default)]
@@ -36,9 +40,11 @@ impl Caster {
         casts: &[Cast],
         query: &HitQuery,
     ) -> Pending<Hits> {
-        let (count, given) = (casts.len(), &|index: usize| casts[index].query_shape());
-        lazy.hits(context, QueryShapes { count, given, is_cast: true }, |context| {
-            self.launch(context, launch, |caster, context| caster.job(context, count, given, true, query))
+        far::casts(context, casts, |context, casts| {
+            let (count, given) = (casts.len(), &|index: usize| casts[index].query_shape());
+            lazy.hits(context, QueryShapes { count, given, is_cast: true }, |context| {
+                self.launch(context, launch, |caster, context| caster.job(context, count, given, true, query))
+            })
         })
     }
 
@@ -49,10 +55,12 @@ impl Caster {
         launch: Launch,
         probes: &[Probe],
     ) -> Pending<Hits> {
-        let (count, given) = (probes.len(), &|index: usize| probes[index].query_shape(f32::INFINITY));
-        lazy.hits(context, QueryShapes { count, given, is_cast: false }, |context| {
-            self.launch(context, launch, |caster, context| {
-                caster.job(context, count, given, false, &HitQuery::first())
+        far::probes(context, probes, |context, probes| {
+            let (count, given) = (probes.len(), &|index: usize| probes[index].query_shape(f32::INFINITY));
+            lazy.hits(context, QueryShapes { count, given, is_cast: false }, |context| {
+                self.launch(context, launch, |caster, context| {
+                    caster.job(context, count, given, false, &HitQuery::first())
+                })
             })
         })
     }
@@ -79,9 +87,11 @@ impl Caster {
         probes: &[Probe],
         count: u32,
     ) -> Pending<Hits> {
-        let given = &|index: usize| probes[index].query_shape(f32::INFINITY);
-        lazy.hits(context, QueryShapes { count: probes.len(), given, is_cast: false }, |context| {
-            self.launch(context, launch, |caster, context| caster.nearest_job(context, probes, count))
+        far::probes(context, probes, |context, probes| {
+            let given = &|index: usize| probes[index].query_shape(f32::INFINITY);
+            lazy.hits(context, QueryShapes { count: probes.len(), given, is_cast: false }, |context| {
+                self.launch(context, launch, |caster, context| caster.nearest_job(context, probes, count))
+            })
         })
     }
 
@@ -127,11 +137,18 @@ impl Caster {
         &HitQuery { mode, wanted, output }: &HitQuery,
     ) -> Result<Job> {
         support::check(&[Aspect::Cast], &context.bodies, &output)?;
+        context.bodies.lay_out()?;
+        let is_large = is_cast && count >= MIN_SORTED;
+        let has_gpu = context.runner.device().is_some();
+        let meets_thin_faces = (is_large || is_cast && has_gpu) && context.bodies.has_only_thin_faces();
+        let faces = context.bodies.numbering().counts()[FeatureKind::Face as usize];
+        let packs_rays =
+            is_large && wanted == 1 && (has_gpu || meets_thin_faces && faces <= FACES_TO_A_RAY * count);
         let worlds = &context.bodies.lay_out()?.worlds;
         let mut batch =
             CastBatch { wanted, is_cast, ..CastBatch::of_probes(Arc::default(), Vec::new(), mode) };
         // A query in flight keeps the old ones.
-        if is_cast && wanted == 1 && count >= MIN_SORTED && context.runner.device().is_some() {
+        if packs_rays {
             let mut rays = Arc::into_inner(std::mem::take(&mut self.rays)).unwrap_or_default();
             let world = batch::pack_rays(&mut rays, count, &query_shape, worlds)?;
             self.rays = Arc::new(rays);
@@ -144,10 +161,7 @@ impl Caster {
             batch.query_shapes = Arc::clone(&self.query_shapes);
         }
         batch.sets = context.bodies.cast_targets();
-        batch.is_thin = is_cast
-            && context.runner.device().is_some()
-            && context.bodies.has_only_thin_faces()
-            && batch.query_shapes.iter().all(QueryShape::is_thin);
+        batch.is_thin = meets_thin_faces && batch.query_shapes.iter().all(QueryShape::is_thin);
         context.job(Work::Cast(batch), 0.0, output)
     }
 }

@@ -83,6 +83,10 @@ impl Cast {
         self.0.direction()
     }
 
+    pub(super) fn from_query_shape(query_shape: QueryShape) -> Self {
+        Self(query_shape)
+    }
+
     pub(crate) fn query_shape(&self) -> QueryShape {
         self.0
     }
@@ -129,6 +133,10 @@ impl Probe {
     /// As [`Cast::world`].
     pub fn world(self, world: u32) -> Self {
         Self { query_shape: QueryShape { world, ..self.query_shape }, ..self }
+    }
+
+    pub(super) fn from_query_shape(query_shape: QueryShape) -> Self {
+        Self { query_shape, has_reach: true }
     }
 
     pub(crate) fn query_shape(&self, usual_reach: f32) -> QueryShape {

@@ -15,6 +15,7 @@ pub(super) use swept_body::max_stray;
 
 use super::contacts::{Contacts, Detail};
 use super::context::QueryContext;
+use super::search_frames;
 use super::support::{self, Aspect};
 use crate::bodies::sets::SWEEPS;
 use crate::bodies::{BodyStore, Detection, Share, validate};
@@ -37,7 +38,7 @@ pub(crate) fn sweep(
     // A pair that is dropped afterwards must not have pruned the others.
     let is_whole = overlap.is_some() && query.sweep.purpose == Purpose::SafeStep;
     let query = &if is_whole { query.for_purpose(Purpose::Impacts) } else { query.clone() };
-    let job = job(context, query);
+    let job = job(context, query).and_then(|job| search_frames::choose(&context.bodies, job));
     let rotational =
         job.as_ref().ok().and_then(|job| RotationalSweep::new(context, whole, cache, query, job));
     let mut found = context.runner.launch(launch, job, fallback::settle);

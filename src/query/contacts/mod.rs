@@ -19,6 +19,7 @@ pub(crate) use result::Detail;
 pub use result::{ContactIter, Contacts};
 
 use super::context::QueryContext;
+use super::search_frames;
 use super::solids::{self, Solids};
 use super::support::{self, Aspect};
 use crate::bodies::sets::{CROSSINGS, PROXIMITY};
@@ -32,7 +33,7 @@ pub(crate) fn contacts(
     launch: Launch,
     query: &ContactQuery,
 ) -> Pending<Contacts> {
-    let job = job(context, query);
+    let job = job(context, query).and_then(|job| search_frames::choose(&context.bodies, job));
     let (&ContactQuery { margin, output }, solids) = (query, solids_for(context, launch, &job));
     let unpack = Contacts::unpacker(&context.bodies, output, Detail::Geometry);
     let is_complete = output.surface.is_none() && output.region.is_none() && !output.merged;
@@ -54,7 +55,8 @@ pub(crate) fn crossings(
 ) -> Pending<Contacts> {
     let output = query.output;
     let job = support::check(&[Aspect::Crossings, Aspect::Solid], &context.bodies, &output)
-        .and_then(|()| context.discrete_job(CROSSINGS, 0.0, output));
+        .and_then(|()| context.discrete_job(CROSSINGS, 0.0, output))
+        .and_then(|job| search_frames::choose(&context.bodies, job));
     let solids = solids_for(context, launch, &job);
     let unpack = Contacts::unpacker(&context.bodies, output, Detail::Crossing);
     let found = context.runner.launch(launch, job, merge_if_asked);

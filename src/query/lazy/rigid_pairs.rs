@@ -12,6 +12,7 @@ use crate::geometry::aabb::FLUSH_ERROR_BOUND;
 use crate::geometry::ccd::advancement::MIN_CLEARANCE;
 use crate::job::{Found, Output};
 use crate::query::context::QueryContext;
+use crate::query::search_frames;
 use crate::query::{ccd, contacts};
 use crate::runner::{HostStep, Launch, no_host_step};
 use crate::types::{BodyId, ContactKey, Error, MAX_COORDINATE, Pending, Result, Revision, Stats, memory};
@@ -204,6 +205,7 @@ impl Candidates {
         let limit = MAX_CANDIDATES_EACH * topology.counts().iter().sum::<usize>() as u64;
         let rules = if matches!(pairs, Pairs::Crossings(_)) { CROSSINGS } else { PROXIMITY };
         let job = alone.discrete_job(rules, margin, Output { geometry: false, limit, ..Output::default() });
+        let job = job.and_then(|job| search_frames::choose(&alone.bodies, job));
         let found = match alone.runner.launch(Launch::Blocking, job, no_host_step).wait() {
             Err(Error::TooManyContacts { .. }) => return Ok(own),
             found => found?,

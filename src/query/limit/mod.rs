@@ -17,6 +17,7 @@ pub use result::LimitedMotion;
 use super::ccd::{self, SweepQuery, fallback};
 use super::contacts::{Contacts, Detail};
 use super::context::QueryContext;
+use super::search_frames;
 use super::support::{self, Aspect};
 use crate::job::ccd::Purpose;
 use crate::job::limit::{BACK_OFF, MIN_FRACTION, SLOWDOWNS};
@@ -65,7 +66,7 @@ pub(crate) fn limit(
     let mut start = || {
         support::check(&[Aspect::Limit], &context.bodies, &query.contacts.output)?;
         let (job, motion) = (ccd::job(context, &query)?, Motion::new(&mut context.bodies)?);
-        let copy = ccd::job(context, &query);
+        let copy = ccd::job(context, &query).and_then(|job| search_frames::choose(&context.bodies, job));
         let whole = context.runner.launch(launch, copy, fallback::settle);
         let runner = cache.0.take().unwrap_or_else(|| context.runner.sibling());
         Ok((

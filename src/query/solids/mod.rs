@@ -57,7 +57,7 @@ impl Solids {
         let Some(snapshot) = context.bodies.solids()? else {
             return Ok(None);
         };
-        let QueryContext { bodies, runner, settings, solids: cache } = &*context;
+        let QueryContext { bodies, runner, settings, solids: cache, .. } = &*context;
         let new = || Runners {
             meshes: runner.sibling(),
             scene: runner.sibling(),

@@ -5,7 +5,7 @@ use crate::bodies::solids::SolidBody;
 use crate::geometry::real::widen;
 use crate::job::Output;
 use crate::job::cast::{PackedHit, QueryShape};
-use crate::query::cast::{Caster, Hits, Probe, batch};
+use crate::query::cast::{Caster, Hits, Probe, batch, far};
 use crate::query::context::QueryContext;
 use crate::query::support::{self, Aspect};
 use crate::runner::Launch;
@@ -32,9 +32,18 @@ pub(crate) fn inside(
     })
 }
 
+pub(crate) fn signed_distances(
+    caster: &mut Caster,
+    context: &mut QueryContext,
+    launch: Launch,
+    probes: &[Probe],
+) -> Pending<Hits> {
+    far::probes(context, probes, |context, probes| near_signed_distances(caster, context, launch, probes))
+}
+
 /// The scene's own BVHs serve only the points that are inside no mesh. Since those are not known at once, they are searched
 /// by a runner that the query holds.
-pub(crate) fn signed_distances(
+fn near_signed_distances(
     caster: &mut Caster,
     context: &mut QueryContext,
     launch: Launch,

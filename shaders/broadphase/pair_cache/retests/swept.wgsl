@@ -1,19 +1,10 @@
 // Retests cached pairs along their motion, with the same function as `discrete.wgsl`.
 
-#import broadphase/pair_cache/features
 #import ccd/clearance
 #import ccd/paths
-#import geometry/aabb
 #import shared/compact
 #import shared/contact_key
-#import shared/pairs
 #import shared/types
-
-// CCD may take a pair for a grazing hit that a traversal would not have brought to it.
-fn is_candidate(key: U64) -> bool {
-    let corners = corners_of(key_kind(key), key);
-    return aabbs_overlap(grow(aabb_of(corners.a.xyy), params.primitive_margin), aabb_of(corners.b));
-}
 
 // The workgroup's pairs that outlast the first steps, by their place among its own, and each invocation's that are still open.
 var<workgroup> requeued: array<u32, WORKGROUP * CANDIDATES_EACH>;
@@ -26,7 +17,8 @@ fn retest(first: u32, wanted: u32) -> vec2<u32> {
     let base = first - lane * CANDIDATES_EACH;
     var candidates = 0u;
     for (var bits = wanted; bits != 0u; bits &= bits - 1u) {
-        candidates |= u32(is_candidate(key_at(first + firstTrailingBit(bits)))) << firstTrailingBit(bits);
+        let key = key_at(first + firstTrailingBit(bits));
+        candidates |= u32(is_candidate(key_kind(key), key)) << firstTrailingBit(bits);
     }
     pair_tests = countOneBits(candidates);
     for (var bits = candidates; bits != 0u; bits &= bits - 1u) {

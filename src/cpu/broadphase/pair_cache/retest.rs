@@ -2,22 +2,19 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, f32x16, prelude::*};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::list::PairList;
 use super::{gaps, spheres};
-use crate::cpu::broadphase::pairings::{Overlaps, Pairing};
 use crate::cpu::broadphase::queue::{LANE_LISTS, QUEUE};
 use crate::cpu::broadphase::traversal::Parts;
-use crate::cpu::bvh::shapes::{Aabbs, thickened};
 use crate::cpu::counts::{Counts, Total};
-use crate::cpu::narrowphase::{corners_of, gather_corner, keep_lanes, order};
+use crate::cpu::narrowphase::order;
 use crate::cpu::simd::{LANES, dispatch};
 use crate::cpu::{ccd, narrowphase};
-use crate::geometry::real::Vector;
-use crate::job::{Input, Job};
-use crate::types::{ContactKey, ContactKind, Result, memory};
+use crate::job::Job;
+use crate::types::{ContactKey, Result, memory};
 
 /// Cached pairs to a task.
 const TASK: usize = 4 * QUEUE;
@@ -164,7 +161,7 @@ fn retest(
         let batch = &mut keys[first..first + near];
         let (kept, work) = match job.sweep() {
             Some(sweep) => {
-                let candidates = dispatch!(level, simd => keep_candidates(simd, job, kind, batch));
+                let candidates = ccd::aabbs::keep_candidates(level, job, kind, batch);
                 ccd::filter_candidates(level, job, sweep, &total.t_max, kind, &mut batch[..candidates])
             }
             None => narrowphase::filter_candidates(level, job, kind, batch),
@@ -173,39 +170,4 @@ fn retest(
         counts = counts + work;
     }
     Ok(counts)
-}
-
-/// Keeps the pairs that a traversal would bring to CCD, which may take others for grazing hits.
-#[cfg_attr(optimized, inline(always))]
-fn keep_candidates<V: Simd>(simd: V, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> usize {
-    let (pairing, mut kept) = (Overlaps::<Aabbs>::new(job), 0);
-    let [a_count, b_count] = kind.features().map(|feature| feature.vertex_count());
-    for first in (0..keys.len()).step_by(LANES) {
-        let lanes = first..keys.len().min(first + LANES);
-        let corners = corners_of(&job.input, kind, &keys[lanes.clone()]);
-        let a = swept_aabbs(simd, &job.input, &corners, 0..a_count);
-        let b = swept_aabbs(simd, &job.input, &corners, 2..2 + b_count);
-        kept = keep_lanes(keys, kept, lanes, pairing.test(a, b, None).0.to_bitmask() as u32);
-    }
-    kept
-}
-
-#[cfg_attr(optimized, inline(always))]
-fn swept_aabbs<V: Simd>(
-    simd: V,
-    input: &Input,
-    corners: &[[u32; 5]; LANES],
-    own: Range<usize>,
-) -> [f32x16<V>; 6] {
-    let [far, mut radii] = [f32x16::splat(simd, f32::INFINITY); 2];
-    let mut cores = [far, far, far, -far, -far, -far];
-    for corner in own {
-        // The starts come last, since only they have the radii.
-        for points in [&input.ends, &input.vertices] {
-            let (Vector { x, y, z }, fourth) = gather_corner(simd, points, corners, corner);
-            let [x0, y0, z0, x1, y1, z1] = cores;
-            (cores, radii) = ([x0.min(x), y0.min(y), z0.min(z), x1.max(x), y1.max(y), z1.max(z)], fourth);
-        }
-    }
-    thickened(cores, radii)
 }

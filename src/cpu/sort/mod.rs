@@ -1,9 +1,12 @@
-//! A stable radix sort: one parallel MSD pass on the top digit, then LSD passes on each bucket within the cache.
+//! A stable radix sort: one parallel MSD pass on the top digit, then a sort of each bucket within the cache.
+
+mod ranking;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::types::{Result, memory};
+use ranking::Ranking;
 
 /// The most items that are sorted without a split. Two copies of them fit in a core's own cache.
 const LOCAL_LIMIT: usize = 1 << 15;
@@ -20,17 +23,18 @@ const MAX_SPLIT_TASKS: usize = 64;
 pub(crate) fn sort_into<T, R>(parts: &[&[T]], sorted: &mut [T], bits: u32, rank: &R) -> Result<()>
 where
     T: Copy + Send + Sync + Zeroable,
-    R: Fn(&T) -> u64 + Sync,
+    R: Fn(&T) -> u64 + Copy + Sync,
 {
     if sorted.len() <= LOCAL_LIMIT {
         concatenate(parts, sorted);
-        return sort_bucket(sorted, &mut Vec::new(), rank);
+        return sort_bucket(sorted, &mut Default::default(), *rank);
     }
     let digit_bits = (sorted.len() / BUCKET_TARGET).ilog2().min(MAX_DIGIT_BITS).min(bits);
-    let digit = |item: &T| (rank(item) >> (bits - digit_bits)) as usize & ((1 << digit_bits) - 1);
+    let (own, shift, mask) = (*rank, bits - digit_bits, (1 << digit_bits) - 1);
+    let digit = move |item: &T| (own(item) >> shift) as usize & mask;
     split(parts, sorted, 1 << digit_bits, digit)
         .into_par_iter()
-        .try_for_each_init(Vec::new, |spare, bucket| sort_bucket(bucket, spare, rank))
+        .try_for_each_init(Default::default, |scratch, bucket| sort_bucket(bucket, scratch, *rank))
 }
 
 fn concatenate<T: Copy>(parts: &[&[T]], mut whole: &mut [T]) {
@@ -44,15 +48,20 @@ fn split<'a, T: Copy + Send + Sync>(
     parts: &[&[T]],
     mut whole: &'a mut [T],
     digits: usize,
-    digit: impl Fn(&T) -> usize + Sync,
+    digit: impl Fn(&T) -> usize + Copy + Sync,
 ) -> Vec<&'a mut [T]> {
     let task_count = (4 * rayon::current_num_threads()).min(MAX_SPLIT_TASKS);
     let tasks: Vec<_> = parts.chunks(parts.len().div_ceil(task_count)).collect();
     let counts: Vec<Vec<usize>> = tasks
         .par_iter()
         .map(|task| {
-            let mut counts = vec![0; digits];
-            task.iter().copied().flatten().for_each(|item| counts[digit(item)] += 1);
+            // A copy of the closure stays in registers, where no store can alias it.
+            let (mut counts, digit) = (vec![0; digits], digit);
+            for &part in *task {
+                for item in part {
+                    counts[digit(item)] += 1;
+                }
+            }
             counts
         })
         .collect();
@@ -65,40 +74,58 @@ fn split<'a, T: Copy + Send + Sync>(
         }
     }
     tasks.par_iter().zip(places).for_each(|(task, mut places)| {
-        task.iter().copied().flatten().for_each(|item| {
-            *places[digit(item)].next().expect("every item was counted") = *item;
-        });
+        let (places, digit) = (&mut places[..], digit);
+        for &part in *task {
+            for item in part {
+                *places[digit(item)].next().expect("every item was counted") = *item;
+            }
+        }
     });
 
     (0..digits).map(|digit| take(&mut whole, counts.iter().map(|counts| counts[digit]).sum())).collect()
 }
 
-fn sort_bucket<T, R>(items: &mut [T], spare: &mut Vec<T>, rank: &R) -> Result<()>
+fn sort_bucket<T, R>(items: &mut [T], (spare, ranking): &mut (Vec<T>, Ranking), rank: R) -> Result<()>
 where
     T: Copy + Send + Sync + Zeroable,
-    R: Fn(&T) -> u64 + Sync,
+    R: Fn(&T) -> u64 + Copy + Sync,
 {
     if items.len() < RADIX_THRESHOLD {
         items.sort_by_key(rank);
         return Ok(());
     }
     let first = rank(&items[0]);
-    let bits = u64::BITS - items.iter().fold(0, |varying, item| varying | rank(item) ^ first).leading_zeros();
+    let is_local = items.len() <= LOCAL_LIMIT;
+    let varying = if is_local {
+        ranking.load(items, rank)
+    } else {
+        items.iter().fold(0, |varying, item| varying | rank(item) ^ first)
+    };
+    let bits = u64::BITS - varying.leading_zeros();
     if bits == 0 {
         return Ok(());
     }
     memory::resize_for_overwrite(spare, items.len())?;
-    if items.len() > LOCAL_LIMIT {
+    if !is_local {
         spare.copy_from_slice(items);
-        return sort_into(&spare.chunks(super::BLOCK).collect::<Vec<_>>(), items, bits, rank);
+        return sort_into(&spare.chunks(super::BLOCK).collect::<Vec<_>>(), items, bits, &rank);
     }
 
     let passes = bits.div_ceil(items.len().ilog2().min(MAX_DIGIT_BITS));
+    if passes > 1
+        && let Some(order) = ranking.order(bits)
+    {
+        spare.copy_from_slice(items);
+        for (item, &place) in items.iter_mut().zip(order) {
+            *item = spare[usize::from(place)];
+        }
+        return Ok(());
+    }
     let digit_bits = bits.div_ceil(passes);
     let (mut from, mut to) = (items, spare.as_mut_slice());
     for pass in 0..passes {
         let mask = (MAX_DIGITS - 1) >> (MAX_DIGIT_BITS - digit_bits);
-        deal(from, to, mask + 1, |item| (rank(item) >> (pass * digit_bits)) as usize & mask);
+        deal(from, to, mask + 1, move |item| (rank(item) >> (pass * digit_bits)) as usize & mask);
         std::mem::swap(&mut from, &mut to);
     }
     if passes % 2 == 1 {
