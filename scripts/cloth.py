@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from plyfile import PlyData
 
 import command
+import ratios
 
 
 def read_mesh(path: Path) -> tuple[Any, NDArray[np.float64]]:
@@ -31,8 +32,12 @@ def read_mesh(path: Path) -> tuple[Any, NDArray[np.float64]]:
 
 def race(
     args: argparse.Namespace, title: str, peer: Callable[[], object], *variants: list[object]
-) -> None:
-    """Times the peer, and each variant of the command on each backend."""
+) -> tuple[list[float], list[float]]:
+    """Times the peer, and each variant of the command on each backend.
+
+    Returns the times of the last variant, which is most like the peer, on the first backend, and
+    the peer's.
+    """
     jobs = [[*job, "--backend", backend] for backend in args.backends for job in variants]
     firsts = [command.query(args.binary, *job) for job in jobs]
     ours: list[list[float]] = [[] for _ in jobs]
@@ -57,6 +62,7 @@ def race(
             *flags,
             f"on {first['device']}",
         )
+    return ours[len(variants) - 1], theirs
 
 
 def contacts(args: argparse.Namespace, path: Path, margin: float) -> None:
@@ -68,7 +74,10 @@ def contacts(args: argparse.Namespace, path: Path, margin: float) -> None:
         return collisions
 
     detect: list[object] = ["detect", path, "--margin", margin]
-    race(args, f"{path.name}: contacts within {margin:.4g}", peer, detect, [*detect, "--merge"])
+    times = race(
+        args, f"{path.name}: contacts within {margin:.4g}", peer, detect, [*detect, "--merge"]
+    )
+    ratios.report("Cloth contacts, merged", "ipctk", *times)
 
 
 def crossings(args: argparse.Namespace, path: Path) -> None:
@@ -89,7 +98,8 @@ def sweep(args: argparse.Namespace, start: Path, end: Path) -> None:
         )
 
     job: list[object] = ["sweep", start, end]
-    race(args, f"{start.name} to {end.name}: sweep", peer, job, [*job, "--safe-step"])
+    times = race(args, f"{start.name} to {end.name}: sweep", peer, job, [*job, "--safe-step"])
+    ratios.report("Cloth CCD, safe step", "ipctk", *times)
 
 
 def main() -> None:

@@ -4,48 +4,12 @@ Run it as `scripts/bench loops [NAME...]`. It needs the released commit in the h
 """
 
 import argparse
-import json
-import os
-import shutil
 import statistics
-import subprocess
 from collections import defaultdict
 from pathlib import Path
 
 import command
-
-ROOT = Path(__file__).resolve().parent.parent
-
-
-def build(name: str, library: Path, folder: Path, target: Path) -> Path:
-    """Builds the loops as a crate of their own, which uses the library in `library`."""
-    crate = folder / name
-    crate.mkdir(parents=True, exist_ok=True)
-    (crate / "Cargo.toml").write_text(f"""[workspace]
-[package]
-name = "{name}"
-edition = "2024"
-[[bin]]
-name = "{name}"
-path = {json.dumps(str(ROOT / "benches/loops/main.rs"))}
-[dependencies]
-rayon = "1"
-tangency = {{ path = {json.dumps(str(library))}, default-features = false }}
-""")
-    shutil.copy(library / "Cargo.lock", crate)
-    subprocess.run(["cargo", "build", "--release", "--target-dir", target], cwd=crate, check=True)
-    return target / "release" / name
-
-
-def check_out_release(folder: Path) -> Path:
-    commit = (ROOT / "tests/compat/released/commit").read_text().strip()
-    library = folder / commit
-    if not library.exists():
-        subprocess.run(
-            ["git", "archive", "-o", folder / "release.tar", commit], cwd=ROOT, check=True
-        )
-        shutil.unpack_archive(folder / "release.tar", library)
-    return library
+import crates
 
 
 def loop_names(binary: Path) -> list[str]:
@@ -85,10 +49,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="the loops to run, all by default")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
-    target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
-    folder = target / "loops"
-    today = build("loops-today", ROOT, folder, target)
-    release = build("loops-release", check_out_release(folder), folder, target)
+    program = crates.ROOT / "benches/loops/main.rs", 'rayon = "1"'
+    today = crates.build("loops-today", *program)
+    release = crates.build("loops-release", *program, crates.released_library())
     for name in args.names or loop_names(today):
         compare(name, today, release, args.rounds)
 

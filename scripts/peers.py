@@ -18,6 +18,7 @@ from scipy.spatial import cKDTree
 
 import cells
 import command
+import ratios
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -91,6 +92,28 @@ def compare(args: argparse.Namespace, scene: str, folder: Path) -> None:
             f"  {name:8} {ordered:8.1f} ms sorted ({ordered / median:.2f}x),"
             f" {unsorted:.1f} ms unsorted ({unsorted / median:.2f}x)"
         )
+    if scene == "uniform":
+        ratios.report("Sparse spheres", "vesin", ours, [found for found, _ in theirs["vesin"]])
+
+
+def compare_dense(args: argparse.Namespace, folder: Path) -> None:
+    """Equal spheres in a periodic unit cube, with 40 neighbours each."""
+    count, table = args.count // 4, folder / "dense.npy"
+    radius = np.float32((40 / count * 3 / (4 * np.pi)) ** (1 / 3) / 2)
+    centres = np.random.default_rng(0).random((count, 3), np.float32)
+    np.save(table, np.column_stack([centres, np.full(count, radius)]))
+    detect = ["detect", table, "--pairs", "--periodic", "1,1,1", "--backend", args.backend]
+    expected, points = command.query(args.binary, *detect)["contacts"], centres.astype(np.float64)
+    ours, theirs = [], []
+    for _ in range(args.rounds):
+        ours.append(command.steady_milliseconds(args.binary, *detect))
+        start = time.perf_counter()
+        search = vesin.NeighborList(cutoff=2 * float(radius), full_list=False)
+        first, _ = search.compute(points=points, box=np.eye(3), periodic=True, quantities="ij")
+        theirs.append(1e3 * (time.perf_counter() - start))
+        if len(first) != expected:
+            raise SystemExit("vesin and tangency disagree on the dense scene")
+    ratios.report("Dense periodic spheres", "vesin", ours, theirs)
 
 
 def main() -> None:
@@ -106,6 +129,7 @@ def main() -> None:
         cells.check(args.binary, args.backend, args.cells, Path(folder))
         for scene in args.scenes:
             compare(args, scene, Path(folder))
+        compare_dense(args, Path(folder))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import command
+import ratios
 
 Points = NDArray[np.float32]
 Triangles = NDArray[np.int64]
@@ -51,11 +52,11 @@ def compare(args: argparse.Namespace, name: str, jobs: Sequence[Sequence[object]
             [command.query(args.binary, *job, "--backend", backend, "--repeat", 3) for job in jobs]
             for _ in range(args.rounds)
         ]
-        ratios = sorted(second["ms"]["total"] / first["ms"]["total"] for first, second in runs)
+        shares = sorted(second["ms"]["total"] / first["ms"]["total"] for first, second in runs)
         first, second = runs[0]
         print(
-            f"{name}, {backend}: {statistics.median(ratios):.2f}x"
-            f" ({ratios[0]:.2f} to {ratios[-1]:.2f}) of {first['ms']['total']:.1f} ms;"
+            f"{name}, {backend}: {statistics.median(shares):.2f}x"
+            f" ({shares[0]:.2f} to {shares[-1]:.2f}) of {first['ms']['total']:.1f} ms;"
             f" {second['contacts']} rows for {first['contacts']}"
         )
 
@@ -113,11 +114,15 @@ def scatter(vertices: Points, count: int) -> Points:
     return np.random.default_rng(0).uniform(*bounds, (count, 3)).astype(np.float32)
 
 
+def with_wide_holes(vertices: Points, triangles: Triangles) -> Triangles:
+    return np.asarray(triangles[np.sin(4 * vertices[triangles[:, 0]]).prod(axis=1) < 0.2])
+
+
 def signs_of_open_meshes(args: argparse.Namespace, folder: Path) -> None:
     vertices, triangles = bumpy_ring(args.count)
     points, random = scatter(vertices, args.count // 10), np.random.default_rng(0)
     np.save(table := folder / "points.npy", points)
-    has_wide_holes = triangles[np.sin(4 * vertices[triangles[:, 0]]).prod(axis=1) < 0.2]
+    has_wide_holes = with_wide_holes(vertices, triangles)
     twice = np.vstack([vertices, vertices + np.float32(0.3)])
     for name, mesh in {
         "wide holes": (vertices, has_wide_holes),
@@ -147,25 +152,47 @@ def signed_distances(args: argparse.Namespace, folder: Path) -> None:
     near = random.choice(vertices, 2 * args.count) + random.normal(0, 0.01, (2 * args.count, 3))
     mesh, table = save(folder / "ring.obj", vertices, triangles), folder / "points.npy"
     job = ["distance", mesh, "--solid", "--points", table, "--backend", "cpu"]
-    for name, points in {"all over": scatter(vertices, len(near)), "near": near}.items():
+    for name, points in {
+        "all around a closed mesh": scatter(vertices, len(near)),
+        "near a closed mesh": near,
+    }.items():
         np.save(table, points := points.astype(np.float32))
-        ratios, ours = [], distances(args, job, folder / "rows.npy")
+        found, ours, theirs = distances(args, job, folder / "rows.npy"), [], []
         for _ in range(args.rounds):
             start = time.perf_counter()
             scene = open3d.t.geometry.RaycastingScene(nthreads=threads)
             scene.add_triangles(tensor(vertices), tensor(triangles.astype(np.uint32)))
-            theirs = scene.compute_signed_distance(tensor(points), nthreads=threads).numpy()
-            peer = 1e3 * (time.perf_counter() - start)
-            ratios.append(command.steady_milliseconds(args.binary, *job) / peer)
-        print(
-            f"{len(points)} signed distances {name}: {statistics.median(ratios):.2f}x"
-            f" ({min(ratios):.2f} to {max(ratios):.2f}) of Open3D's {peer:.0f} ms on {threads}"
-            f" threads; {(np.abs(ours - theirs) > 1e-5).sum()} differ"
-        )
+            expected = scene.compute_signed_distance(tensor(points), nthreads=threads).numpy()
+            theirs.append(1e3 * (time.perf_counter() - start))
+            ours.append(command.steady_milliseconds(args.binary, *job))
+        ratios.report(f"Signed distances {name}", "Open3D", ours, theirs)
+        print(f"  {(np.abs(found - expected) > 1e-5).sum()} of {len(points)} differ")
+
+
+def signed_distances_with_holes(args: argparse.Namespace, folder: Path) -> None:
+    """libigl's fast winding number is an approximation, where ours is proven."""
+    vertices, triangles = bumpy_ring(args.count)
+    triangles, points = with_wide_holes(vertices, triangles), scatter(vertices, args.count)
+    np.save(table := folder / "points.npy", points)
+    job = ["distance", save(folder / "open.obj", vertices, triangles), "--solid", "--points", table]
+    given = points.astype(float), vertices.astype(float), triangles
+    ours, theirs = [], []
+    for _ in range(args.rounds):
+        start = time.perf_counter()
+        igl.signed_distance(*given, igl.SIGNED_DISTANCE_TYPE_FAST_WINDING_NUMBER)
+        theirs.append(1e3 * (time.perf_counter() - start))
+        ours.append(command.steady_milliseconds(args.binary, *job, "--backend", "cpu"))
+    ratios.report("Signed distances to a mesh with holes", "libigl", ours, theirs)
 
 
 def main() -> None:
-    parts = [surface_contacts, close_layers, signs_of_open_meshes, signed_distances]
+    parts = [
+        surface_contacts,
+        close_layers,
+        signs_of_open_meshes,
+        signed_distances,
+        signed_distances_with_holes,
+    ]
     names = [part.__name__ for part in parts]
     parser = command.parser(__doc__, rounds=5)
     parser.add_argument("--count", type=int, default=100_000, help="triangles")

@@ -1,9 +1,10 @@
-//! Loops of small steps on the CPU with default settings, beside a Verlet list. It uses only what the release has, so
-//! that `scripts/bench loops` can build it against that too.
+//! Loops on the CPU: of small steps with default settings, beside a Verlet list, and of frames with a full build. It uses only
+//! what the release has, so that `scripts/bench loops` can build it against that too.
 //!
 //! It runs the loops that its arguments name, or all. `TANGENCY_BENCH_COUNT` sets the size, a million by default.
 
 mod drum;
+mod frames;
 mod verlet;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -188,7 +189,7 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         if index.is_multiple_of(100) { draw.normalize_or_zero() } else { CREEP * draw }
     };
     type Loop<'a> = (&'a str, &'a dyn Fn(&str) -> Result<()>);
-    let loops: [Loop<'_>; 11] = [
+    let loops: [Loop<'_>; 24] = [
         ("creeping", &|name| particles(name, count / 10, true, |_, draw| CREEP * draw)),
         ("creeping-large", &|name| particles(name, count, true, |_, draw| CREEP * draw)),
         ("fliers", &|name| particles(name, count / 10, false, with_fliers)),
@@ -200,6 +201,19 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         ("turning-boxes", &|name| turning_boxes(name, count / 200, 0.05)),
         ("one-spins", &|name| turning_boxes(name, count / 200, std::f32::consts::TAU)),
         ("posed-drum", &|name| posed_drum(name, count)),
+        ("uniform", &|name| frames::uniform(name, count, false)),
+        ("uniform-geometry", &|name| frames::uniform(name, count, true)),
+        ("cloth-contacts", &|name| frames::cloth(name, count / 10, false)),
+        ("cloth-sweep", &|name| frames::cloth(name, count / 10, true)),
+        ("sheet-at-rest", &|name| frames::sheet(name, count / 5, 0.0, 0.0)),
+        ("sheet-shifted", &|name| frames::sheet(name, count / 5, 0.05, 0.0)),
+        ("sheet-turned", &|name| frames::sheet(name, count / 5, 0.05, 0.1)),
+        ("tube", &|name| frames::tube(name, count / 50)),
+        ("hair", &|name| frames::hair(name, count / 100)),
+        ("near-rays", &|name| frames::from_afar(name, count / 50, 2.0, true)),
+        ("far-rays", &|name| frames::from_afar(name, count / 50, 1e5, true)),
+        ("near-points", &|name| frames::from_afar(name, count / 50, 2.0, false)),
+        ("far-points", &|name| frames::from_afar(name, count / 50, 1e6, false)),
     ];
     for (name, run) in loops {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
