@@ -48,11 +48,11 @@ ensure_python() {
 # The Python package has a lock file of its own, and so a folder of its own to build in.
 package_target=$PWD/target/python
 
-# Also builds that package's wheel in $tools/wheel, and installs it.
+# Also builds that package's wheel in $tools/wheel, and installs it. Takes cargo's profile.
 ensure_package() {
     ensure_python
     rm -rf "$tools/wheel"
-    "$tools/venv/bin/maturin" build -q --release --manifest-path python/Cargo.toml --target-dir "$package_target" \
+    "$tools/venv/bin/maturin" build -q --profile "$1" --manifest-path python/Cargo.toml --target-dir "$package_target" \
         --interpreter "$tools/venv/bin/python" --out "$tools/wheel"
     "$tools/venv/bin/pip" install -q --force-reinstall --no-deps "$tools"/wheel/*.whl
 }

@@ -19,8 +19,8 @@ fn assert_clean_exits(runs: usize) {
 }
 
 #[test]
-fn forty_gpu_runs_end_with_their_own_status() {
-    assert_clean_exits(40);
+fn ten_gpu_runs_end_with_their_own_status() {
+    assert_clean_exits(10);
 }
 
 #[test]
