@@ -16,13 +16,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let each = select(CANDIDATES_EACH, 1u, params.is_requeued == 1u);
     let requeues = params.is_requeued == 0u && params.sweep_steps > FIRST_STEPS;
     let first = (params.first + invocation_index(group, lane)) * each;
-    var others = 0u;
-    for (var i = 0u; params.is_framed == 1u && i < each && first + i < plan.queue_count; i++) {
-        others |= u32(!is_candidate(params.kind, queue[first + i])) << i;
-    }
     var open = 0u;
     for (var i = 0u; i < each && first + i < plan.queue_count; i++) {
-        if ((others >> i) & 1u) == 0u && hold(queue[first + i]) {
+        if !PERIODIC && params.is_framed == 1u && !is_candidate(params.kind, queue[first + i]) {
+            continue;
+        }
+        if hold(queue[first + i]) {
             pair_tests += 1u - params.is_requeued;
             let path = placed_path(held_placement, held_start, held_end, held_codes);
             open |= u32(!stays_clear(params.kind, path, select(params.sweep_steps, FIRST_STEPS, requeues))) << i;
