@@ -18,6 +18,7 @@ use fearless_simd::Level;
 use broadphase::pair_cache::{PairCache, Searcher};
 use broadphase::traversal::{self, Parts};
 use broadphase::{baselines, listed};
+pub(crate) use bvh::keys::spread;
 use bvh::primitives::Primitives;
 use bvh::scene::SceneBvhs;
 use ccd::impacts;

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tangency::glam::Vec3;
-use tangency::{Cast, Engine, Error, FeatureKind, HitQuery, Particles, Probe, Scene};
+use tangency::{Cast, Engine, Error, FeatureKind, Filter, HitQuery, Particles, Probe, Scene};
 
 use crate::oracle::{on_segment, on_triangle, wide};
 use crate::shapes::{Chain, FIXED, Shape, askew, noise};
@@ -120,4 +120,20 @@ fn a_hits_weights_give_its_point() {
         }
         assert!(counts.iter().all(|&count| count > 50), "{counts:?}");
     }
+}
+
+#[test]
+fn probes_that_find_fewer_than_they_want_leave_no_gaps() {
+    let mut random = Rng::with_seed(5);
+    let grains: Vec<[f32; 3]> = (0..40).map(|_| noise(&mut random).into()).collect();
+    let probes: Vec<_> =
+        (0..5000).map(|number| Probe::point(noise(&mut random).into()).mask(number % 4)).collect();
+    let [cpu, gpu] = engines().map(|engine| {
+        let mut scene = engine.scene();
+        scene.add(Particles::new(&grains[..3]).filter(Filter::new().layer(1))).unwrap();
+        scene.add(Particles::new(&grains[3..]).filter(Filter::new().layer(2))).unwrap();
+        scene.nearest_features(&probes, 5).unwrap()
+    });
+    assert!((0..probes.len()).all(|query| cpu.of(query).len() == [0, 3, 5, 5][query % 4]));
+    assert!(cpu.iter().eq(&gpu));
 }

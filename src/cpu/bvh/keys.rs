@@ -144,7 +144,7 @@ pub(crate) fn fixed_point(value: i32, cell: i32) -> u32 {
 
 /// Moves each of ten bits to three times its place.
 #[cfg_attr(optimized, inline(always))]
-fn spread(mut bits: u32) -> u32 {
+pub(crate) fn spread(mut bits: u32) -> u32 {
     bits = (bits | bits << 16) & 0x0300_00ff;
     bits = (bits | bits << 8) & 0x0300_f00f;
     bits = (bits | bits << 4) & 0x030c_30c3;

@@ -110,6 +110,12 @@ impl<'a> HitCollector<'a> {
         (wants_nearest && kind == FeatureKind::Vertex as u32).then_some((origin, radius))
     }
 
+    /// Whether it wants one feature, and the layers let it find either all or none.
+    #[inline]
+    pub fn wants_nearest_of_all(&self) -> bool {
+        self.batch.wanted == 1 && self.input.tables.at.layer != 0
+    }
+
     #[inline]
     pub fn may_find(&self, kind: FeatureKind, id: u32) -> bool {
         let tables = &self.input.tables;
@@ -121,6 +127,14 @@ impl<'a> HitCollector<'a> {
     pub fn finish(&mut self) -> usize {
         self.hits[self.first..].sort_unstable_by_key(PackedHit::rank);
         self.hits.len() - self.first
+    }
+
+    /// Moves the query shape's hits to the start of their place, and returns how many they are.
+    pub fn move_into(&mut self, place: &mut [PackedHit]) -> usize {
+        let count = self.hits.len() - self.first;
+        place[..count].copy_from_slice(&self.hits[self.first..]);
+        self.hits.truncate(self.first);
+        count
     }
 
     pub fn into_found(self) -> (Vec<PackedHit>, Counts) {

@@ -3,6 +3,7 @@
 mod collapse;
 mod hits;
 mod nearest;
+mod output;
 mod rays;
 mod shear;
 mod traversal;

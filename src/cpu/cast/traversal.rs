@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::hits::{HitCollector, limit_after};
 use super::nearest::{Gaps, Listed, Shortlist, sphere_gaps, triangle_gaps};
+use super::output;
 use super::shear::ShearedRay;
 use super::wide::{LANE_BITS, UNREACHED, WideNode, last_key};
 use crate::cpu::bvh::Bvh;
@@ -16,16 +17,14 @@ use crate::cpu::bvh::leaves::Leaf;
 use crate::cpu::bvh::primitives::Primitives;
 use crate::cpu::bvh::shapes::{Aabbs, BoundingVolume, LaneAabbs, Spheres, load};
 use crate::cpu::counts::{Counts, Total};
-use crate::cpu::narrowphase::order;
 use crate::cpu::simd::{LANES, dispatch, set_bits};
-use crate::cpu::{BLOCK, sort};
 use crate::geometry::aabb::Aabb;
 use crate::geometry::cast::ray::CONE;
 use crate::geometry::distance::features::SMALLEST_FRAME;
 use crate::geometry::real::Vector;
 use crate::job::Job;
 use crate::job::cast::{CastBatch, HitMode, PackedHit, QueryShape};
-use crate::types::{FeatureKind, Result, memory};
+use crate::types::{FeatureKind, Result};
 
 /// Query shapes to a task.
 const TASK: usize = 1 << 9;
@@ -47,11 +46,16 @@ pub(crate) fn find(
     let total = Total::new(job.output.limit, false);
     let primitives = |&set: &usize| Primitives::new(&job.input, &job.sets[set]);
     let bvhs: Vec<_> = bvhs.iter().copied().zip(batch.sets.iter().map(primitives)).collect();
-    let tasks = batch.query_shapes.par_chunks(TASK).map(|query_shapes| {
+    let features = batch.sets.iter().map(|&set| job.sets[set].count as usize).sum();
+    let mut places = output::places(batch, hits, features)?;
+    let mut tasks: Vec<_> = places.chunks_mut(TASK).collect();
+    tasks.resize_with(batch.query_shapes.len().div_ceil(TASK), Default::default);
+    let tasks = batch.query_shapes.par_chunks(TASK).zip(tasks).map(|(query_shapes, places)| {
         let (collector, shortlist) = (HitCollector::new(job, batch), Shortlist::new(batch.wanted));
         let mut traverser = Traverser { stack: Vec::new(), collector, shortlist, ray: None };
+        let mut placed = 0;
         dispatch!(level, simd => {
-            for query_shape in query_shapes.iter().filter(|query_shape| query_shape.mask != 0) {
+            for (number, query_shape) in query_shapes.iter().enumerate().filter(|(_, query_shape)| query_shape.mask != 0) {
                 job.cancellation.check()?;
                 traverser.collector.start(query_shape);
                 traverser.ray = (batch.is_cast && query_shape.is_thin())
@@ -63,44 +67,24 @@ pub(crate) fn find(
                 if traverser.collector.ball().is_some() {
                     traverser.collector.test_listed(traverser.shortlist.take(simd)?)?;
                 }
+                if let Some(place) = places.get_mut(number) {
+                    placed += traverser.collector.move_into(place);
+                }
                 if batch.mode == HitMode::All {
                     total.add(traverser.collector.finish())?;
                 }
             }
             Ok(())
         })?;
-        Ok(traverser.collector.into_found())
+        Ok((traverser.collector.into_found(), placed))
     });
-    let (parts, counts): (Vec<_>, Vec<_>) = tasks.collect::<Result<_>>()?;
-    in_query_order(&parts, hits)?;
+    let ((parts, counts), placed): ((Vec<_>, Vec<_>), Vec<usize>) = tasks.collect::<Result<_>>()?;
+    if hits.is_empty() {
+        output::in_query_order(&parts, hits)?;
+    } else if placed.iter().sum::<usize>() < hits.len() {
+        hits.retain(|hit| hit.normal != [0.0; 3]);
+    }
     Ok(counts.into_iter().fold(Counts::default(), |a, b| a + b))
-}
-
-/// Each query's hits lie together in one part. Only those runs are sorted, so a hit is moved once.
-fn in_query_order(parts: &[Vec<PackedHit>], hits: &mut Vec<PackedHit>) -> Result<()> {
-    let runs_of = |(part, hits): (usize, &Vec<PackedHit>)| -> Vec<[u32; 4]> {
-        let runs = hits.chunk_by(|a, b| a.query == b.query).scan(0, |end, run| {
-            *end += run.len() as u32;
-            Some([run[0].query, part as u32, *end - run.len() as u32, run.len() as u32])
-        });
-        runs.collect()
-    };
-    let (runs, mut sorted): (Vec<_>, _) = (parts.par_iter().enumerate().map(runs_of).collect(), Vec::new());
-    let last = runs.iter().flatten().fold(0, |last, &[query, ..]| query.max(last));
-    memory::resize_for_overwrite(&mut sorted, runs.iter().map(Vec::len).sum())?;
-    let (runs, bits) = (runs.iter().map(Vec::as_slice).collect::<Vec<_>>(), u32::BITS - last.leading_zeros());
-    sort::sort_into(&runs, &mut sorted, bits, &|&[query, ..]| query.into())?;
-    let blocks: Vec<_> = sorted.chunks(BLOCK).collect();
-    let lengths: Vec<usize> =
-        blocks.par_iter().map(|runs| runs.iter().map(|&[.., len]| len as usize).sum()).collect();
-    order::in_places(lengths.into_iter(), hits, |block, mut place| {
-        for [_, part, start, len] in blocks[block].iter().map(|run| run.map(|number| number as usize)) {
-            place
-                .split_off_mut(..len)
-                .expect("they were counted")
-                .copy_from_slice(&parts[part][start..][..len]);
-        }
-    })
 }
 
 /// A lower bound on the distance of any hit within an AABB: a slab test for a cast, and otherwise the
@@ -286,6 +270,10 @@ impl Traverser<'_> {
         occupied: u32,
         [lower, upper]: Gaps<V>,
     ) -> Result<()> {
+        // Spare lanes repeat another, or are NaN.
+        if self.collector.wants_nearest_of_all() {
+            self.collector.limit = self.collector.limit.min(limit_after(upper.reduce_min_precise()));
+        }
         for lane in set_bits(lower.simd_le(self.collector.limit).to_bitmask() as u32 & occupied) {
             if self.collector.may_find(kind, ids[lane]) {
                 let sphere = [columns[0][lane], columns[1][lane], columns[2][lane], columns[3][lane]];

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::bodies::validate::{self, AXES};
 use crate::bodies::{COPY_BLOCK, OrientedBox};
-use crate::cpu::sort_into;
+use crate::cpu::{sort_into, spread};
 use crate::geometry::real::widen;
 use crate::job::cast::{MIN_SORTED, PackedRay, QueryShape, UNLIMITED};
 use crate::types::{Element, Error, FeatureKind, MAX_COORDINATE, Result, memory};
@@ -141,10 +141,10 @@ fn order(
     let checks = keyed.par_chunks_mut(COPY_BLOCK).enumerate().map(|(block, keyed)| {
         keyed.iter_mut().zip(block * COPY_BLOCK..).try_for_each(|(keyed, index)| {
             let query_shape = given(index);
-            *keyed = [
-                key((Vec3::from(query_shape.origin) - lower) * scale, query_shape.direction().into()),
-                index as u32,
-            ];
+            let place = (Vec3::from(query_shape.origin) - lower) * scale;
+            let key =
+                if is_cast { cast_key(place, query_shape.direction().into()) } else { probe_key(place) };
+            *keyed = [key, index as u32];
             if is_plain(&query_shape, is_cast) {
                 Ok(())
             } else {
@@ -162,13 +162,20 @@ fn order(
     Ok(sorted)
 }
 
+/// The Morton code of a cell, with so many bits to an axis.
+#[inline]
+fn code(cell: Vec3, bits: u32) -> u32 {
+    let cell = cell.as_uvec3().min(UVec3::splat((1 << bits) - 1));
+    spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z)
+}
+
+/// A probe has no direction, so its place takes those bits too.
+fn probe_key(place: Vec3) -> u32 {
+    code(place * (1 << DIRECTION_BITS) as f32, PLACE_BITS + DIRECTION_BITS)
+}
+
 /// A Morton code of the origin's cell, with that of the direction put in before its last level.
-fn key(place: Vec3, direction: Vec3) -> u32 {
-    let code = |cell: Vec3, bits: u32| {
-        let cell = cell.as_uvec3().min(UVec3::splat((1 << bits) - 1));
-        let cell = (cell | cell << 4u32) & 0o0303u32;
-        ((cell | cell << 2u32) & 0o1111u32).dot(UVec3::new(4, 2, 1))
-    };
+fn cast_key(place: Vec3, direction: Vec3) -> u32 {
     let direction = (direction / direction.abs().max_element() + 1.0) * (1 << (DIRECTION_BITS - 1)) as f32;
     let (place, direction) = (code(place, PLACE_BITS), code(direction, DIRECTION_BITS));
     (place >> 3) << (3 * DIRECTION_BITS + 3) | (direction >> 3) << 6 | (place & 7) << 3 | direction & 7

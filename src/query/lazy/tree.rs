@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::bounds::Bounds;
 use crate::bodies::{COPY_BLOCK, Elements};
-use crate::cpu::sort_into;
+use crate::cpu::{sort_into, spread};
 use crate::types::{Result, memory};
 
 pub(crate) const LEAF_SIZE: usize = 16;
@@ -164,12 +164,5 @@ fn sorted_by_morton_code(
 }
 
 fn every_third_bit(value: u32) -> u64 {
-    const STEPS: [(u32, u64); 5] = [
-        (32, 0x001f_0000_0000_ffff),
-        (16, 0x001f_0000_ff00_00ff),
-        (8, 0x100f_00f0_0f00_f00f),
-        (4, 0x10c3_0c30_c30c_30c3),
-        (2, 0x1249_2492_4924_9249),
-    ];
-    STEPS.into_iter().fold(value.into(), |bits, (shift, mask)| (bits | bits << shift) & mask)
+    (0..3).fold(0, |bits, part| bits | u64::from(spread(value >> (7 * part) & 127)) << (21 * part))
 }
