@@ -233,10 +233,9 @@ impl<'a> Wave<'a> {
             for ((place, lanes), &id) in near.drain().zip(&ids) {
                 let (ray, leaf) = to_test.steps[place];
                 let (triangles, mut lanes) = (&triangles[leaf as usize], set_bits(lanes as u32));
-                lanes
-                    .next()
-                    .into_iter()
-                    .for_each(|lane| self.test(ray as usize, id, triangles.corners(lane)));
+                if let Some(lane) = lanes.next() {
+                    self.test(ray as usize, id, triangles.corners(lane));
+                }
                 lanes.for_each(|lane| self.test(ray as usize, triangles.ids[lane], triangles.corners(lane)));
             }
         }

@@ -55,7 +55,7 @@ fn gaps(points: &[Sphere], kind: ContactKind, &[a0, a1, b0, b1, b2]: &[u32; 5]) 
 }
 
 /// Keeps the pairs that a plain traversal would bring to CCD, which may take others for grazing hits.
-pub(crate) fn keep_candidates(level: Level, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> usize {
+pub(super) fn keep_candidates(level: Level, job: &Job, kind: ContactKind, keys: &mut [ContactKey]) -> usize {
     dispatch!(level, simd => keep_overlapping(simd, job, kind, keys))
 }
 

@@ -1,6 +1,6 @@
 //! Conservative advancement on candidate pairs, sixteen at a time, which drops those that stay clear.
 
-pub(crate) mod aabbs;
+mod aabbs;
 pub(crate) mod impacts;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -52,9 +52,32 @@ pub(crate) fn filter_candidates(
     kind: ContactKind,
     keys: &mut [ContactKey],
 ) -> (usize, Counts) {
-    let count =
-        if job.bounding().is_framed() { aabbs::keep_candidates(level, job, kind, keys) } else { keys.len() };
-    let (keys, mut corners) = (&mut keys[..count], [[0; 5]; QUEUE + LANES]);
+    let filter = if job.bounding().is_framed() { filter_superset } else { filter_overlapping };
+    filter(level, job, sweep, t_max, kind, keys)
+}
+
+/// The same for pairs from a search frame or a pair cache, some of whose own AABBs may not overlap.
+pub(crate) fn filter_superset(
+    level: Level,
+    job: &Job,
+    sweep: Sweep,
+    t_max: &EarliestImpact,
+    kind: ContactKind,
+    keys: &mut [ContactKey],
+) -> (usize, Counts) {
+    let count = aabbs::keep_candidates(level, job, kind, keys);
+    filter_overlapping(level, job, sweep, t_max, kind, &mut keys[..count])
+}
+
+fn filter_overlapping(
+    level: Level,
+    job: &Job,
+    sweep: Sweep,
+    t_max: &EarliestImpact,
+    kind: ContactKind,
+    keys: &mut [ContactKey],
+) -> (usize, Counts) {
+    let mut corners = [[0; 5]; QUEUE + LANES];
     let admitted = with_static_kind!(kind => admit(&job.input, kind.get(), keys, &mut corners);
         VertexVertex as VertexVertex, VertexEdge as VertexEdge, VertexFace as VertexFace, EdgeEdge as EdgeEdge;
         never VertexBox | BoxBox | EdgeFace

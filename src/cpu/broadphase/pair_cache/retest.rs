@@ -160,10 +160,7 @@ fn retest(
         let near = dispatch!(level, simd => gaps::keep_near(simd, &mut keys[first..], gaps, limit));
         let batch = &mut keys[first..first + near];
         let (kept, work) = match job.sweep() {
-            Some(sweep) => {
-                let candidates = ccd::aabbs::keep_candidates(level, job, kind, batch);
-                ccd::filter_candidates(level, job, sweep, &total.t_max, kind, &mut batch[..candidates])
-            }
+            Some(sweep) => ccd::filter_superset(level, job, sweep, &total.t_max, kind, batch),
             None => narrowphase::filter_candidates(level, job, kind, batch),
         };
         keys.truncate(first + kept);
