@@ -1,9 +1,14 @@
+use bytemuck::cast_slice;
+use glam::Vec3;
+
 use super::bvh::shapes::{Aabbs, BoundingVolume, Spheres};
 use super::bvh::{BuildScratch, Bvh};
 use super::*;
 use crate::bvh_tests::{Built, job_of};
 use crate::engine::Engine;
 use crate::generate::{Generator, Preset};
+use crate::job::cast::MIN_SORTED;
+use crate::query::cast::{Cast, Caster, HitQuery, Probe};
 use crate::query::ccd::SweepQuery;
 use crate::types::Stats;
 
@@ -100,27 +105,33 @@ fn every_instruction_set_gives_the_same_closest_features() {
 }
 
 #[test]
-fn the_sort_is_stable_however_the_keys_bunch() {
-    let scatter = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let shapes: [&dyn Fn(u64) -> u64; 7] = [
-        &scatter,
-        &|i| scatter(i) >> 58,
-        &|i| scatter(i) >> (i % 64),
-        &|i| u64::from(i == 5) << 63,
-        &|i| scatter(i) >> 17,
-        &|i| scatter(i / 3) >> 30,
-        &|i| scatter(i / 40) >> 44 << 20 | scatter(i) >> 60,
-    ];
-    for key in shapes {
-        for len in [0, 1, 95, 96, 1 << 15, (1 << 15) + 1, 300_000] {
-            let mut items: Vec<_> = (0..len).map(|i| [key(i), i]).collect();
-            let mut sorted = vec![[0; 2]; items.len()];
-            sort::sort_into(&items.chunks(1000).collect::<Vec<_>>(), &mut sorted, 64, &|item: &[u64; 2]| {
-                item[0]
-            })
-            .unwrap();
-            items.sort_unstable();
-            assert!(sorted == items, "{len} items");
+fn every_instruction_set_gives_the_same_hits() {
+    let [cloth, grains] =
+        [Preset::Fold, Preset::Uniform].map(|preset| Generator::new(preset, 2000).frame(0).unwrap());
+    let mut random = fastrand::Rng::with_seed(1);
+    for body in [cloth, grains] {
+        let mut scene = Engine::cpu().scene();
+        scene.add(body.body(0.0)).unwrap();
+        let mut near = || Vec3::from(*random.choice(body.positions()).unwrap()) + 0.01;
+        let lines: Vec<_> = (0..MIN_SORTED).map(|_| (near() + Vec3::Z, near())).collect();
+        let probes: Vec<_> = lines.iter().map(|&(_, at)| Probe::point(at.into())).collect();
+        let ray = |line: usize| Cast::ray(lines[line].0.into(), (lines[line].1 - lines[line].0).into());
+        let (context, mut caster) = (&mut scene.context, Caster::default());
+        let jobs = [
+            caster.job(context, lines.len(), |line| ray(line).query_shape(), true, &HitQuery::first()),
+            caster.job(context, 100, |line| ray(line).query_shape(), true, &HitQuery::all()),
+            caster.nearest_job(context, &probes, 1),
+            caster.nearest_job(context, &probes, 20),
+        ];
+        for job in jobs.map(Result::unwrap) {
+            let hits_at =
+                |level| run_at(level, &mut Workspace::default(), &job, Found::default()).unwrap().hits;
+            let reference = hits_at(Level::new());
+            assert!(reference.len() > 50);
+            for level in levels() {
+                let hits = hits_at(level);
+                assert!(cast_slice::<_, u32>(&hits) == cast_slice::<_, u32>(&reference), "{level:?}");
+            }
         }
     }
 }

@@ -201,18 +201,22 @@ impl Job {
         self.traversals().iter().any(|traversal| traversal.kind == kind)
     }
 
-    /// A row is the contacts of one kind with one `a`. This gives the first row of each kind, by its number.
+    /// A row is the contacts of one kind with one `a`. This gives the rows of each kind, by its number.
+    pub fn rows(&self) -> [u32; 8] {
+        let mut rows = [0; 8];
+        for kind in ContactKind::ALL.into_iter().filter(|&kind| self.finds(kind)) {
+            rows[kind as usize] = self.input.tables.counts[kind.features()[0] as usize];
+        }
+        rows
+    }
+
     pub fn first_rows(&self) -> [u32; 8] {
-        std::array::from_fn(|kind| self.rows_before(kind))
+        let rows = self.rows();
+        std::array::from_fn(|kind| rows[..kind].iter().sum())
     }
 
     pub fn row_count(&self) -> u32 {
-        self.rows_before(usize::MAX)
-    }
-
-    fn rows_before(&self, number: usize) -> u32 {
-        let kinds = ContactKind::ALL.into_iter().filter(|&kind| (kind as usize) < number && self.finds(kind));
-        kinds.map(|kind| self.input.tables.counts[kind.features()[0] as usize]).sum()
+        self.rows().iter().sum()
     }
 
     /// A bound on every contact's `b`.

@@ -1,11 +1,16 @@
 //! A stable radix sort: one parallel MSD pass on the top digit, then a sort of each bucket within the cache.
 
+mod keys;
 mod ranking;
+#[cfg(test)]
+mod tests;
+mod words;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::types::{Result, memory};
+pub(crate) use keys::sort_keys;
 use ranking::Ranking;
 
 /// The most items that are sorted without a split. Two copies of them fit in a core's own cache.
@@ -32,7 +37,7 @@ where
     let digit_bits = (sorted.len() / BUCKET_TARGET).ilog2().min(MAX_DIGIT_BITS).min(bits);
     let (own, shift, mask) = (*rank, bits - digit_bits, (1 << digit_bits) - 1);
     let digit = move |item: &T| (own(item) >> shift) as usize & mask;
-    split(parts, sorted, 1 << digit_bits, digit)
+    split::<_, _, 1>(parts, sorted, 1 << digit_bits, move |item| (digit(item), *item))
         .into_par_iter()
         .try_for_each_init(Default::default, |scratch, bucket| sort_bucket(bucket, scratch, *rank))
 }
@@ -43,46 +48,50 @@ fn concatenate<T: Copy>(parts: &[&[T]], mut whole: &mut [T]) {
     }
 }
 
-/// Deals the items into `whole` by digit, and returns each digit's bucket.
-fn split<'a, T: Copy + Send + Sync>(
+/// Deals a value for each item into `whole` by its digit, and returns each digit's bucket. A bucket has `ROOM` places for each
+/// of its values, which come first.
+fn split<'a, T: Sync, U: Send, const ROOM: usize>(
     parts: &[&[T]],
-    mut whole: &'a mut [T],
+    mut whole: &'a mut [U],
     digits: usize,
-    digit: impl Fn(&T) -> usize + Copy + Sync,
-) -> Vec<&'a mut [T]> {
+    dealt: impl Fn(&T) -> (usize, U) + Copy + Sync,
+) -> Vec<&'a mut [U]> {
     let task_count = (4 * rayon::current_num_threads()).min(MAX_SPLIT_TASKS);
     let tasks: Vec<_> = parts.chunks(parts.len().div_ceil(task_count)).collect();
     let counts: Vec<Vec<usize>> = tasks
         .par_iter()
         .map(|task| {
             // A copy of the closure stays in registers, where no store can alias it.
-            let (mut counts, digit) = (vec![0; digits], digit);
+            let (mut counts, dealt) = (vec![0; digits], dealt);
             for &part in *task {
                 for item in part {
-                    counts[digit(item)] += 1;
+                    counts[dealt(item).0] += 1;
                 }
             }
             counts
         })
         .collect();
 
+    let room = |digit: usize| ROOM * counts.iter().map(|counts| counts[digit]).sum::<usize>();
     let mut places: Vec<_> = tasks.iter().map(|_| Vec::with_capacity(digits)).collect();
     let mut rest = &mut *whole;
     for digit in 0..digits {
+        let mut bucket = take(&mut rest, room(digit));
         for (places, counts) in places.iter_mut().zip(&counts) {
-            places.push(take(&mut rest, counts[digit]).iter_mut());
+            places.push(take(&mut bucket, counts[digit]).iter_mut());
         }
     }
     tasks.par_iter().zip(places).for_each(|(task, mut places)| {
-        let (places, digit) = (&mut places[..], digit);
+        let (places, dealt) = (&mut places[..], dealt);
         for &part in *task {
             for item in part {
-                *places[digit(item)].next().expect("every item was counted") = *item;
+                let (digit, value) = dealt(item);
+                *places[digit].next().expect("every item was counted") = value;
             }
         }
     });
 
-    (0..digits).map(|digit| take(&mut whole, counts.iter().map(|counts| counts[digit]).sum())).collect()
+    (0..digits).map(|digit| take(&mut whole, room(digit))).collect()
 }
 
 fn sort_bucket<T, R>(items: &mut [T], (spare, ranking): &mut (Vec<T>, Ranking), rank: R) -> Result<()>

@@ -128,7 +128,7 @@ impl Caster {
         })
     }
 
-    fn job(
+    pub fn job(
         &mut self,
         context: &mut QueryContext,
         count: usize,
