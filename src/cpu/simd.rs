@@ -38,6 +38,11 @@ pub(crate) use fearless_simd::dispatch;
 /// The centres and the radii, with one sphere to a lane.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn transpose<V: Simd>(simd: V, rows: &[Sphere; LANES]) -> (Vector<f32x16<V>>, f32x16<V>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2().filter(|_| V::f32s::LEN == 8) {
+        let [x, y, z, radius] = super::bvh::shapes::load(simd, &transpose_avx2(avx2, rows));
+        return (Vector::new(x, y, z), radius);
+    }
     let [first, second, third, fourth]: &[[f32; LANES]; 4] = bytemuck::cast_ref(rows);
     let (low_xz, low_yw) =
         f32x16::load_array_ref(simd, first).deinterleave(f32x16::load_array_ref(simd, second));
@@ -46,6 +51,28 @@ pub(crate) fn transpose<V: Simd>(simd: V, rows: &[Sphere; LANES]) -> (Vector<f32
     let ((x, z), (y, radius)) = (low_xz.deinterleave(high_xz), low_yw.deinterleave(high_yw));
     (Vector::new(x, y, z), radius)
 }
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// Half the shuffles of the portable form, and none across the halves of a register, which AVX2 does slowly.
+    #[inline(always)]
+    fn transpose_avx2(_avx2: Avx2, rows: &[Sphere; LANES]) -> [[f32; LANES]; 4] {
+        use std::arch::x86_64::*;
+
+        let mut columns = [[_mm256_setzero_ps(); 2]; 4];
+        for (half, rows) in rows.as_chunks::<8>().0.iter().enumerate() {
+            let two = |row: usize| _mm256_setr_m128(bytemuck::cast(rows[row]), bytemuck::cast(rows[row + 4]));
+            let (a, b, c, d) = (two(0), two(1), two(2), two(3));
+            let (low_xy, high_xy) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+            let (low_zw, high_zw) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+            columns[0][half] = _mm256_shuffle_ps::<0x44>(low_xy, high_xy);
+            columns[1][half] = _mm256_shuffle_ps::<0xee>(low_xy, high_xy);
+            columns[2][half] = _mm256_shuffle_ps::<0x44>(low_zw, high_zw);
+            columns[3][half] = _mm256_shuffle_ps::<0xee>(low_zw, high_zw);
+        }
+        bytemuck::cast(columns)
+    }
+);
 
 /// The reverse of [`transpose`].
 #[cfg_attr(optimized, inline(always))]

@@ -24,6 +24,11 @@ pub(crate) fn resize_for_overwrite<T: Zeroable + Clone + Send>(
     Ok(())
 }
 
+/// Its pages are untouched, which saves a pass if the caller writes them on all threads.
+pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory { memory: "host" })
+}
+
 #[inline]
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<()> {
     buffer.try_reserve(additional).map_err(|_| Error::OutOfMemory { memory: "host" })

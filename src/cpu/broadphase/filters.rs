@@ -56,18 +56,19 @@ impl LeafVertices {
     #[cfg_attr(optimized, inline(always))]
     pub fn apart_from<V: Simd>(&self, simd: V, tables: &Tables, kind: ContactKind, target: u32) -> u32 {
         let (a0, a1) = (u32x16::load_array_ref(simd, &self.0[0]), u32x16::load_array_ref(simd, &self.0[1]));
-        let shared = if kind == ContactKind::EdgeEdge {
+        // Zero where one is shared. Masks that come from different branches would be compiled to bytes and back.
+        let differences = if kind == ContactKind::EdgeEdge {
             let [b0, b1, _] = tables.vertices(FeatureKind::Edge, target);
-            (a0.simd_eq(b0) | a0.simd_eq(b1)) | (a1.simd_eq(b0) | a1.simd_eq(b1))
+            (a0 ^ b0).min(a0 ^ b1).min((a1 ^ b0).min(a1 ^ b1))
         } else {
             let [b0, b1, b2] = tables.vertices(FeatureKind::Face, target);
-            let first = a0.simd_eq(b0) | a0.simd_eq(b1) | a0.simd_eq(b2);
+            let first = (a0 ^ b0).min(a0 ^ b1).min(a0 ^ b2);
             if kind == ContactKind::VertexFace {
                 first
             } else {
-                first | a1.simd_eq(b0) | a1.simd_eq(b1) | a1.simd_eq(b2)
+                first.min((a1 ^ b0).min(a1 ^ b1).min(a1 ^ b2))
             }
         };
-        !shared.to_bitmask() as u32
+        !differences.simd_eq(0).to_bitmask() as u32
     }
 }

@@ -255,7 +255,10 @@ fn hold<const Q: usize, const T: usize>(
     job.cancellation.check()?;
     meter.note_owners(hits.leaves())?;
     let first = keys.len();
-    memory::extend(keys, hits.drain().map(|(query, lane, id)| image_keys.key(queries[query].ids[lane], id)))?;
+    memory::extend(
+        keys,
+        hits.drain().map(move |(query, lane, id)| image_keys.key(queries[query].ids[lane], id)),
+    )?;
     total.add(keys.len() - first)
 }
 
@@ -274,8 +277,7 @@ fn store<const Q: usize, const T: usize>(
     }
     job.cancellation.check()?;
     let first = keys.len();
-    let hits = hits.drain().map(|(query, lane, id)| (queries[query].ids[lane], id));
-    let hits = hits.map(|(a, b)| image_keys.key(a, b));
+    let hits = hits.drain().map(move |(query, lane, id)| image_keys.key(queries[query].ids[lane], id));
     if total.counts_only {
         let tables = &job.input.tables;
         let admits = |key: &ContactKey| {

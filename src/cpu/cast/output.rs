@@ -23,7 +23,7 @@ pub(super) fn places<'a>(
     hits.clear();
     let (mut by_query, mut places) = (Vec::new(), Vec::new());
     if is_full {
-        memory::resize_for_overwrite(hits, wanted * query_shapes.len())?;
+        *hits = memory::zeroed(wanted * query_shapes.len())?;
         memory::extend(&mut by_query, hits.chunks_mut(wanted))?;
         let own =
             query_shapes.iter().map(|query_shape| std::mem::take(&mut by_query[query_shape.query as usize]));

@@ -11,7 +11,7 @@ use crate::geometry::ccd::advancement::PairMotion;
 use crate::geometry::distance::features::{self, Pair};
 use crate::geometry::distance::sphere::{self, Sphere};
 use crate::geometry::static_kind::{Kind, with_static_kind};
-use crate::job::{Input, Job};
+use crate::job::Job;
 use crate::types::{ContactGeometry, ContactKey, ContactKind, Impact, Result, memory};
 
 /// Pairs that are fetched together.
@@ -35,11 +35,12 @@ pub(crate) fn compute(
                     geometry.iter_mut().zip(keys).for_each(|(geometry, &key)| *geometry = job.exact().obb_geometry(key));
                 }
                 kind @ (ContactKind::VertexVertex | ContactKind::VertexEdge | ContactKind::VertexFace | ContactKind::EdgeEdge | ContactKind::EdgeFace) => {
-                    for (block, geometry) in geometry.chunks_mut(FETCH).enumerate() {
-                        let (keys, impacts) = (&keys[block * FETCH..][..geometry.len()], impacts.get(first + block * FETCH..));
-                        let corners = fetch_corners(&job.input, kind, keys);
-                        dispatch!(level, simd => describe_features(simd, job, kind, (keys, &corners), impacts, geometry));
-                    }
+                    let impacts = impacts.get(first..).filter(|_| job.describes_impacts());
+                    with_static_kind!(
+                        kind => dispatch!(level, simd => describe_features(simd, job, kind, keys, impacts, geometry));
+                        VertexVertex as VertexVertex, VertexEdge as VertexEdge, VertexFace as VertexFace, EdgeEdge as EdgeEdge, EdgeFace as EdgeFace;
+                        never VertexBox | BoxBox
+                    );
                 }
             }
             first += keys.len();
@@ -83,48 +84,40 @@ fn fetch_offsets(job: &Job, keys: &[ContactKey], offsets: &mut [Sphere]) {
     }
 }
 
-fn fetch_corners(
-    input: &Input,
-    kind: ContactKind,
-    keys: &[ContactKey],
-) -> [[[u32; 5]; LANES]; FETCH / LANES] {
-    let mut corners = [[[0; 5]; LANES]; FETCH / LANES];
-    with_static_kind!(kind => for (corners, keys) in corners.iter_mut().zip(keys.chunks(LANES)) {
-        *corners = corners_of(input, kind.get(), keys);
-    };
-        VertexVertex as VertexVertex, VertexEdge as VertexEdge, VertexFace as VertexFace, EdgeEdge as EdgeEdge, EdgeFace as EdgeFace;
-        never VertexBox | BoxBox
-    );
-    corners
-}
-
 #[cfg_attr(optimized, inline(always))]
 fn describe_features<V: Simd>(
     simd: V,
     job: &Job,
-    kind: ContactKind,
-    (keys, corners): (&[ContactKey], &[[[u32; 5]; LANES]]),
+    static_kind: impl Kind,
+    keys: &[ContactKey],
     impacts: Option<&[Impact]>,
     geometry: &mut [ContactGeometry],
 ) {
-    let mut impacts = impacts.filter(|_| job.describes_impacts()).unwrap_or_default().chunks(LANES);
-    for ((keys, corners), geometry) in keys.chunks(LANES).zip(corners).zip(geometry.chunks_mut(LANES)) {
-        let mut gap_limits = f32x16::splat(simd, job.gap_limit(None));
+    let (kind, mut impacts) = (static_kind.get(), impacts.unwrap_or_default().chunks(LANES));
+    let mut corners = [[[0; 5]; LANES]; FETCH / LANES];
+    for (row, (own, geometry)) in keys.chunks(LANES).zip(geometry.chunks_mut(LANES)).enumerate() {
+        if row % corners.len() == 0 {
+            for (corners, keys) in corners.iter_mut().zip(keys[row * LANES..].chunks(LANES)) {
+                *corners = corners_of(&job.input, kind, keys);
+            }
+        }
+        let (corners, mut gap_limits) =
+            (&corners[row % corners.len()], f32x16::splat(simd, job.gap_limit(None)));
         let pair = if let Some(impacts) = impacts.next() {
             let mut times = f32x16::splat(simd, 0.0);
             for (lane, impact) in impacts.iter().enumerate() {
                 (times[lane], gap_limits[lane]) = (impact.described_at(), job.gap_limit(Some(impact)));
             }
-            let [start, end] = gather_path(simd, &job.input, kind, keys, corners);
+            let [start, end] = gather_path(simd, &job.input, kind, own, corners);
             PairMotion::new(&start, &end, f32x16::splat(simd, job.margin)).pair_at(times)
         } else {
-            gather_start(simd, &job.input, kind, keys, corners)
+            gather_start(simd, &job.input, kind, own, corners)
         };
-        let columns = features::describe(kind, &pair, gap_limits);
-        for (lane, row) in bytemuck::cast_slice_mut::<_, [f32; 6]>(geometry).iter_mut().enumerate() {
-            for (value, column) in row.iter_mut().zip(&columns) {
-                *value = column.as_slice()[lane];
-            }
+        let [x, y, z, gap, s, t] = features::describe(static_kind, &pair, gap_limits);
+        for ((geometry, [x, y, z, gap]), (&s, &t)) in
+            geometry.iter_mut().zip(rows_of([x, y, z, gap])).zip(s.as_slice().iter().zip(t.as_slice()))
+        {
+            *geometry = ContactGeometry { normal: [x, y, z], gap, barycentric: [s, t] };
         }
     }
 }

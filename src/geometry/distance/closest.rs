@@ -111,3 +111,16 @@ pub(crate) fn edge_edge<T: Real>(a1: Vector<T>, b0: Vector<T>, b1: Vector<T>) ->
     let along_b = slide(t, edge);
     Closest { barycentric: [s, t], offset: on_b - a1 * s, slides: [along_b, slide(s, across(a1, along_b))] }
 }
+
+/// The offset of [`edge_edge`] in a third of the dependent steps. It joins two points of the edges, but where they are nearly
+/// parallel not the closest.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn rough_edge_edge<T: Real>(a1: Vector<T>, b0: Vector<T>, b1: Vector<T>) -> Vector<T> {
+    let (edge, one, tiny) = (b1 - b0, a1.x.constant(1.0), a1.x.constant(TINY));
+    let (aa, ab, bb) = (a1.squared(), a1.dot(edge), edge.squared());
+    let (along_a, along_b) = (a1.dot(b0), edge.dot(b0));
+    let s = saturate((along_a * bb - along_b * ab) / (aa * bb - ab * ab).max(tiny));
+    let t = saturate((s * ab - along_b) * (one / bb.max(tiny)));
+    let s = saturate((t * ab + along_a) * (one / aa.max(tiny)));
+    b0 + edge * t - a1 * s
+}

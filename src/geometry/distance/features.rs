@@ -59,6 +59,13 @@ impl<T: Real> LocalFrame<T> {
         } never VertexBox | BoxBox | EdgeFace)
     }
 
+    /// What an offset between any two points of the features proves.
+    #[cfg_attr(optimized, inline(always))]
+    fn verdict(&self, offset: Vector<T>, reach: T) -> Verdict<T> {
+        let certain = (offset.squared().sqrt() + reach.constant(DISTANCE_ERROR_BOUND)).lt(reach);
+        Verdict { possible: !self.separates(offset, reach), certain }
+    }
+
     /// Whether the second feature is proven to lie more than `distance` beyond the first along `direction`.
     #[cfg_attr(optimized, inline(always))]
     pub fn separates(&self, direction: Vector<T>, distance: T) -> T::Mask {
@@ -95,8 +102,22 @@ pub(crate) fn direction<T: Real>(closest: &Closest<T>) -> Vector<T> {
 pub(crate) fn classify<T: Real, K: Kind>(kind: K, pair: &Pair<T>, margin: T) -> Verdict<T> {
     match_kind!(kind: K {
         EdgeFace => crossing::classify(&LocalFrame::new(pair, margin.constant(0.0))),
-        VertexVertex | VertexEdge | VertexFace | EdgeEdge => classify_distance(kind, pair, margin),
+        EdgeEdge => classify_edges(kind, pair, margin),
+        VertexVertex | VertexEdge | VertexFace => classify_distance(kind, pair, margin),
     } never VertexBox | BoxBox)
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn classify_edges<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> Verdict<T> {
+    let frame = LocalFrame::new(pair, pair.radii + margin);
+    let reach = (pair.radii + margin) / frame.unit;
+    let rough = frame.verdict(closest::rough_edge_edge(frame.a1, frame.b[0], frame.b[1]), reach);
+    if !T::any(rough.possible & !rough.certain) {
+        return rough;
+    }
+    let closest = frame.closest(kind);
+    let certain = rough.certain | frame.verdict(closest.offset, reach).certain;
+    Verdict { possible: rough.possible & !frame.separates(direction(&closest), reach), certain }
 }
 
 #[cfg_attr(optimized, inline(always))]
@@ -104,9 +125,8 @@ fn classify_distance<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> Ver
     let frame = LocalFrame::new(pair, pair.radii + margin);
     let reach = (pair.radii + margin) / frame.unit;
     let closest = frame.closest(kind);
-    let certain = (closest.distance() + reach.constant(DISTANCE_ERROR_BOUND)).lt(reach);
     // The rough direction nearly always does.
-    let possible = !frame.separates(closest.offset, reach);
+    let Verdict { possible, certain } = frame.verdict(closest.offset, reach);
     if !T::any(possible & !certain) {
         return Verdict { possible, certain };
     }
@@ -137,9 +157,9 @@ pub(crate) fn may_be_near<T: Real>(pair: &Pair<T>, margin: T) -> T::Mask {
 /// The six numbers of a [`ContactGeometry`](crate::ContactGeometry) or, for an edge and a face, of a
 /// [`CrossingGeometry`](crate::CrossingGeometry).
 #[cfg_attr(optimized, inline(always))]
-pub(crate) fn describe<T: Real>(kind: ContactKind, pair: &Pair<T>, margin: T) -> [T; 6] {
+pub(crate) fn describe<T: Real>(kind: impl Kind, pair: &Pair<T>, margin: T) -> [T; 6] {
     let frame = LocalFrame::new(pair, margin.constant(0.0));
-    if kind == ContactKind::EdgeFace {
+    if kind.get() == ContactKind::EdgeFace {
         let [on_edge, s, t] = crossing::locate(&frame);
         let point = pair.corners[0] + (pair.corners[1] - pair.corners[0]) * on_edge;
         return [point.x, point.y, point.z, on_edge, s, t];
