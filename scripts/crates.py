@@ -11,8 +11,8 @@ TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 FOLDER = TARGET / "crates"
 
 
-def build(name: str, source: Path, dependency: str, library: Path = ROOT) -> Path:
-    """`dependency` is a line of the manifest."""
+def write(name: str, source: Path, dependency: str, library: Path = ROOT) -> Path:
+    """`dependency` is a line of the manifest. Returns the crate's folder."""
     crate = FOLDER / name
     crate.mkdir(parents=True, exist_ok=True)
     (crate / "Cargo.toml").write_text(f"""[workspace]
@@ -27,8 +27,18 @@ path = {json.dumps(str(source))}
 tangency = {{ path = {json.dumps(str(library))}, default-features = false }}
 """)
     shutil.copy(library / "Cargo.lock", crate)
+    return crate
+
+
+def build(crate: Path) -> Path:
     subprocess.run(["cargo", "build", "--release", "--target-dir", TARGET], cwd=crate, check=True)
-    return TARGET / "release" / name
+    return TARGET / "release" / crate.name
+
+
+def lint(crate: Path) -> None:
+    subprocess.run(
+        ["cargo", "clippy", "--target-dir", TARGET, "--", "-D", "warnings"], cwd=crate, check=True
+    )
 
 
 def released_library() -> Path:

@@ -50,8 +50,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     program = crates.ROOT / "benches/loops/main.rs", 'rayon = "1"'
-    today = crates.build("loops-today", *program)
-    release = crates.build("loops-release", *program, crates.released_library())
+    today = crates.build(crates.write("loops-today", *program))
+    release = crates.build(crates.write("loops-release", *program, crates.released_library()))
     for name in args.names or loop_names(today):
         compare(name, today, release, args.rounds)
 

@@ -25,8 +25,13 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--k", type=int, nargs="+", default=[1, 8, 32])
+    parser.add_argument("--lint", action="store_true", help="only run clippy on nearest.rs")
     args = parser.parse_args()
-    program = crates.build("nearest", crates.ROOT / "scripts/nearest.rs", 'kiddo = "=6.3.2"')
+    crate = crates.write("nearest", crates.ROOT / "scripts/nearest.rs", 'kiddo = "=6.3.2"')
+    if args.lint:
+        crates.lint(crate)
+        return
+    program = crates.build(crate)
     coordinates = np.random.default_rng(0).random((2, args.count, 3), np.float32)
     points, probes = coordinates
     peers: dict[str, Callable[[int], object]] = {
