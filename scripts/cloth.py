@@ -15,18 +15,15 @@ from typing import Any
 import ipctk
 import numpy as np
 from numpy.typing import NDArray
-from plyfile import PlyData
 
 import command
+import meshes
 import ratios
 
 
 def read_mesh(path: Path) -> tuple[Any, NDArray[np.float64]]:
     """Returns ipctk's mesh, whose making neither side is charged for, and its vertices."""
-    data = PlyData.read(path)
-    columns = [data["vertex"][axis].astype(np.float64) for axis in "xyz"]
-    vertices = np.asfortranarray(np.column_stack(columns))
-    faces = np.asfortranarray(np.vstack(data["face"]["vertex_indices"]).astype(np.int32))
+    vertices, faces = map(np.asfortranarray, meshes.read(path))
     return ipctk.CollisionMesh(vertices, ipctk.edges(faces), faces), vertices
 
 

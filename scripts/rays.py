@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from plyfile import PlyData
 
 import command
+import meshes
 import ratios
 
 Rows = NDArray[np.float32]
@@ -46,9 +46,8 @@ def embree(vertices: Rows, faces: NDArray[np.uint32], rows: Rows) -> tuple[float
 
 
 def race(args: argparse.Namespace, mesh: Path, folder: Path) -> None:
-    ply = PlyData.read(mesh)
-    vertices = np.column_stack([ply["vertex"][axis] for axis in "xyz"]).astype(np.float32)
-    faces = np.vstack(ply["face"]["vertex_indices"]).astype(np.uint32)
+    corners, triangles = meshes.read(mesh)
+    vertices, faces = corners.astype(np.float32), triangles.astype(np.uint32)
     bounds = vertices.min(axis=0), vertices.max(axis=0)
     ends = np.random.default_rng(0).uniform(*bounds, (2, args.count, 3)).astype(np.float32)
     table, out = folder / "rows.npy", folder / "hits.npy"

@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let cushion = 0.3 * meshes::SHEET_WIDTH / (side - 1) as f32;
     let near = ContactQuery::new().margin(cushion + 0.02).surface(true);
     let mut contacts = scene.resident_contacts(&near, 16 * start.len() as u64)?;
-    let mut limit = scene.resident_limit(&SweepQuery::new(), 16 * start.len() as u64)?;
+    let mut limit = scene.resident_limit_motion(&SweepQuery::new(), 16 * start.len() as u64)?;
     contacts.enable_by_vertex()?;
     for body in bodies {
         let first = u64::from(scene.first_feature(body, FeatureKind::Vertex)?) * VERTEX_SIZE;

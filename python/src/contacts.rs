@@ -121,9 +121,10 @@ impl Contacts {
         Ok((copied(py, table.offsets().as_chunks::<1>().0)?, copied(py, table.indices().as_chunks::<1>().0)?))
     }
 
-    /// The number of contacts, and the ends of its interval.
-    fn estimate(&self) -> Option<(u64, u64, u64)> {
-        self.found().estimate().map(|estimate| (estimate.contacts(), estimate.low(), estimate.high()))
+    /// The fields of Python's `Estimate`.
+    fn estimate(&self) -> Option<(u64, u64, u64, bool, Option<u64>)> {
+        let own = self.found().estimate()?;
+        Some((own.contacts(), own.low(), own.high(), own.is_exact(), own.found_within_frames()))
     }
 
     fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use pyo3::prelude::*;
 use tangency::generate::{Generator, Preset};
 use tangency::io::{self, InputFormat, OutputFile, Picture, Reader};
-use tangency::{BodyKind, Mesh, Particles, Strands};
+use tangency::{BodyKind, Mesh, Particles, Strands, Welding};
 
 use crate::arrays::{Floats, Indices, Points, copied, rows};
 use crate::contacts::Contacts;
@@ -49,6 +49,7 @@ impl BodyData {
             "positions" => Some(copied(py, data.positions())),
             "radii" => data.radii().map(|radii| copied(py, radii.as_chunks::<1>().0)),
             "ids" => data.ids().map(|ids| copied(py, ids.as_chunks::<1>().0)),
+            "source_indices" => data.source_indices().map(|indices| copied(py, indices.as_chunks::<1>().0)),
             "segments" => has_segments.then(|| copied(py, data.segments())),
             "triangles" => (kind == BodyKind::Mesh).then(|| copied(py, data.triangles())),
             _ => None,
@@ -101,8 +102,14 @@ impl Frames {
 
     /// The only frame of a file.
     #[staticmethod]
-    fn only(py: Python<'_>, path: PathBuf, options: ReadOptions) -> Result<BodyData> {
-        work(py, || Ok(BodyData(options.reader()?.body(path)?)))
+    fn only(py: Python<'_>, path: PathBuf, options: ReadOptions, weld: Option<f32>) -> Result<BodyData> {
+        work(py, || {
+            let body = options.reader()?.body(path)?;
+            Ok(BodyData(match weld {
+                Some(distance) => Welding::new(&body, distance)?.apply(&body)?,
+                None => body,
+            }))
+        })
     }
 
     /// Only one Python generator holds it, so the lock is never contended.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -35,12 +35,23 @@ class ImpactStatus(IntEnum):
     SPECULATIVE = 3
 
 
-class Estimate(NamedTuple):
-    """How many contacts a sampled frame has in all, with a confidence interval."""
+@dataclass(frozen=True)
+class Estimate:
+    """How many contacts a sampled frame has in all.
+
+    Attributes:
+        contacts: Those found, and an unbiased estimate of those missed.
+        low: The lower end of a 95% interval.
+        high: Its upper end.
+        is_exact: Whether the exact answer fitted in the budget.
+        found_within_frames: A contact that lasts so many frames is found, if that can be promised.
+    """
 
     contacts: int
     low: int
     high: int
+    is_exact: bool
+    found_within_frames: int | None
 
 
 def _present(column: T | None, need: str) -> T:
@@ -210,6 +221,16 @@ class SafeStep:
     fraction: float
     pairs: Contacts
 
+    @property
+    def limiting_pair(self) -> int | None:
+        """The row of `pairs` that keeps the fraction below 1, if any does."""
+        return next(map(int, np.flatnonzero(~self.pairs.is_stuck)), None)
+
+    @property
+    def stuck_pairs(self) -> Indices:
+        """The rows of `pairs` whose cores start at distance zero. They limit nothing."""
+        return np.flatnonzero(self.pairs.is_stuck)
+
 
 @dataclass(frozen=True, eq=False)
 class LimitedMotion:
@@ -224,6 +245,11 @@ class LimitedMotion:
     fractions: dict[int, Floats]
     positions: dict[int, Floats]
     unsaved_pairs: Contacts
+
+    @property
+    def stats(self) -> dict[str, Any]:
+        """The time and work of all its sweeps."""
+        return self.unsaved_pairs.stats
 
     def __repr__(self) -> str:
         limited = sum(int((own < 1).sum()) for own in self.fractions.values())

@@ -25,6 +25,8 @@ class BodyData:
         radii: One for each particle.
         radius: One for the whole body.
         ids: The particles' ids in their file.
+        source_indices: Each vertex's index in its file, if some may have been left out: by welding,
+            or from inside a volume mesh.
     """
 
     positions: Floats
@@ -34,6 +36,7 @@ class BodyData:
     radius: float | None = None
     ids: npt.NDArray[np.uint64] | None = None
     periodic_box: PeriodicBox | None = None
+    source_indices: Words | None = None
 
     def __repr__(self) -> str:
         arrays = {
@@ -47,14 +50,15 @@ class BodyData:
 
 def _unpacked(core: _core.BodyData) -> BodyData:
     positions, triangles, segments = map(core.array, ("positions", "triangles", "segments"))
-    radii, ids = (None if own is None else own[:, 0] for own in map(core.array, ("radii", "ids")))
+    columns = map(core.array, ("radii", "ids", "source_indices"))
+    radii, ids, sources = (None if own is None else own[:, 0] for own in columns)
     box = None
     if (cell := core.periodic_box()) is not None:
         origin, vectors = cell
         periodic = [vector is not None for vector in vectors]
         box = PeriodicBox([vector or [0.0] * 3 for vector in vectors], origin, periodic)
     assert positions is not None
-    return BodyData(positions, triangles, segments, radii, core.radius(), ids, box)
+    return BodyData(positions, triangles, segments, radii, core.radius(), ids, box, sources)
 
 
 def _options(
@@ -71,6 +75,7 @@ def read(
     input_format: str | None = None,
     origin: ArrayLike = (0, 0, 0),
     ignore_cell: bool = False,
+    weld: float | None = None,
 ) -> BodyData:
     """Reads a file of one frame, in any format that the `tangency` command reads.
 
@@ -79,9 +84,12 @@ def read(
         input_format: The format, such as "ply", if it does not.
         origin: Taken off each position before that is rounded, for data far from the origin.
         ignore_cell: Whether to leave out any periodic cell.
+        weld: Merges the vertices of a mesh or of strands that lie within this distance.
     """
-    with naming("input_format"):
-        return _unpacked(_core.Frames.only(path, _options(input_format, origin, ignore_cell)))
+    distance = None if weld is None else _arrays.real("weld", weld)
+    with naming("input_format", weld="welding distance"):
+        options = _options(input_format, origin, ignore_cell)
+        return _unpacked(_core.Frames.only(path, options, distance))
 
 
 def read_frames(
@@ -91,7 +99,7 @@ def read_frames(
     origin: ArrayLike = (0, 0, 0),
     ignore_cell: bool = False,
 ) -> Iterator[BodyData]:
-    """Reads the frames of a trajectory one at a time. The options are those of `read`."""
+    """Reads the frames of a trajectory one at a time. The options are as for `read`."""
     with naming("input_format"):
         frames = _core.Frames(path, _options(input_format, origin, ignore_cell))
     return (_unpacked(frame) for frame in iter(frames.next, None))

@@ -58,22 +58,29 @@ class Scene(Bodies, Motion, Queries, Probes):
             self._record.cells[world] = box._lists()
 
     @locked
-    def set_update_policy(self, policy: UpdatePolicy = "auto", *, skin: float = 0.0) -> None:
-        """Chooses how BVHs follow the bodies, and the skin of the pair cache. Only speed changes."""
-        chosen = (
-            _arrays.choice("policy", policy, get_args(UpdatePolicy)),
-            _arrays.real("skin", skin),
-        )
+    def set_update_policy(self, policy: UpdatePolicy) -> None:
+        """Chooses how BVHs follow the bodies. Only speed changes."""
+        chosen = _arrays.choice("policy", policy, get_args(UpdatePolicy))
+        self._core.set_updates(chosen, self._record.skin)
+        self._record.policy = chosen
+
+    @locked
+    def set_skin(self, skin: float) -> None:
+        """Sets the skin of the BVHs and the pair cache. Only speed changes."""
+        skin = _arrays.real("skin", skin)
         with naming("skin"):
-            self._core.set_updates(*chosen)
-        self._record.policy, self._record.skin = chosen
+            self._core.set_updates(self._record.policy, skin)
+        self._record.skin = skin
 
     def rebuild(self) -> None:
         """Has the next query build its BVHs anew."""
         self._core.rebuild()
 
     def write_contacts(self, path: str | PathLike[str], contacts: Contacts) -> None:
-        """Writes contacts as `tangency detect --out` does, in the format that the name gives."""
+        """Writes the columns of `tangency detect --out`, in the format that the name gives.
+
+        Vertices have their indices in the scene's bodies, and not any `BodyData.source_indices`.
+        """
         self._core.write_contacts(path, core_of("contacts", contacts))
 
     def write_picture(

@@ -34,6 +34,16 @@ def test_bodies_read_back_as_they_were_written(tmp_path):
     assert grains.radii.tolist() == [1, 2, 3, 4] and grains.triangles is None
 
 
+def test_welding_joins_a_seam_and_says_where_vertices_came_from(tmp_path):
+    tangency.write(tmp_path / "seam.ply", SQUARE[np.ravel(HALVES)], [[0, 1, 2], [3, 4, 5]])
+    assert tangency.read(tmp_path / "seam.ply").source_indices is None
+    sheet = tangency.read(tmp_path / "seam.ply", weld=0)
+    assert_array_equal(sheet.triangles, HALVES)
+    assert sheet.source_indices.tolist() == [0, 1, 2, 5]
+    with pytest.raises(tangency.InputError, match="weld: "):
+        tangency.read(tmp_path / "seam.ply", weld=-1)
+
+
 def test_frames_come_with_their_cells(tmp_path):
     frame = '2\nLattice="10 0 0 0 10 0 0 0 10" pbc="T T F"\nAr 0.1 0 0\nAr {} 0 0\n'
     (tmp_path / "run.xyz").write_text(frame.format(5) + frame.format(9.9))

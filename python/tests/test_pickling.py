@@ -36,7 +36,8 @@ def busy_scene(backend="cpu"):
     scene.set_excluded_pairs(gone, grains, [[0, 0]])
     scene.remove(gone)
     scene.remove(scene.add_particles([]))
-    scene.set_update_policy("refit", skin=0.01)
+    scene.set_update_policy("refit")
+    scene.set_skin(0.01)
     return scene
 
 

@@ -95,12 +95,17 @@ def test_sweeps_safe_steps_and_limits(backend):
     found = scene.sweep()
     assert found.pairs.tolist() == [[0, 0]] and list(found.status) == [ImpactStatus.HIT]
     assert 0.249 < found.time[0] <= 0.25 and not found.is_stuck[0]
-    assert scene.safe_step().fraction == found.safe_step[0]
+    step = scene.safe_step()
+    assert (step.fraction, step.limiting_pair, len(step.stuck_pairs)) == (found.safe_step[0], 0, 0)
     assert scene.speculative_contacts(drop_ghosts=True).gap == pytest.approx([1.0])
     limited = scene.limit_motion()
     assert limited.fractions[body][0] <= 0.25 and limited.fractions[body][1] == 1
     assert limited.positions[body][0, 2] >= 0.1 and len(limited.unsaved_pairs) == 0
+    assert limited.stats["pair_tests"] > 0
     assert 0 < scene.displacement_bounds(scene.contacts(margin=2))[4] <= 1.1
+    scene.set_motion(body, start * [1, 1, 0], start)
+    step = scene.safe_step()
+    assert (step.fraction, step.limiting_pair, list(step.stuck_pairs)) == (1, None, [0])
 
 
 def test_crossings(backend):
@@ -171,9 +176,10 @@ def test_sampled_contacts_are_real_and_repeat(backend):
     assert 0 < len(frames[0]) < len(exact) and np.isin(frames[0].keys, exact.keys).all()
     assert_array_equal(frames[0].keys, frames[1].keys)
     assert frames[0].estimate.low <= len(exact) <= frames[0].estimate.high
-    assert frames[0].sample_weight.min() >= 1
+    assert frames[0].sample_weight.min() >= 1 and not frames[0].estimate.is_exact
     sampler.budget = 10**9
-    assert len(scene.sample(sampler)) == len(exact)
+    whole = scene.sample(sampler)
+    assert len(whole) == len(exact) and whole.estimate.is_exact
 
 
 def test_casts_and_probes(backend):

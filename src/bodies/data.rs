@@ -113,17 +113,19 @@ impl BodyData {
         self.ids.as_deref().filter(|_| self.kind() == BodyKind::Particles)
     }
 
-    /// The index that a vertex had before a [`Welding`](crate::Welding) or a [`FramePair`](crate::FramePair) left any out.
-    /// For the boundary of a volume mesh, it is the index in the file, which has the inner vertices too.
-    ///
-    /// # Panics
-    /// It may, if the body has no such vertex.
-    pub fn source_index(&self, vertex: u32) -> u32 {
-        self.source.indices.as_ref().map_or(vertex, |indices| indices[vertex as usize])
+    /// The index that each vertex had before a [`Welding`](crate::Welding) or a [`FramePair`](crate::FramePair) left any out.
+    /// For the boundary of a volume mesh, it is the index in the file, which has the inner vertices too. `None` means the same index.
+    pub fn source_indices(&self) -> Option<&[u32]> {
+        self.source.indices.as_deref().map(Vec::as_slice)
+    }
+
+    pub(crate) fn source_index(&self, vertex: u32) -> u32 {
+        self.source_indices().map_or(vertex, |indices| indices[vertex as usize])
     }
 
     /// The number of its last line, from 1, if the file is text and ends there without a line end. The file may then
     /// have been cut short, and its last value with it.
+    #[doc(hidden)]
     pub fn unfinished_line(&self) -> Option<usize> {
         self.source.unfinished_line
     }

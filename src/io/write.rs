@@ -74,7 +74,7 @@ impl OutputFile {
         Self { origin: origin.into(), ..self }
     }
 
-    /// Has contacts name each vertex by its [`source_index`](BodyData::source_index) in these bodies, which are the
+    /// Has contacts name each vertex by its [source index](BodyData::source_indices) in these bodies, which are the
     /// scene's in their order.
     #[must_use]
     #[doc(hidden)]

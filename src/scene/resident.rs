@@ -55,7 +55,7 @@ impl Scene {
     /// # Errors
     /// As for both of those, and with a solid mesh.
     #[doc(alias("ccd"))]
-    pub fn resident_limit(&self, query: &SweepQuery, capacity: u64) -> Result<ResidentContacts> {
+    pub fn resident_limit_motion(&self, query: &SweepQuery, capacity: u64) -> Result<ResidentContacts> {
         self.resident(PairQuery::limit(query), capacity)
     }
 

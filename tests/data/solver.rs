@@ -59,7 +59,7 @@ fn assert_resident_limit_is_safe(start: &BodyData, ends: &[[f32; 3]]) {
         let cloth = scene.add(start.body(0.0)).unwrap();
         scene.set_motion(cloth, start.positions(), ends).map(|()| (scene, cloth)).unwrap()
     });
-    let mut limit = scene.resident_limit(&SweepQuery::new(), 1 << 20).unwrap();
+    let mut limit = scene.resident_limit_motion(&SweepQuery::new(), 1 << 20).unwrap();
     let mut status = caller::whole_frame(&mut scene, &mut limit);
     for _ in 0..3 {
         if status.is_cut_short() {

@@ -87,7 +87,7 @@ fn a_pair_of_frames_has_each_particle_in_one_row() {
         [start.positions(), end.positions()].map(|frame| [frame[0][0], frame[1][0]]),
         [[1.0, 2.0], [4.0, 5.0]]
     );
-    assert_eq!([start.source_index(0), end.source_index(0)], [1, 1]);
+    assert_eq!([&start, &end].map(|frame| frame.source_indices().unwrap()[0]), [1, 1]);
 }
 
 #[test]
@@ -104,7 +104,10 @@ fn frames_that_cannot_be_swept_say_why() {
     assert!(matches!(mismatch(&two, &grown), Err(FrameMismatch::Radii)));
     assert!(matches!(FramePair::new(&two, &particles(&[(3, 0)])), Err(IdMismatch::Disjoint)));
     let repeated = particles(&[(1, 0), (2, 0), (1, 0)]);
-    assert!(matches!(FramePair::new(&two, &repeated), Err(IdMismatch::Repeated { rows: [0, 2], .. })));
+    assert!(matches!(
+        FramePair::new(&two, &repeated),
+        Err(IdMismatch::Repeated { frame: 1, rows: [0, 2], .. })
+    ));
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn a_cell_that_inverts_keeps_the_topology() {
 fn inner_points_are_left_out_and_the_others_keep_the_files_indices() {
     let body = read("a.vtk", structured("3 3 3")).unwrap();
     assert_closed(&body, 48, 8.0);
-    assert!((0..26).map(|vertex| body.source_index(vertex)).eq((0..27).filter(|&point| point != 13)));
+    assert!(body.source_indices().unwrap().iter().copied().eq((0..27).filter(|&point| point != 13)));
     assert_eq!((body.positions().len(), Vec3::from(body.positions()[13])), (26, Vec3::new(1.0, 1.0, 2.0)));
 }
 

@@ -29,7 +29,7 @@ fn no_vertex_moves_beyond_the_distance_and_none_is_kept_within_it() {
                 .all(|([from, _], &own)| is_near(kept[*from as usize], own))
         );
         assert!((0..kept.len()).all(|a| (0..a).all(|b| !is_near(kept[a], kept[b]))), "{distance}");
-        assert!((0..).zip(kept).all(|(vertex, at)| vertices[welded.source_index(vertex) as usize] == *at));
+        assert!(welded.source_indices().unwrap().iter().map(|&source| &vertices[source as usize]).eq(kept));
     }
 }
 

@@ -180,14 +180,19 @@ fn queries_that_would_miss_the_inside_are_refused() {
     }
 }
 
-#[test]
-fn a_corner_or_an_edge_that_has_passed_through_is_pushed_back() {
+/// A solid's corner through a lid, and its edge through another's: the upper shape, the lower, and the upper's filter.
+pub fn passed_through() -> [(Shape, Shape, Filter); 2] {
     let diamond = Shape::sphere(2).map(Vec3::round);
     let lid = Shape::sheet(1).map(|at| at * 8.0 + Vec3::new(-3.0, -5.0, 0.995));
     // With an edge on top, along x and along y.
     let ridge = diamond.map(|at| Vec3::new(at.x + at.z, 2.0 * at.y, (at.z - at.x) * 0.1));
     let across = ridge.map(|at| Vec3::new(at.y, at.x, at.z + 0.195));
-    for (upper, lower, filter) in [(&lid, &diamond, Filter::new()), (&across, &ridge, SOLID)] {
+    [(lid, diamond, Filter::new()), (across, ridge, SOLID)]
+}
+
+#[test]
+fn a_corner_or_an_edge_that_has_passed_through_is_pushed_back() {
+    for (upper, lower, filter) in passed_through() {
         let query = ContactQuery::new().margin(0.01);
         let [(scene, cpu), (_, gpu)] = engines().map(|engine| {
             let mut scene = engine.scene();

@@ -84,6 +84,7 @@ impl Report<'_> {
             "dispatches": stats.dispatches(),
             "dispatches_skipped": stats.dispatches_skipped(),
             "device_waits": stats.device_waits(),
+            "bytes_uploaded": stats.bytes_uploaded(),
             "bytes_read_back": stats.bytes_read_back(),
             "ms": ms,
         });

@@ -110,7 +110,10 @@ impl Summary<'_> {
     /// As the rows give them.
     fn indices(&self, pair: &Contact) -> [u32; 2] {
         [pair.a(), pair.b()].map(|feature| match feature.kind() {
-            FeatureKind::Vertex => self.inputs[feature.body().index()].data.source_index(feature.index()),
+            FeatureKind::Vertex => {
+                let indices = self.inputs[feature.body().index()].data.source_indices();
+                indices.map_or(feature.index(), |indices| indices[feature.index() as usize])
+            }
             _ => feature.index(),
         })
     }

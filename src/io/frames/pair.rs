@@ -30,11 +30,11 @@ pub struct FramePair {
 #[non_exhaustive]
 pub enum IdMismatch {
     /// The frames list their ids differently, and one of them has an id twice.
-    #[error("rows {} and {} of the {frame} frame have the same id", rows[0], rows[1])]
+    #[error("rows {} and {} of the {} frame have the same id", rows[0], rows[1], ["first", "second"][*frame])]
     #[non_exhaustive]
     Repeated {
-        /// `"first"` or `"second"`.
-        frame: &'static str,
+        /// 0 for the start, and 1 for the end.
+        frame: usize,
         /// From 0.
         rows: [u32; 2],
     },
@@ -112,7 +112,7 @@ impl FramePair {
         self.ids_ignored
     }
 
-    /// The start and the end, in the first frame's order. [`BodyData::source_index`] gives each particle's own row.
+    /// The start and the end, in the first frame's order. [`BodyData::source_indices`] gives each particle's own row.
     pub fn into_frames(self) -> [BodyData; 2] {
         [self.start, self.end]
     }
@@ -193,8 +193,8 @@ fn match_rows(start: &BodyData, end: &BodyData) -> Result<Matching, IdMismatch> 
 
 /// A hash join on the ids, in the order of `before`.
 fn shared_rows(before: &[u64], after: &[u64]) -> Result<[Vec<u32>; 2], IdMismatch> {
-    rows_by_id(before, "first")?;
-    let rows = rows_by_id(after, "second")?;
+    rows_by_id(before, 0)?;
+    let rows = rows_by_id(after, 1)?;
     let (mut from, mut to) = (Vec::new(), Vec::new());
     memory::reserve(&mut from, before.len())?;
     memory::reserve(&mut to, before.len())?;
@@ -208,7 +208,7 @@ fn shared_rows(before: &[u64], after: &[u64]) -> Result<[Vec<u32>; 2], IdMismatc
     Ok([from, to])
 }
 
-fn rows_by_id(ids: &[u64], frame: &'static str) -> Result<HashMap<u64, u32>, IdMismatch> {
+fn rows_by_id(ids: &[u64], frame: usize) -> Result<HashMap<u64, u32>, IdMismatch> {
     let mut rows = HashMap::new();
     rows.try_reserve(ids.len()).map_err(|_| Error::OutOfMemory { memory: "host" })?;
     for (row, &id) in (0..).zip(ids) {

@@ -19,7 +19,7 @@ use crate::types::{BodyId, BodyKind, Element, Error, MAX_COORDINATE, Result, mem
 /// let split = BodyData::new(Mesh::new(&[a, b, c, a, c, d], &[[0, 1, 2], [3, 4, 5]]))?;
 /// let joined = Welding::new(&split, 0.0)?.apply(&split)?;
 /// assert_eq!(joined.triangles(), [[0, 1, 2], [0, 2, 3]]);
-/// assert_eq!(joined.source_index(3), 5);
+/// assert_eq!(joined.source_indices().map(|indices| indices[3]), Some(5));
 /// # Ok::<(), tangency::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ impl Welding {
     }
 
     /// The frame with only the kept vertices, in their order. Triangles and segments keep their numbers, even
-    /// those that collapse. [`BodyData::source_index`] gives the vertices' former ones.
+    /// those that collapse. [`BodyData::source_indices`] gives the vertices' former ones.
     ///
     /// # Errors
     /// If the frame has another number of vertices, a coordinate is not finite or is out of range, or memory runs out.

@@ -75,6 +75,7 @@ impl<'a> Picture<'a> {
     }
 
     /// Draws it now, which may take long, so that writing it is quick. Writing reports any failure.
+    #[doc(hidden)]
     pub fn render(self) -> Self {
         Self { pixels: self.draw().and_then(|canvas| canvas.downsampled(SUPERSAMPLING)).ok(), ..self }
     }

@@ -133,7 +133,7 @@ impl ResidentContacts {
         matches!(self.resident.outputs().results, Results::Impacts).then(|| self.resident.pairs()[3].get())
     }
 
-    /// For a [limit](crate::Scene::resident_limit), a `vec4<f32>` for each of the scene's vertices: how far it may go, as a
+    /// For a [limit](crate::Scene::resident_limit_motion), a `vec4<f32>` for each of the scene's vertices: how far it may go, as a
     /// position, and then the fraction of its motion that this is. If a flag is set in the status, only fixed bodies move.
     ///
     /// A recording may replace the buffer if the scene has gained vertices.

@@ -30,7 +30,7 @@ fn advance(
     starts: &[[f32; 3]],
     ends: &[[f32; 3]],
 ) -> (Limited, ResidentStatus) {
-    let mut limit = scene.resident_limit(&SweepQuery::new(), 1).unwrap();
+    let mut limit = scene.resident_limit_motion(&SweepQuery::new(), 1).unwrap();
     limit.set_motion(body, positions(starts), positions(ends));
     let status = whole_frame(scene, &mut limit);
     (limited(&limit, scene.vertex_count()), status)
@@ -41,7 +41,7 @@ fn shaken_layers_never_cross_and_keep_what_the_readback_keeps() {
     let (mut shape, mut random) = (stack(3, 10, 0.03), Rng::with_seed(1));
     let ((mut scene, cloth), mut host) = (scene_with(&shape, 0.0), Engine::cpu().scene());
     let (copy, query) = (host.add(shape.mesh()).unwrap(), SweepQuery::new());
-    let mut limit = scene.resident_limit(&query, 1).unwrap();
+    let mut limit = scene.resident_limit_motion(&query, 1).unwrap();
     for step in 0..8 {
         let end = shape.map(|at| at + noise(&mut random) * 0.04 + 0.01);
         limit.set_motion(cloth, positions(&shape.vertices), positions(&end.vertices));
@@ -79,7 +79,7 @@ fn a_driven_body_is_not_slowed_and_the_pairs_that_it_runs_into_are_named() {
     let (sand, raised) =
         (scene.add(Particles::new(&starts).radius(0.07)).unwrap(), plate.map(|at| at.with_z(0.5)));
     let driven = scene.add(plate.mesh().filter(FIXED)).unwrap();
-    let mut limit = scene.resident_limit(&SweepQuery::new(), 1).unwrap();
+    let mut limit = scene.resident_limit_motion(&SweepQuery::new(), 1).unwrap();
     limit.set_motion(sand, positions(&starts), positions(&ends));
     limit.set_motion(driven, positions(&plate.vertices), positions(&raised.vertices));
 
@@ -116,7 +116,7 @@ fn making_room_doubles_the_rounds_until_they_suffice() {
     let mut scene = gpu().scene();
     let queue = scene.add(Particles::new(&starts).radius(0.4)).unwrap();
     scene.set_motion(queue, &starts, &ends).unwrap();
-    let mut limit = scene.resident_limit(&SweepQuery::new(), 999).unwrap();
+    let mut limit = scene.resident_limit_motion(&SweepQuery::new(), 999).unwrap();
     let are_cut_short = [(); 4].map(|()| {
         let status = whole_frame(&mut scene, &mut limit);
         limit.make_room(&status).map(|_| status.is_cut_short()).unwrap()
@@ -162,7 +162,7 @@ fn a_particle_that_is_off_keeps_its_motion_and_one_that_touches_is_frozen_and_na
     let mut scene = gpu().scene();
     let sand = scene.add(Particles::new(&[[0.0; 3]; 3])).unwrap();
     scene.add(Shape::sheet(1).mesh().filter(FIXED)).unwrap();
-    let mut limit = scene.resident_limit(&SweepQuery::new(), 9).unwrap();
+    let mut limit = scene.resident_limit_motion(&SweepQuery::new(), 9).unwrap();
     limit.set_motion(sand, positions(&starts), positions(&ends));
     limit.set_enabled(sand, ScalarBuffer::new(&buffer(&[0u32, 1, 0])));
     assert_eq!(whole_frame(&mut scene, &mut limit).unsaved_pairs(), 1);

@@ -10,6 +10,7 @@ use super::{keys, positions, steady_frame};
 use crate::caller::seen_by_a_kernel;
 use crate::inside::SOLID;
 use crate::shapes::{Shape, askew, noise, rows};
+use crate::solids::passed_through;
 use crate::support::gpu;
 
 /// The host and the buffers must have the same positions. Returns how many contacts are deeper than `depth`.
@@ -94,11 +95,7 @@ fn rocks_and_grains_meet_the_rocks_that_their_filters_allow() {
 
 #[test]
 fn a_corner_or_an_edge_that_has_passed_through_is_pushed_back() {
-    let diamond = Shape::sphere(2).map(Vec3::round);
-    let lid = Shape::sheet(1).map(|at| at * 8.0 + Vec3::new(-3.0, -5.0, 0.995));
-    let ridge = diamond.map(|at| Vec3::new(at.x + at.z, 2.0 * at.y, (at.z - at.x) * 0.1));
-    let across = ridge.map(|at| Vec3::new(at.y, at.x, at.z + 0.195));
-    for (upper, lower, filter) in [(&lid, &diamond, Filter::new()), (&across, &ridge, SOLID)] {
+    for (upper, lower, filter) in passed_through() {
         let (mut scene, query) = (gpu().scene(), ContactQuery::new().margin(0.01));
         scene.add(lower.mesh().radius(0.001).filter(SOLID)).unwrap();
         scene.add(upper.mesh().radius(0.002).filter(filter)).unwrap();
@@ -114,7 +111,7 @@ fn queries_that_would_miss_the_inside_are_refused() {
     let mut bounds = scene.resident_contacts(&query.clone().bounds_only(true), 9).unwrap();
     scene.add(Shape::sphere(3).mesh().filter(SOLID)).unwrap();
     let errors = [
-        scene.resident_limit(&SweepQuery::new(), 9).err(),
+        scene.resident_limit_motion(&SweepQuery::new(), 9).err(),
         scene.resident_sample(&query, &Sampler::new(9), 9).err(),
         scene.record(&mut crate::caller::encoder(), &mut bounds).err(),
         scene.record(&mut crate::caller::encoder(), &mut earlier).err(),

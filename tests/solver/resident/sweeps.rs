@@ -114,8 +114,8 @@ fn speculative_contacts_are_the_readbacks() {
 #[test]
 fn what_needs_the_host_is_refused() {
     let is_refused = |scene: &Scene| {
-        let results =
-            [Scene::resident_sweep, Scene::resident_limit].map(|make| make(scene, &SweepQuery::new(), 9));
+        let results = [Scene::resident_sweep, Scene::resident_limit_motion]
+            .map(|make| make(scene, &SweepQuery::new(), 9));
         results.iter().all(|result| matches!(result, Err(Error::Unsupported { .. })))
     };
     let mut scene = gpu().scene();

@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Update::Auto)]
     update: Update,
 
-    /// Fatten the BVHs' boxes by this much, and on the CPU cache the pairs within this much beyond the margin
+    /// Fatten the BVHs' boxes by this much, and cache the pairs within this much beyond the margin
     #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = length, allow_hyphen_values = true)]
     skin: f32,
 }
