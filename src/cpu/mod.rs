@@ -114,13 +114,14 @@ impl Workspace {
 
     /// Leaves hits in `found`, and pairs in the workspace's parts.
     fn search_bvhs(&mut self, level: Level, job: &Job, found: &mut Found) -> Result<Counts> {
-        let Found { hits, locations, t_max, stats, sampled, .. } = found;
+        let Found { hits, hits_are_ranked, locations, t_max, stats, sampled, .. } = found;
         self.bvhs.update(level, job, |set| job.needs_bvh(set), stats)?;
         let mut search = |total: &Total| {
             stats.timed(Stage::Traversal, || traversal::all(level, job, &self.bvhs, total, &mut self.parts))
         };
         let over_budget = match &job.work {
             Work::Cast(batch) => {
+                *hits_are_ranked = true;
                 return stats.timed(Stage::Traversal, || cast::find(level, job, batch, &mut self.bvhs, hits));
             }
             Work::Winding(batch) => {

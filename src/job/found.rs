@@ -21,6 +21,8 @@ pub(crate) struct Found {
     /// Set once a periodic job's keys are [unpacked](super::Input::unpack_images).
     pub shifts: Option<Vec<[i32; 3]>>,
     pub hits: Vec<PackedHit>,
+    /// Whether the backend has left only the wanted hits, in order.
+    pub hits_are_ranked: bool,
     /// One for each point of an inside test.
     pub locations: Vec<Location>,
     /// The time up to which the pairs that a sweep dropped are proven clear.

@@ -88,7 +88,7 @@ pub(crate) fn find(
 }
 
 /// A lower bound on the distance of any hit within an AABB: a slab test for a cast, and otherwise the
-/// distance between the AABBs.
+/// distance between the AABBs. That one is left squared, since its root would delay every step.
 struct SlabTest {
     /// The query shape's, rounded outwards.
     bounds: Aabb,
@@ -118,17 +118,26 @@ impl SlabTest {
         }
     }
 
-    /// The distance for each AABB, and whether it is within `limit`.
+    /// The greatest entry that is within a distance. It keeps its sign, and stays below the entries of spare lanes.
+    #[cfg_attr(optimized, inline(always))]
+    fn last_entry(&self, limit: f32) -> f32 {
+        if self.is_cast {
+            return limit;
+        }
+        (limit * limit.abs() * (1.0 + 3.0 * CONE) + f32::MIN_POSITIVE).min(f32::MAX)
+    }
+
+    /// The entry for each AABB, and whether it is within `limit`.
     #[cfg_attr(optimized, inline(always))]
     fn entries<V: Simd>(&self, simd: V, [lo, hi]: LaneAabbs<V>, limit: f32) -> (f32x16<V>, mask32x16<V>) {
-        let (mut first, mut last) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, limit));
+        let (mut first, mut last) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, self.last_entry(limit)));
         if !self.is_cast {
             let mut gaps = [first; 3];
             for (axis, gap) in gaps.iter_mut().enumerate() {
                 *gap = (lo[axis] - self.bounds[1][axis]).max(-hi[axis] + self.bounds[0][axis]).max(first);
             }
-            let distance = Vector::new(gaps[0], gaps[1], gaps[2]).squared().sqrt() * (1.0 - CONE);
-            return (distance, distance.simd_le(last));
+            let squared = Vector::new(gaps[0], gaps[1], gaps[2]).squared();
+            return (squared, squared.simd_le(last));
         }
         for axis in 0..3 {
             let (per_faster, per_slower) = (self.per_faster[axis], self.per_slower[axis]);
@@ -178,7 +187,7 @@ impl Traverser<'_> {
         loop {
             // Taking the minimum each time has no branch to mispredict, as sorting the children would.
             let key = keys.reduce_min();
-            if key as i32 > last_key(self.collector.limit) {
+            if key as i32 > last_key(slabs.last_entry(self.collector.limit)) {
                 let Some(above) = self.stack.pop() else {
                     return Ok(());
                 };
@@ -254,7 +263,7 @@ impl Traverser<'_> {
         };
         let (entries, is_reached) = slabs.entries(simd, aabbs, limit);
         for lane in set_bits(is_reached.to_bitmask() as u32 & occupied) {
-            if entries[lane] <= self.collector.limit {
+            if entries[lane] <= slabs.last_entry(self.collector.limit) {
                 self.collector.test(primitives.set.class.feature(), ids[lane], None)?;
             }
         }

@@ -83,7 +83,11 @@ pub struct Hits {
 impl Hits {
     /// Sorts what a backend found, and drops what is not wanted.
     pub(crate) fn new(found: Found, numbering: Numbering, source: Option<(Input, CastBatch)>) -> Self {
-        let mut hits = Self::ranked(found, numbering, source.as_ref().map_or(1, |(_, batch)| batch.wanted));
+        let mut hits = if found.hits_are_ranked {
+            Self { hits: found.hits, numbering, stats: found.stats }
+        } else {
+            Self::ranked(found, numbering, source.as_ref().map_or(1, |(_, batch)| batch.wanted))
+        };
         if let Some((input, batch)) = source.filter(|(_, batch)| batch.is_cast && batch.mode == HitMode::All)
         {
             hits.stats.timed(Stage::Order, || drop_repeats(&mut hits.hits, &input, &batch, &hits.numbering));
