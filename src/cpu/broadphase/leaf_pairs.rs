@@ -277,6 +277,7 @@ fn store<const Q: usize, const T: usize>(
     }
     job.cancellation.check()?;
     let first = keys.len();
+    // Its own copy of `image_keys` stays in registers, where no store can alias it.
     let hits = hits.drain().map(move |(query, lane, id)| image_keys.key(queries[query].ids[lane], id));
     if total.counts_only {
         let tables = &job.input.tables;

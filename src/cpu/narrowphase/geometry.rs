@@ -96,6 +96,7 @@ fn describe_features<V: Simd>(
     let (kind, mut impacts) = (static_kind.get(), impacts.unwrap_or_default().chunks(LANES));
     let mut corners = [[[0; 5]; LANES]; FETCH / LANES];
     for (row, (own, geometry)) in keys.chunks(LANES).zip(geometry.chunks_mut(LANES)).enumerate() {
+        // A loop that does nothing but fetch keeps many cache misses in flight.
         if row % corners.len() == 0 {
             for (corners, keys) in corners.iter_mut().zip(keys[row * LANES..].chunks(LANES)) {
                 *corners = corners_of(&job.input, kind, keys);

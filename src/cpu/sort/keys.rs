@@ -21,7 +21,7 @@ pub(crate) fn sort_keys(
 ) -> Result<()> {
     let (row_count, b_bits) = (rows.iter().sum::<u32>(), targets.next_power_of_two().ilog2());
     let bucket_rows = u64::from(row_count) * BUCKET_TARGET as u64 / sorted.len().max(1) as u64;
-    let a_bits = bucket_rows.max(1).next_power_of_two().ilog2().min(u32::BITS - b_bits);
+    let a_bits = bucket_rows.max(1).next_power_of_two().ilog2().min(u32::BITS - b_bits.max(1));
     let (first_rows, _) = starts(rows);
     let (first_buckets, buckets) = starts(rows.map(|rows| rows.div_ceil(1 << a_bits)));
     // Closing the gaps between the numbers saves passes.

@@ -33,9 +33,15 @@ fn keys_are_sorted_however_they_bunch_in_rows() {
     let kinds = [ContactKind::VertexVertex, ContactKind::VertexFace, ContactKind::EdgeEdge];
     let mut random = fastrand::Rng::with_seed(1);
     // From one row to too many for buckets, and from one target to as many as a key can name.
-    for (rows, targets) in
-        [(1, 1 << 29), (7, 1 << 29), (5000, 1), (5000, 1000), (70_001, 1 << 20), (1 << 28, 1 << 20)]
-    {
+    for (rows, targets) in [
+        (1, 1 << 29),
+        (7, 1 << 29),
+        (5000, 1),
+        (5000, 1000),
+        (70_001, 1 << 20),
+        (1 << 28, 1 << 20),
+        (1 << 28, 1),
+    ] {
         for (len, bunching) in [(0, 1), (40_000, 1), (300_001, 1), (300_001, 4), (300_001, 40)] {
             let mut draw = |count: u32| count - 1 - (random.f64().powi(bunching) * f64::from(count)) as u32;
             let mut keys: Vec<_> = (0..len)
