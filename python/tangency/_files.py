@@ -99,7 +99,7 @@ def read_frames(
     origin: ArrayLike = (0, 0, 0),
     ignore_cell: bool = False,
 ) -> Iterator[BodyData]:
-    """Reads the frames of a trajectory one at a time. The options are as for `read`."""
+    """Reads the frames of a trajectory one at a time. It has `read`'s options but `weld`."""
     with naming("input_format"):
         frames = _core.Frames(path, _options(input_format, origin, ignore_cell))
     return (_unpacked(frame) for frame in iter(frames.next, None))
